@@ -1,0 +1,1 @@
+"""The sync engine: durable Yjs documents over WebSockets. The protocol is in sync/SPEC.md."""
