@@ -1,0 +1,1 @@
+"""The agent worker: turns, model steps and tools."""

@@ -1,0 +1,1 @@
+"""Chats: their documents, commands and routes."""

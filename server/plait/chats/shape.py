@@ -1,0 +1,223 @@
+"""What a chat's documents hold. Every map value is one of these, as JSON text.
+
+`chat:{chat}` is the head:
+    head      "head" -> Head
+    forks     parent message id, or "root" -> Fork, where a message has several children
+`page:{chat}:{n}` holds about 100 messages:
+    messages  message id -> Message
+    parts     "{message id}:{index}" -> Part
+    A part's `text` goes on in the root text named by the part's key, where streamed text is appended.
+`draft:{person}:{chat}` is a composer's text; `draft:{person}:{project}` is that of a chat not yet made.
+
+Times are the server's, in seconds since 1970.
+"""
+
+from typing import Literal
+from uuid import UUID
+
+from msgspec import Struct
+
+from plait_sync.frames import Person
+
+Span = tuple[int, int, int]
+"""A run of characters by their Yjs ids: client, clock, length."""
+
+Effort = Literal["low", "medium", "high"]
+Status = Literal["queued", "streaming", "waiting", "done", "interrupted", "stopped", "failed"]
+Phase = Literal["queued", "loading", "thinking", "writing", "tool", "retrying", "summarising", "waiting"]
+ToolStatus = Literal[
+    "pending",
+    "approval",
+    "question",
+    "running",
+    "done",
+    "failed",
+    "cancelled",
+    "timed_out",
+    "unknown",
+    "denied",
+    "void",
+]
+
+
+class Ref(Struct, frozen=True):
+    id: UUID
+    page: int
+
+
+class Fork(Struct):
+    children: list[Ref]
+
+
+class Turn(Struct):
+    id: UUID
+    """The id of the message or command that started it."""
+    person: Person
+    """Whose rights the agent acts with."""
+    phase: Phase
+    since: float
+    detail: str = ""
+    """The tool being called or prepared, or the cause of a retry."""
+    retry_at: float | None = None
+    answer: Ref | None = None
+    steps: int = 0
+    worked: float = 0
+    """Seconds of work, without the waits for people."""
+    tainted: bool = False
+    """Whether it has read content that nobody here wrote."""
+
+
+class PlanStep(Struct):
+    text: str
+    status: Literal["pending", "active", "done"]
+
+
+class Context(Struct):
+    used: int
+    window: int
+
+
+class Head(Struct):
+    project: UUID
+    creator: Person
+    leaf: Ref | None = None
+    pages: int = 0
+    numbered: int = 0
+    """The highest message number given out."""
+    turn: Turn | None = None
+    model: str | None = None
+    """A model's id, "auto", or None for the site's default."""
+    effort: Effort | None = None
+    plan: list[PlanStep] = []
+    context: Context | None = None
+
+
+class Usage(Struct):
+    input: int = 0
+    output: int = 0
+    seconds: float = 0
+    """Time spent generating; output over seconds is the speed."""
+    cost: float | None = None
+    """In the currency of the model's prices; None where it has none."""
+
+
+class Change(Struct):
+    action: Literal["created", "edited", "deleted", "outside"]
+    name: str
+    """The file's path, or the tool that acted outside Plait."""
+    file: UUID | None = None
+
+
+class Cause(Struct):
+    """Why an answer ended early. Such an answer can be continued."""
+
+    kind: Literal["model", "no_model", "length", "refusal", "repeating", "limit", "rights", "fault"]
+    message: str
+
+
+class Message(Struct):
+    id: UUID
+    number: int
+    parent: Ref | None
+    role: Literal["user", "assistant"]
+    author: Person
+    status: Status
+    at: float
+    parts: int = 0
+    turn: UUID | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    cause: Cause | None = None
+    changes: list[Change] = []
+    """What the turn changed, on its last answer."""
+    replies: list[str] = []
+    """Quick replies on offer."""
+
+
+class BasePart(Struct, tag_field="type", kw_only=True):
+    text: str = ""
+    step: int = 0
+    """Parts that came from one model request share a step."""
+    writer: int = 0
+    """The Yjs client id that appends to this part's root text."""
+
+
+class TextPart(BasePart, tag="text"):
+    pass
+
+
+class ReasoningPart(BasePart, tag="reasoning"):
+    model: str
+    signature: str = ""
+    redacted: str = ""
+
+
+class SelectionPart(BasePart, tag="selection"):
+    """A passage of a file that the message asks to have rewritten."""
+
+    file: UUID
+    path: str
+    spans: list[Span]
+
+
+class Option(Struct):
+    label: str
+    description: str = ""
+
+
+class Question(Struct):
+    question: str
+    options: list[Option] = []
+    multiple: bool = False
+
+
+class Reply(Struct):
+    kind: Literal["answer", "skip", "decide"]
+    chosen: list[str] = []
+    text: str = ""
+
+
+class Approval(Struct):
+    expires: float
+    target: str
+    """The version of what the action would change, when it was asked for."""
+    repeat: bool = False
+    """Whether this repeats an action whose outcome is unknown."""
+    allowed: bool = False
+
+
+class ToolPart(BasePart, tag="tool"):
+    """One tool call. `text` is its live output."""
+
+    call: str
+    name: str
+    arguments: str
+    """JSON, exactly as the model wrote it."""
+    status: ToolStatus = "pending"
+    result: str = ""
+    started: float | None = None
+    ended: float | None = None
+    approval: Approval | None = None
+    questions: list[Question] = []
+    replies: list[Reply] = []
+    by: Person | None = None
+    """Who approved, denied, answered or cancelled."""
+    change: Change | None = None
+
+
+class NoticePart(BasePart, tag="notice"):
+    """A line about the turn itself, which the model never sees. `text` is the cause."""
+
+    kind: Literal["retry", "fallback"]
+    model: str
+    """The model that is asked next."""
+
+
+class SummaryPart(BasePart, tag="summary"):
+    """Stands, for the model, in place of everything before part `part` of message `message`."""
+
+    message: UUID
+    part: int
+
+
+Part = TextPart | ReasoningPart | SelectionPart | ToolPart | NoticePart | SummaryPart

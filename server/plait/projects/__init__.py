@@ -1,0 +1,1 @@
+"""Projects, their members and the indexes that list what is in them."""

@@ -1,0 +1,1 @@
+"""The models that this site can use, and their keys."""
