@@ -1,0 +1,1 @@
+"""Programs that Plait runs for itself, so that it needs nothing installed beside it."""
