@@ -1,0 +1,36 @@
+import { defineStrings } from './language'
+
+export const useCommon = defineStrings(
+  {
+    cancel: 'Cancel',
+    close: 'Close',
+    copied: 'Copied',
+    copy: 'Copy',
+    create: 'Create',
+    delete: 'Delete',
+    loading: 'Loading',
+    name: 'Name',
+    openSidebar: 'Open sidebar',
+    rename: 'Rename',
+    retry: 'Try again',
+    save: 'Save',
+    undo: 'Undo',
+    unreachable: 'The server cannot be reached. Check your connection and try again.',
+  },
+  {
+    cancel: 'Отмена',
+    close: 'Закрыть',
+    copied: 'Скопировано',
+    copy: 'Копировать',
+    create: 'Создать',
+    delete: 'Удалить',
+    loading: 'Загрузка',
+    name: 'Название',
+    openSidebar: 'Открыть боковую панель',
+    rename: 'Переименовать',
+    retry: 'Повторить',
+    save: 'Сохранить',
+    undo: 'Отменить',
+    unreachable: 'Сервер недоступен. Проверьте подключение и повторите попытку.',
+  },
+)

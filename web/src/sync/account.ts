@@ -1,0 +1,31 @@
+import type { Device } from '@plait/sync'
+import { createContext, useContext } from 'react'
+import type { Person } from '../api.generated'
+import type { Command } from './commands'
+import { useLive } from './live'
+
+export interface Session {
+  person: Person
+  admin: boolean
+  project: string
+}
+
+export interface Account {
+  session: Session
+  device: Device<Command>
+  /** Asks first if there is unsent work, then erases this device's store. */
+  signOut(): void
+}
+
+export const AccountContext = createContext<Account | null>(null)
+
+export function useAccount(): Account {
+  const account = useContext(AccountContext)
+  if (!account) throw new Error('Nobody is signed in')
+  return account
+}
+
+export const useDevice = () => useAccount().device
+export const useSession = () => useAccount().session
+export const useStatus = () => useLive(useDevice().status)
+export const useOutbox = () => useLive(useDevice().outbox)

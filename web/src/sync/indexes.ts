@@ -1,0 +1,117 @@
+import { useMemo, useRef } from 'react'
+import type { ChatEntry, FileEntry, Marks, Membership, Project } from '../api.generated'
+import { useDevice, useOutbox, useSession } from './account'
+import type { Command } from './commands'
+import { useRecords, useReplica } from './replica'
+
+// The indexes as this device expects them to be: the replicas, with pending commands drawn over them.
+
+/** The outbox's commands of one family, such as `file.`. The list keeps its identity while they stay the same. */
+function usePending(prefix: string): Command[] {
+  const outbox = useOutbox()
+  const next = outbox.filter((entry) => entry.command.type.startsWith(prefix))
+  const key = next.map((entry) => entry.id).join()
+  const held = useRef({ key: '', commands: [] as Command[] })
+  if (held.current.key !== key) held.current = { key, commands: next.map((entry) => entry.command) }
+  return held.current.commands
+}
+
+function patch<T>(records: Map<string, T>, id: string, change: Partial<T>) {
+  const record = records.get(id)
+  if (record) records.set(id, { ...record, ...change })
+}
+
+export function useMemberships(): ReadonlyMap<string, Membership> {
+  const session = useSession()
+  const { state } = useReplica(`person:${session.person.id}`)
+  const stored = useRecords<Membership>(state?.doc, 'projects')
+  const pending = usePending('project.create')
+  return useMemo(() => {
+    const all = new Map<string, Membership>([[session.project, { role: 'owner', private: true }], ...stored])
+    for (const command of pending) {
+      if (command.type === 'project.create') all.set(command.project_id, { role: 'owner', private: false })
+    }
+    return all
+  }, [session.project, stored, pending])
+}
+
+export function useRights(projectId: string) {
+  const role = useMemberships().get(projectId)?.role
+  return { role, edit: !!role && role !== 'viewer', admin: role === 'admin' || role === 'owner' }
+}
+
+export function useProject(projectId: string): Project | undefined {
+  const { state } = useReplica(`project:${projectId}`)
+  let project = useRecords<Project>(state?.doc, 'project').get('project')
+  for (const command of usePending('project.')) {
+    if ('name' in command && command.project_id === projectId) {
+      project = { always_allowed: [], ...project, name: command.name }
+    }
+  }
+  return project
+}
+
+export type File = FileEntry & { id: string }
+
+/** A project's files by path, those in the trash included. */
+export function useFiles(projectId: string): File[] {
+  const { state } = useReplica(`project:${projectId}`)
+  const stored = useRecords<FileEntry>(state?.doc, 'files')
+  const pending = usePending('file.')
+  const device = useDevice()
+  return useMemo(() => {
+    const files = new Map(stored)
+    for (const command of pending) {
+      if (command.type === 'file.create' && command.project_id === projectId && !files.has(command.file_id)) {
+        files.set(command.file_id, { path: command.path, created: device.now(), trashed: false })
+      }
+      if (command.type === 'file.rename') patch(files, command.file_id, { path: command.path })
+      if (command.type === 'file.delete') patch(files, command.file_id, { trashed: true })
+      if (command.type === 'file.restore') patch(files, command.file_id, { trashed: false })
+    }
+    return [...files].map(([id, file]) => ({ id, ...file })).sort((a, b) => a.path.localeCompare(b.path))
+  }, [stored, pending, projectId, device])
+}
+
+export interface Chat extends ChatEntry {
+  id: string
+  pinned: boolean
+  read: number
+}
+
+export const firstLine = (text: string) =>
+  text.trimStart().slice(0, 80).split('\n', 1)[0]?.toWellFormed() ?? ''
+
+/** A project's chats, newest first, those in the archive included. */
+export function useChats(projectId: string): Chat[] {
+  const person = useSession().person.id
+  const stored = useRecords<ChatEntry>(useReplica(`project:${projectId}`).state?.doc, 'chats')
+  const marks = useRecords<Marks>(useReplica(`person:${person}`).state?.doc, 'marks')
+  const pending = usePending('chat.')
+  const sent = usePending('message.send')
+  const device = useDevice()
+  return useMemo(() => {
+    const chats = new Map<string, Chat>()
+    for (const [id, entry] of stored)
+      chats.set(id, { id, pinned: false, read: 0, ...entry, ...marks.get(id) })
+    for (const command of [...pending, ...sent]) {
+      if (!('chat_id' in command)) continue
+      const id = command.chat_id
+      const chat = chats.get(id)
+      if (command.type === 'chat.create' && command.project_id === projectId && !chat) {
+        const entry = { creator: person, updated: device.now(), title: '', answered: 0, archived: false }
+        chats.set(id, { ...entry, id, titled: 'first_line', state: 'idle', pinned: false, read: 0 })
+      }
+      if (!chat) continue
+      if (command.type === 'chat.rename') patch(chats, id, { title: command.title })
+      if (command.type === 'chat.pin') patch(chats, id, { pinned: command.pinned })
+      if (command.type === 'chat.archive') patch(chats, id, { archived: command.archived })
+      if (command.type === 'chat.read') patch(chats, id, { read: Math.max(chat.read, command.number) })
+      if (command.type === 'chat.delete') chats.delete(id)
+      if (command.type === 'message.send') {
+        patch(chats, id, { updated: device.now(), title: chat.title || firstLine(command.text) })
+      }
+    }
+    return [...chats.values()].sort((a, b) => b.updated - a.updated)
+  }, [stored, marks, pending, sent, projectId, person, device])
+}

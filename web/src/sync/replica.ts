@@ -1,0 +1,60 @@
+import type { Live, Replica } from '@plait/sync'
+import { useLayoutEffect, useState } from 'react'
+import type * as Y from 'yjs'
+import { useDevice } from './account'
+import { useLive } from './live'
+
+export type ReplicaState = ReturnType<Replica['state']['get']>
+
+/** Holds a document open. Both fields are undefined for a null id, and for one render before the first paint. */
+export function useReplica(id: string | null): { replica?: Replica; state?: ReplicaState } {
+  const device = useDevice()
+  const [held, setHeld] = useState<Replica>()
+  useLayoutEffect(() => {
+    if (!id) return
+    const replica = device.open(id)
+    setHeld(replica)
+    return () => {
+      setHeld(undefined)
+      replica.release()
+    }
+  }, [device, id])
+  const replica = held?.id === id ? held : undefined
+  return { replica, state: useLive(replica?.state) }
+}
+
+const parsed = new WeakMap<Y.Map<string>, Live<ReadonlyMap<string, unknown>>>()
+
+/** A root map of JSON records. A record is parsed once, and keeps its identity until it changes. */
+export function recordsOf<T>(doc: Y.Doc, name: string): Live<ReadonlyMap<string, T>> {
+  const map = doc.getMap<string>(name)
+  let live = parsed.get(map)
+  if (!live) {
+    let records = new Map([...map].map(([key, json]) => [key, JSON.parse(json)]))
+    const listeners = new Set<() => void>()
+    map.observe((event) => {
+      records = new Map(records)
+      for (const key of event.keysChanged) {
+        const json = map.get(key)
+        if (json === undefined) records.delete(key)
+        else records.set(key, JSON.parse(json))
+      }
+      for (const listener of listeners) listener()
+    })
+    live = {
+      get: () => records,
+      subscribe(listener) {
+        listeners.add(listener)
+        return () => listeners.delete(listener)
+      },
+    }
+    parsed.set(map, live)
+  }
+  return live as Live<ReadonlyMap<string, T>>
+}
+
+const NONE: ReadonlyMap<string, never> = new Map<string, never>()
+
+export function useRecords<T>(doc: Y.Doc | undefined, name: string): ReadonlyMap<string, T> {
+  return useLive(doc && recordsOf<T>(doc, name)) ?? NONE
+}

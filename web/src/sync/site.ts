@@ -1,0 +1,14 @@
+import type { Choices, LocalStatus, Model } from '../api.generated'
+import { useRecords, useReplica } from './replica'
+
+const NO_CHOICES: Choices = { default: null, fallback: null, light: null }
+
+export function useSite() {
+  const { state } = useReplica('site')
+  return {
+    ready: state?.ready ?? false,
+    models: useRecords<Model>(state?.doc, 'models'),
+    choices: useRecords<Choices>(state?.doc, 'choices').get('choices') ?? NO_CHOICES,
+    local: useRecords<LocalStatus>(state?.doc, 'local').get('local'),
+  }
+}

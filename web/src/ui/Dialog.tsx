@@ -1,0 +1,126 @@
+import { X } from 'lucide-react'
+import { Dialog as Base } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+import { useCommon } from '../i18n/common'
+import { Button } from './Button'
+import { cx } from './cx'
+import { Input } from './Input'
+
+/** A modal layer that is open while it is rendered. `className` places the panel. */
+export function Modal(props: { label: string; className: string; onClose(): void; children: ReactNode }) {
+  const [opener] = useState(document.activeElement)
+  return (
+    <Base.Root open onOpenChange={props.onClose}>
+      <Base.Portal>
+        <Base.Overlay className="fixed inset-0 z-40 animate-appear bg-black/35 dark:bg-black/60" />
+        <Base.Content
+          aria-describedby={undefined}
+          className={cx('fixed z-40 shadow-pop outline-none', props.className)}
+          onCloseAutoFocus={() => {
+            if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus()
+          }}
+        >
+          <Base.Title hidden>{props.label}</Base.Title>
+          {props.children}
+        </Base.Content>
+      </Base.Portal>
+    </Base.Root>
+  )
+}
+
+export const PANEL =
+  'inset-x-3 top-[10dvh] mx-auto flex max-h-[80dvh] animate-appear flex-col rounded-xl border bg-raised'
+
+interface Props {
+  title: string
+  description?: ReactNode
+  wide?: boolean
+  onClose(): void
+  children?: ReactNode
+}
+
+export function Dialog({ title, description, wide, onClose, children }: Props) {
+  const t = useCommon()
+  return (
+    <Modal label={title} onClose={onClose} className={cx(PANEL, wide ? 'max-w-2xl' : 'max-w-md')}>
+      <div className="grid grid-cols-1 gap-4 overflow-y-auto p-5">
+        <div className="grid grid-cols-1 gap-1.5 break-words">
+          <h2 className="pr-8 font-semibold text-lg">{title}</h2>
+          {description && <p className="text-muted">{description}</p>}
+        </div>
+        {children}
+      </div>
+      <Button
+        variant="ghost"
+        icon={X}
+        aria-label={t.close}
+        onClick={onClose}
+        className="absolute top-4 right-3 px-2!"
+      />
+    </Modal>
+  )
+}
+
+export function DialogActions({ children }: { children: ReactNode }) {
+  return <div className="flex flex-wrap justify-end gap-2">{children}</div>
+}
+
+/** Asks before something that cannot be undone. */
+export function Confirm({ action, onConfirm, ...props }: Props & { action: string; onConfirm(): void }) {
+  const t = useCommon()
+  return (
+    <Dialog {...props}>
+      {props.children}
+      <DialogActions>
+        <Button onClick={props.onClose}>{t.cancel}</Button>
+        <Button
+          variant="danger"
+          onClick={() => {
+            props.onClose()
+            onConfirm()
+          }}
+        >
+          {action}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  )
+}
+
+interface NameProps extends Props {
+  action: string
+  initial?: string
+  maxLength?: number
+  onSubmit(name: string): void
+}
+
+/** Asks for one line of text. */
+export function NameDialog({ action, initial = '', maxLength = 200, onSubmit, ...props }: NameProps) {
+  const t = useCommon()
+  const [name, setName] = useState(initial)
+  return (
+    <Dialog {...props}>
+      <form
+        className="grid gap-4"
+        onSubmit={(event) => {
+          event.preventDefault()
+          props.onClose()
+          onSubmit(name.trim())
+        }}
+      >
+        <Input
+          aria-label={t.name}
+          value={name}
+          maxLength={maxLength}
+          onChange={(e) => setName(e.target.value)}
+        />
+        <DialogActions>
+          <Button onClick={props.onClose}>{t.cancel}</Button>
+          <Button type="submit" variant="primary" disabled={!name.trim()}>
+            {action}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  )
+}

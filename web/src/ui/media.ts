@@ -1,0 +1,19 @@
+import type { Live } from '@plait/sync'
+
+function media(query: string): Live<boolean> {
+  const list = matchMedia(query)
+  return {
+    get: () => list.matches,
+    subscribe(listener) {
+      list.addEventListener('change', listener)
+      return () => list.removeEventListener('change', listener)
+    },
+  }
+}
+
+/** Below Tailwind's `md` breakpoint. */
+export const narrow = media('(width < 48rem)')
+export const touch = media('(hover: none) and (pointer: coarse)')
+export const prefersDark = media('(prefers-color-scheme: dark)')
+
+export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl+'
