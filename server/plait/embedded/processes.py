@@ -1,25 +1,52 @@
 """Starting and ending the long-lived programs that Plait runs, and those that a crash left behind."""
 
 import asyncio
+import os
 import signal
 import time
 from asyncio.subprocess import DEVNULL, Process
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import psutil
 
+# Runs its arguments, beside a watcher that kills their process group once standard input closes.
+TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 
-async def launch(command: Sequence[str | Path], log: Path, env: Mapping[str, str]) -> Process:
+
+async def launch(
+    command: Sequence[str | Path],
+    log: Path,
+    env: Mapping[str, str],
+    stdin: int = DEVNULL,
+    stdout: int | None = None,
+) -> Process:
     """Start a program with a fresh log, keeping the previous run's beside it."""
     with suppress(FileNotFoundError):
         log.replace(log.with_suffix(".previous.log"))
     with log.open("ab") as output:
         # In a session of its own the program misses the terminal's Ctrl-C, so Plait can drain first.
         return await asyncio.create_subprocess_exec(
-            *command, stdin=DEVNULL, stdout=output, stderr=output, env=env, start_new_session=True
+            *command, stdin=stdin, stdout=stdout or output, stderr=output, env=env, start_new_session=True
         )
+
+
+@asynccontextmanager
+async def tethered(
+    command: Sequence[str | Path], log: Path, env: Mapping[str, str], stdout: int | None = None
+) -> AsyncIterator[Process]:
+    """Run a program that ends with the block, or with Plait, even when Plait is killed with -9."""
+    far_end, near_end = os.pipe()
+    try:
+        process = await launch(["/bin/sh", "-c", TETHER, "sh", *command], log, env, far_end, stdout)
+        try:
+            yield process
+        finally:
+            await end(process, signal.SIGTERM, patience=3)
+    finally:
+        os.close(far_end)
+        os.close(near_end)
 
 
 async def end(process: Process, polite: signal.Signals, patience: float) -> None:
