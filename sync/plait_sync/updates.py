@@ -1,0 +1,288 @@
+"""The Yjs v1 update format, as far as plain text uses it.
+
+Each UTF-16 unit of a text has an id: its author's client id and that author's clock. Here the two
+are packed into one integer, so that the units of a struct have consecutive ids.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import pycrdt
+
+from plait_sync.problems import Refusal
+
+TEXT_ROOT = "content"
+EMPTY_UPDATE = b"\x00\x00"
+
+CLOCK_BITS = 32
+CLOCK_MASK = (1 << CLOCK_BITS) - 1
+# pycrdt does signed 32-bit arithmetic on clocks.
+MAX_CLOCK = 2**31 - 1
+MAX_VECTOR_CLIENTS = 100_000
+# As an origin, the start of the text; as a right origin, its end.
+EDGE = -1
+
+_DELETED, _STRING, _SKIP = 1, 4, 10
+_HAS_ORIGIN, _HAS_RIGHT, _KIND_AND_KEY = 0x80, 0x40, 0x3F
+_IN_TEXT_ROOT = bytes([1, len(TEXT_ROOT)]) + TEXT_ROOT.encode()
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+# Characters typed in one go: first id, UTF-16 length, the ids that were to their left and right at
+# the time, and the text (None once deleted). A plain tuple, as one is made for every keystroke.
+Struct = tuple[int, int, int, int, str | None]
+
+
+class Update(NamedTuple):
+    """By client: structs in clock order, and deleted clocks as sorted edges (start, end, start, ...)."""
+
+    structs: dict[int, list[Struct]]
+    deleted: dict[int, list[int]]
+
+
+def _malformed(reason: str) -> Refusal:
+    return Refusal("invalid", f"The data is not in the Yjs format: {reason}.")
+
+
+def _not_plain_text() -> Refusal:
+    return Refusal(
+        "invalid",
+        f"This document holds only plain text, in a Y.Text named '{TEXT_ROOT}'. "
+        "The edit has something else, such as formatting, an embed or another shared type.",
+    )
+
+
+def read_varint(data: bytes, at: int) -> tuple[int, int]:
+    """The number at `at`, and the offset after it."""
+    try:
+        value = data[at]
+        if value < 0x80:
+            return value, at + 1
+        value -= 0x80
+        for shift in (7, 14, 21, 28, 35, 42, 49):
+            at += 1
+            byte = data[at]
+            if byte < 0x80:
+                if shift == 49 and byte > 0x0F:
+                    break
+                return value + (byte << shift), at + 1
+            value += (byte - 0x80) << shift
+    except IndexError:
+        raise _malformed("it ends too soon") from None
+    raise _malformed("a number has more than 53 bits")
+
+
+def read_varbytes(data: bytes, at: int) -> tuple[bytes, int]:
+    """The length-prefixed bytes at `at`, and the offset after them."""
+    length, at = read_varint(data, at)
+    end = at + length
+    if end > len(data):
+        raise _malformed("it ends too soon")
+    return data[at:end], end
+
+
+def write_varint(out: bytearray, value: int) -> None:
+    while value > 0x7F:
+        out.append(value & 0x7F | 0x80)
+        value >>= 7
+    out.append(value)
+
+
+def write_varbytes(out: bytearray, data: bytes) -> None:
+    write_varint(out, len(data))
+    out += data
+
+
+def utf16_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
+def pair_middles(struct: Struct) -> list[int]:
+    """The clocks of the second halves of surrogate pairs: a text must never be cut before one."""
+    first, length, _, _, text = struct
+    if text is None or len(text) == length:
+        return []
+    return [match.start() + n for n, match in enumerate(_ASTRAL.finditer(text), (first & CLOCK_MASK) + 1)]
+
+
+def range_edges(ranges: Iterable[tuple[int, int]]) -> list[int]:
+    """The union of (start, end) ranges, as strictly rising edges."""
+    edges: list[int] = []
+    for start, end in sorted(ranges):
+        if edges and start <= edges[-1]:
+            edges[-1] = max(edges[-1], end)
+        elif start < end:
+            edges += (start, end)
+    return edges
+
+
+def edge_ranges(edges: Sequence[int]) -> Iterable[tuple[int, int]]:
+    return zip(edges[::2], edges[1::2], strict=True)
+
+
+def decode_vector(data: bytes) -> dict[int, int]:
+    count, at = read_varint(data, 0)
+    if count > MAX_VECTOR_CLIENTS:
+        raise _malformed(f"a state vector names more than {MAX_VECTOR_CLIENTS:,} clients")
+    clocks = {}
+    for _ in range(count):
+        client, at = read_varint(data, at)
+        clocks[client], at = read_varint(data, at)
+        if clocks[client] > MAX_CLOCK:
+            raise _malformed("a clock is out of range")
+    if at != len(data):
+        raise _malformed("bytes follow its end")
+    return clocks
+
+
+def encode_vector(clocks: Mapping[int, int]) -> bytes:
+    out = bytearray()
+    write_varint(out, len(clocks))
+    for client in sorted(clocks, reverse=True):
+        write_varint(out, client)
+        write_varint(out, clocks[client])
+    return bytes(out)
+
+
+def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
+    """Read an update to a text document that lists at most `max_entries` clients, structs and ranges."""
+    structs: dict[int, list[Struct]] = {}
+    clients, at = read_varint(data, 0)
+    for _ in range(clients):
+        count, at = read_varint(data, at)
+        max_entries -= count + 1
+        if max_entries < 0:
+            raise _too_many_entries(count, data)
+        client, at = read_varint(data, at)
+        if client in structs:
+            raise _malformed("it lists a client twice")
+        structs[client], at = _read_structs(data, at, client, count)
+
+    deleted: dict[int, list[int]] = {}
+    clients, at = read_varint(data, at)
+    for _ in range(clients):
+        client, at = read_varint(data, at)
+        count, at = read_varint(data, at)
+        max_entries -= count + 1
+        if max_entries < 0:
+            raise _too_many_entries(count, data)
+        if client in deleted:
+            raise _malformed("it lists a client twice")
+        ranges = []
+        for _ in range(count):
+            clock, at = read_varint(data, at)
+            length, at = read_varint(data, at)
+            ranges.append((clock, clock + length))
+        deleted[client] = range_edges(ranges)
+    if at != len(data):
+        raise _malformed("bytes follow its end")
+    return Update(structs, deleted)
+
+
+def _too_many_entries(count: int, data: bytes) -> Refusal:
+    if count > len(data):
+        return _malformed("it ends too soon")
+    return Refusal("too_large", "The edit has too many separate changes. Send it in smaller parts.")
+
+
+def _read_structs(data: bytes, at: int, client: int, count: int) -> tuple[list[Struct], int]:
+    structs: list[Struct] = []
+    clock, at = read_varint(data, at)
+    for _ in range(count):
+        info = data[at] if at < len(data) else _SKIP  # Reading the length then reports the end.
+        at += 1
+        if info == _SKIP:
+            length, at = read_varint(data, at)
+            clock += length
+            continue
+        kind = info & _KIND_AND_KEY
+        # This also refuses GC structs, which only the children of a deleted nested type become.
+        if kind != _STRING and kind != _DELETED:
+            raise _not_plain_text()
+        origin = right = EDGE
+        if info & _HAS_ORIGIN:
+            origin, at = _read_id(data, at)
+        if info & _HAS_RIGHT:
+            right, at = _read_id(data, at)
+        if info == kind:
+            if not data.startswith(_IN_TEXT_ROOT, at):
+                raise _not_plain_text()
+            at += len(_IN_TEXT_ROOT)
+        text = None
+        if kind == _STRING:
+            encoded, at = read_varbytes(data, at)
+            try:
+                text = encoded.decode()
+            except UnicodeDecodeError:
+                raise _malformed("its text is not UTF-8") from None
+            length = utf16_length(text)
+        else:
+            length, at = read_varint(data, at)
+        if not length:
+            raise _malformed("it has an empty insertion")
+        if clock + length > MAX_CLOCK:
+            raise _malformed("a clock is out of range")
+        structs.append((client << CLOCK_BITS | clock, length, origin, right, text))
+        clock += length
+    return structs, at
+
+
+def _read_id(data: bytes, at: int) -> tuple[int, int]:
+    client, at = read_varint(data, at)
+    clock, at = read_varint(data, at)
+    if clock > MAX_CLOCK:
+        raise _malformed("a clock is out of range")
+    return client << CLOCK_BITS | clock, at
+
+
+def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
+    """Each client has at least one struct, and no gap between its structs."""
+    out = bytearray()
+    write_varint(out, len(update.structs))
+    # Yjs's mergeUpdates relies on falling client ids.
+    for client in sorted(update.structs, reverse=True):
+        structs = update.structs[client]
+        write_varint(out, len(structs))
+        _write_id(out, structs[0][0])
+        for _, length, origin, right, text in structs:
+            kind = _DELETED if text is None else _STRING
+            out.append(kind | (origin != EDGE and _HAS_ORIGIN) | (right != EDGE and _HAS_RIGHT))
+            if origin != EDGE:
+                _write_id(out, origin)
+            if right != EDGE:
+                _write_id(out, right)
+            elif origin == EDGE:
+                out.append(1)
+                write_varbytes(out, root.encode())
+            if text is None:
+                write_varint(out, length)
+            else:
+                write_varbytes(out, text.encode())
+    write_varint(out, len(update.deleted))
+    for client in sorted(update.deleted, reverse=True):
+        edges = update.deleted[client]
+        write_varint(out, client)
+        write_varint(out, len(edges) // 2)
+        for start, end in edge_ranges(edges):
+            write_varint(out, start)
+            write_varint(out, end - start)
+    return bytes(out)
+
+
+def _write_id(out: bytearray, packed: int) -> None:
+    write_varint(out, packed >> CLOCK_BITS)
+    write_varint(out, packed & CLOCK_MASK)
+
+
+def append_update(root: str, client: int, clock: int, text: str) -> bytes:
+    """Append to a root text that only `client` writes, and whose UTF-16 length so far is `clock`."""
+    if not text:
+        return EMPTY_UPDATE
+    first = client << CLOCK_BITS | clock
+    struct = (first, utf16_length(text), first - 1 if clock else EDGE, EDGE, text)
+    return encode_update(Update({client: [struct]}, {}), root)
+
+
+def merge(updates: Sequence[bytes]) -> bytes:
+    """One update for a few hundred trusted ones. The cost is quadratic: compact a log through a Doc."""
+    return pycrdt.merge_updates(*updates)
