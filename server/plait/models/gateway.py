@@ -1,0 +1,133 @@
+"""The way in to every model: send a request, get events or a `ModelError`."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from plait.models.answer import AnswerReader
+from plait.models.anthropic_request import AnthropicRequests
+from plait.models.anthropic_stream import AnthropicReader
+from plait.models.conversation import Dialect, Endpoint, Event, ListedModel, ModelError, Request
+from plait.models.failures import Complaint
+from plait.models.listing import read_page
+from plait.models.openai_request import OpenAIRequests
+from plait.models.openai_stream import OpenAIReader
+from plait.models.sse import EventSplitter
+
+if TYPE_CHECKING:
+    from plait.models.connection import Connection
+
+_LIST_SECONDS = 20.0
+_MAX_PAGES = 100
+_DRAIN_SECONDS = 0.2
+
+
+class Gateway:
+    def __init__(self) -> None:
+        self._connections: dict[Endpoint, Connection] = {}
+        self._builders: dict[tuple[Endpoint, str], OpenAIRequests | AnthropicRequests] = {}
+        self._connecting = asyncio.Lock()
+
+    async def stream(
+        self, endpoint: Endpoint, request: Request, *, stall_seconds: float
+    ) -> AsyncGenerator[Event, None]:
+        """One answer, ending in `Finished` or raising `ModelError`. Closing it closes the connection.
+
+        A failure is never retried here. A request refused for its form is sent again in a form
+        that the model takes, and that form is kept.
+        """
+        connection = await self._connection(endpoint)
+        openai = endpoint.kind == "openai"
+        builder = self._builders.setdefault(
+            (endpoint, request.model), OpenAIRequests() if openai else AnthropicRequests()
+        )
+        body = msgspec.json.encode(builder.body(request))
+        refused = []
+        while True:
+            reader = (OpenAIReader if openai else AnthropicReader)(request.allow_tools)
+            began = False
+            try:
+                async with aclosing(connection.post(builder.path, body, stall_seconds)) as chunks:
+                    async for event in _events(chunks, reader):
+                        began = True
+                        yield event
+                break
+            except Complaint as complaint:
+                refused.append(body)
+                if complaint.about_the_request and not began:
+                    # Another stream may have learnt from the same complaint meanwhile.
+                    if msgspec.json.encode(builder.body(request)) == body:
+                        builder.learn(complaint.words, request)
+                    body = msgspec.json.encode(builder.body(request))
+                if body in refused:
+                    raise complaint.explain(connection.host, endpoint.key, request.model) from None
+        for event in reader.end():
+            yield event
+
+    async def list_models(self, endpoint: Endpoint) -> list[ListedModel]:
+        connection = await self._connection(endpoint)
+        path, cursor = ("/models", "after") if endpoint.kind == "openai" else ("/v1/models", "after_id")
+        models: dict[str, ListedModel] = {}
+        query: dict[str, str] = {}
+        try:
+            for _ in range(_MAX_PAGES):
+                body = await connection.get(path, query, _LIST_SECONDS)
+                try:
+                    page, last = read_page(body)
+                except ValueError:
+                    raise Complaint(200, "") from None
+                models.update((model.id, model) for model in page)
+                if last is None or last == query.get(cursor):
+                    break
+                query = {cursor: last}
+        except Complaint as complaint:
+            raise complaint.explain(connection.host, endpoint.key, None) from None
+        return list(models.values())
+
+    async def warm(self, kind: Dialect) -> None:
+        """Imports a dialect's SDK ahead of its first request, which otherwise waits a second or two."""
+        async with self._connecting:
+            for module in (kind, "plait.models.connection"):
+                await asyncio.to_thread(importlib.import_module, module)
+
+    async def close(self) -> None:
+        while self._connections:
+            await self._connections.popitem()[1].close()
+
+    async def _connection(self, endpoint: Endpoint) -> "Connection":
+        if endpoint not in self._connections:
+            async with self._connecting:
+                if endpoint not in self._connections:
+                    self._connections[endpoint] = await asyncio.to_thread(_connect, endpoint)
+        return self._connections[endpoint]
+
+
+def _connect(endpoint: Endpoint) -> "Connection":
+    from plait.models.connection import Connection
+
+    return Connection(endpoint)
+
+
+async def _events(chunks: AsyncGenerator[bytes, None], reader: AnswerReader) -> AsyncGenerator[Event, None]:
+    splitter = EventSplitter()
+    try:
+        while not reader.done:
+            chunk = await anext(chunks, None)
+            for data in splitter.end() if chunk is None else splitter.feed(chunk):
+                for event in reader.read(data):
+                    yield event
+            if chunk is None:
+                return
+        # A response that is read to its end leaves the connection open for the next step.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                async for _ in chunks:
+                    pass
+    except ModelError:
+        # Once the model has said that it finished, only the token counts can still be lost.
+        if reader.reason is None:
+            raise
