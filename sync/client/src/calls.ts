@@ -1,0 +1,74 @@
+import { type Context, MAX_WORK_BYTES } from './context.ts'
+import type { Done, Failed, Problem } from './frames.generated.ts'
+import { awaitsEdits, buildsOn, isPassing, tooLarge } from './refusals.ts'
+import { Pauses } from './timing.ts'
+import type { CommandEntry } from './work.ts'
+
+/** How many commands with a lane are out at once. Those without, such as Stop, wait for nothing. */
+const WINDOW = 16
+
+/** Sends the outbox's commands, each when what it waits for is done. */
+export class Calls {
+  #context: Context
+  #flying = new Map<string, CommandEntry>()
+  #pauses: Pauses
+
+  constructor(context: Context) {
+    this.#context = context
+    this.#pauses = new Pauses(context.timing, context.step)
+  }
+
+  /** Returns the commands that can never be sent. This needs no server. */
+  screen(): void {
+    const { outbox, refuse } = this.#context
+    const refused = new Map(outbox.returned.map(({ returned }) => [returned.id, returned.problem]))
+    for (const entry of outbox.commands) {
+      const problem: Problem | undefined =
+        entry.bytes > MAX_WORK_BYTES
+          ? tooLarge('command')
+          : entry.afterCommands.map((id) => refused.get(id)).find(Boolean)
+      if (problem && outbox.entries.has(entry.key)) refuse(entry, problem)
+    }
+  }
+
+  send(): void {
+    const { outbox, send } = this.#context
+    const busyLanes = new Set([...this.#flying.values()].map((entry) => entry.lane))
+    for (const entry of outbox.commands) {
+      const { id, lane } = entry
+      const queued = lane !== undefined && (busyLanes.has(lane) || this.#flying.size >= WINDOW)
+      busyLanes.add(lane)
+      if (queued || this.#flying.has(id) || this.#pauses.has(id) || this.#waits(entry)) continue
+      this.#flying.set(id, entry)
+      send({ type: 'call', id, command: JSON.stringify({ ...entry.command, id }) })
+    }
+  }
+
+  receive(frame: Done | Failed): void {
+    const { outbox, journal, refuse } = this.#context
+    const entry = this.#flying.get(frame.id)
+    if (!entry) return
+    this.#flying.delete(frame.id)
+    if (frame.type === 'failed' && isPassing(frame.problem)) {
+      this.#pauses.start(frame.id)
+      return
+    }
+    this.#pauses.forget(frame.id)
+    if (frame.type === 'done') journal.settle([entry.key])
+    else if (outbox.entries.has(entry.key)) refuse(entry, frame.problem)
+  }
+
+  disconnected(): void {
+    this.#flying.clear()
+    this.#pauses.clear()
+  }
+
+  #waits(entry: CommandEntry): boolean {
+    const { outbox } = this.#context
+    if (!entry.afterDocs.length && !entry.afterCommands.length) return false
+    return (
+      entry.afterDocs.some((doc) => awaitsEdits(outbox, entry, doc)) ||
+      outbox.commands.some((other) => other.order < entry.order && buildsOn(entry, other))
+    )
+  }
+}

@@ -1,0 +1,121 @@
+import type { Work } from './work.ts'
+
+/** What is known of a stored document besides its bytes. */
+export interface Head {
+  doc: string
+  cursor: string
+  vector: Uint8Array
+  writable: boolean
+  /** Changes when the copy starts from nothing. Bytes of different generations never mix. */
+  generation: string
+  /** Changes with every write. */
+  revision: string
+  /** How many updates the log holds, and their size. */
+  length: number
+  bytes: number
+  used: number
+}
+
+export interface StoredCopy {
+  head: Head
+  log: Uint8Array[]
+}
+
+export interface CopyWrite extends StoredCopy {
+  /** If the store still has this revision, it has the start of `log` and only the rest is written. */
+  extends: string | null
+}
+
+/** One transaction. */
+export interface Batch {
+  add?: Work[]
+  remove?: string[]
+  copies?: CopyWrite[]
+  drop?: string[]
+}
+
+export interface Budget {
+  docs: number
+  bytes: number
+}
+
+/** One account's durable state, shared by its tabs. Writes take effect in the order of the calls. */
+export interface Store {
+  /** The keys of all stored work, and the entries that are not `known`. */
+  work(known: (key: string) => boolean): Promise<{ keys: string[]; unknown: Work[] }>
+  load(docs: string[]): Promise<(StoredCopy | null)[]>
+  write(batch: Batch): Promise<void>
+  /** Drops the least recently used copies, except those in `spare` and those with edits in the outbox. */
+  evict(budget: Budget, spare: ReadonlySet<string>): Promise<void>
+  /** `listener` hears when the store was closed from outside, and may have lost its content. */
+  watch(listener: () => void): void
+  /** Lets go of the store. The next call opens it again. */
+  close(): void
+  erase(): Promise<void>
+}
+
+export function isFull(error: unknown): boolean {
+  return (error as Error | null)?.name === 'QuotaExceededError'
+}
+
+/** A store whose calls fail rather than hang, as IndexedDB's do behind a frozen tab. */
+export class ImpatientStore implements Store {
+  #store: Store
+  #patience: number
+  #stalled = false
+  #closed = false
+
+  constructor(store: Store, patience: number) {
+    this.#store = store
+    this.#patience = patience
+  }
+
+  /** The one call that is tried on a stalled store, which is how its recovery is noticed. */
+  work(known: (key: string) => boolean) {
+    return this.#timed(() => this.#store.work(known), this.#closed)
+  }
+
+  load(docs: string[]) {
+    return this.#timed(() => this.#store.load(docs))
+  }
+
+  write(batch: Batch) {
+    return this.#timed(() => this.#store.write(batch))
+  }
+
+  evict(budget: Budget, spare: ReadonlySet<string>) {
+    return this.#timed(() => this.#store.evict(budget, spare))
+  }
+
+  watch(listener: () => void): void {
+    this.#store.watch(listener)
+  }
+
+  /** For good: a late call must not bring an erased store back. */
+  close(): void {
+    this.#closed = true
+    this.#store.close()
+  }
+
+  erase() {
+    return this.#timed(() => this.#store.erase(), false)
+  }
+
+  #timed<T>(call: () => Promise<T>, refuse = this.#stalled || this.#closed): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const unavailable = () => reject(new Error("The device's store does not answer."))
+      if (refuse) return unavailable()
+      const timer = setTimeout(() => {
+        this.#stalled = true
+        this.#store.close()
+        unavailable()
+      }, this.#patience)
+      call()
+        .then((result) => {
+          this.#stalled = false
+          resolve(result)
+        }, reject)
+        .finally(() => clearTimeout(timer))
+    })
+  }
+}
