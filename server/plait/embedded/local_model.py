@@ -89,7 +89,7 @@ class LocalModel:
         command = [
             *(program, "--model", str(self._cache.weights(model)), "--alias", model.name),
             *("--host", HOST, "--port", str(port), "--ctx-size", str(model.context_window)),
-            *("--jinja", "--no-webui"),
+            *("--temp", str(model.temperature), "--jinja", "--no-webui"),
         ]
         # The key stays off the command line, which every local user can read.
         async with tethered(command, log, SERVER_DEFAULTS | os.environ | {"LLAMA_API_KEY": key}) as server:

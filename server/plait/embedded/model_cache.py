@@ -11,14 +11,15 @@ class Model(Struct, frozen=True):
     repository: str
     gguf: str | None  # None where the repository has only safetensors, which are converted.
     context_window: int
+    temperature: float  # For requests that name none. The smallest models ramble at the server's 0.8.
     tools: bool
 
 
 # Best first. A later one is used only when the hub refuses those before it.
 MODELS = (
-    Model("Qwen3-1.7B", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 16384, tools=True),
-    Model("SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct", None, 8192, tools=False),
-    Model("SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct", None, 8192, tools=False),
+    Model("Qwen3-1.7B", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 16384, 0.7, tools=True),
+    Model("SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct", None, 8192, 0.2, tools=False),
+    Model("SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct", None, 8192, 0.2, tools=False),
 )
 
 
