@@ -1,0 +1,113 @@
+"""Seeded editing sessions through the gate, and the check that every way of loading a log agrees."""
+
+from plait_sync import updates
+from plait_sync.client_ids import new_doc
+from plait_sync.gate import Admitted, Outline
+from plait_sync.text import SharedText
+from tests.gate.peers import PycrdtPeer, YjsPeer, YpyPeer, random_splice, y_py
+
+
+class Server:
+    def __init__(self):
+        self.outline = Outline()
+        self.log = []
+        self.offered = []
+
+    def offer(self, update):
+        self.offered.append(update)
+        verdict = self.outline.admit(update, writable=True)
+        if isinstance(verdict, Admitted) and verdict.update:
+            self.log.append(verdict.update)
+        return isinstance(verdict, Admitted)
+
+    def hear(self, peer, update):
+        """Take an honest update: at worst it needs one resync."""
+        assert self.offer(update) or self.offer(peer.since(self.outline.vector()))
+
+    def restart(self):
+        self.outline = Outline()
+        self.outline.absorb(new_doc(*self.log).get_update())
+
+
+def honest_session(rng, yjs, steps):
+    """Peers edit, undo, go offline and resend in every form. Returns the server and the text they end on."""
+    clients = rng.sample(range(100) if rng.random() < 0.5 else range(2**32), 4)
+    peers = [YjsPeer(yjs, clients[0], "one"), YjsPeer(yjs, clients[1], "two")]
+    if y_py and rng.random() < 0.5:
+        peers += [PycrdtPeer(clients[2]), YpyPeer(clients[3])]
+    else:
+        peers += [PycrdtPeer(clients[2]), PycrdtPeer(rng.getrandbits(53))]
+    server = Server()
+    made = {peer: [] for peer in peers}
+    read = dict.fromkeys(peers, 0)
+    vectors = [b"\0"]
+
+    def catch_up(peer):
+        for update in server.log[read[peer] :]:
+            peer.apply(update)
+        read[peer] = len(server.log)
+
+    for _ in range(steps):
+        peer, roll = rng.choice(peers), rng.random()
+        if roll < 0.6:
+            if isinstance(peer, YjsPeer) and roll < 0.12:
+                made[peer].append(peer.ask(rng.choice(["undo", "undo", "redo"])))
+            else:
+                made[peer].append(peer.splice(*random_splice(rng, peer.text())))
+            if rng.random() < 0.7:
+                server.hear(peer, made[peer][-1])
+        elif roll < 0.85:
+            catch_up(peer)
+        elif roll < 0.91:
+            vectors.append(peer.vector())
+            server.hear(peer, peer.since(rng.choice(vectors)))
+        elif roll < 0.98:
+            server.hear(peer, yjs.merge([update for update in made[peer] if rng.random() < 0.7]))
+        else:
+            server.restart()
+
+    for peer in peers:
+        assert server.offer(peer.since())
+    for peer in peers:
+        catch_up(peer)
+    texts = {peer.text() for peer in peers}
+    assert len(texts) == 1, texts
+    return server, texts.pop()
+
+
+def load_every_way(rng, yjs, server):
+    """The one text that the server's log gives, however it is loaded."""
+    log = server.log
+    size = rng.randint(2, 40)
+    merged = [updates.merge(log[start : start + size]) for start in range(0, len(log), size)]
+    cut = rng.randint(0, len(log))
+    text, yjs_state = yjs.load(log)
+    state = new_doc(*log).get_update()
+    ways = {
+        "in order": log,
+        "twice": log + log,
+        "merged": merged,
+        "merged over a part": log[:cut] + merged,
+        "merged by Yjs": [yjs.merge(log)],
+        "compacted": [state],
+        "compacted by Yjs": [yjs_state],
+        "compacted over a part": [*log[:cut], state],
+        "snapshot and tail": [new_doc(*log[:cut]).get_update(), *log[cut:]],
+    }
+    clocks = updates.decode_vector(server.outline.vector())
+    for way, sequence in ways.items():
+        assert yjs.load(sequence)[0] == text, f"Yjs, {way}"
+        stepwise = new_doc()
+        for update in sequence:
+            stepwise.apply_update(update)
+        for doc in (stepwise, new_doc(*sequence)):
+            assert str(SharedText(doc)) == text, f"pycrdt, {way}"
+            assert updates.decode_vector(doc.get_state()) == clocks, f"pycrdt's clocks, {way}"
+    assert yjs.load(rng.sample(log, len(log)))[0] == text, "Yjs, shuffled"
+
+    # Another node, which never saw the log, takes the same content from a device.
+    elsewhere = Outline()
+    assert isinstance(elsewhere.admit(yjs_state, writable=True), Admitted)
+    for outline in (server.outline, elsewhere):
+        assert outline.admit(state, writable=False) == Admitted(b"")
+    return text
