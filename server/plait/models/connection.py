@@ -1,6 +1,7 @@
 """One endpoint's SDK client, used for raw requests. This module is slow to import: load it in a thread."""
 
 import asyncio
+import re
 import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ _CONNECT_SECONDS = 10.0
 # To aiohttp, 0 is no limit and None is 100. Idle connections go before servers drop them, often at 5 s.
 _LIMITS = httpx2.Limits(max_connections=0, keepalive_expiry=4.0)
 _KEPT_HEADERS = {"host", "accept-encoding", "content-length", "user-agent", "anthropic-version"}
+_HOST = re.compile(rb"[\w:-]{1,63}(\.[\w-]{1,63})*\.?")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -135,7 +137,7 @@ def _checked_url(address: str) -> httpx2.URL:
         url = httpx2.URL(address.strip())
     except httpx2.InvalidURL:
         url = httpx2.URL()
-    if url.scheme not in ("http", "https") or not url.host or not 0 < (url.port or 80) < 65536:
+    if url.scheme not in ("http", "https") or not _HOST.fullmatch(url.raw_host) or (url.port or 0) > 65535:
         raise ModelError("not_found", "The model's address is not valid. Give one like https://host/v1.")
     if url.userinfo or url.query or url.fragment:
         raise ModelError(
