@@ -8,6 +8,8 @@ BIN := .venv/bin
 UV := .tools/uv/bin/uv
 NPM := .tools/bin/npm
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
+# Playwright's own Node needs libatomic, which a minimal system lacks.
+export PLAYWRIGHT_NODEJS_PATH := $(CURDIR)/.tools/bin/node
 
 .PHONY: run test lint soak smoke bench types lock wheel packages web browser
 .NOTPARALLEL:
@@ -53,7 +55,7 @@ web: .venv/.web
 packages: .venv/.web
 	@$(BIN)/python -m ops.setup.web install
 
-browser: .venv/.dev
+browser: .venv/.dev packages
 	@$(BIN)/python -m ops.setup.browser
 
 # One stamp for each dependency group, so that `make run` does not wait for the test tools.
