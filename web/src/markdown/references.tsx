@@ -1,0 +1,44 @@
+import { FileText } from 'lucide-react'
+import { type ComponentProps, createContext, type ReactNode, useContext } from 'react'
+import { useStrings } from './strings'
+import { type FileRef, linkedFile, safeUrl } from './targets'
+
+export const FilesContext = createContext({ files: [] as readonly FileRef[], open(_id: string) {} })
+
+function FileChip({ file, children }: { file: FileRef | undefined; children: ReactNode }) {
+  const t = useStrings()
+  const { open } = useContext(FilesContext)
+  return (
+    <button
+      type="button"
+      className="markdown-chip"
+      disabled={!file}
+      title={file ? t.openFile(file.path) : t.missingFile}
+      onClick={() => file && open(file.id)}
+    >
+      <FileText aria-hidden />
+      <span>{children}</span>
+    </button>
+  )
+}
+
+export function InlineCode({ text }: { text: string }) {
+  const file = useContext(FilesContext).files.find(({ path }) => path === text)
+  return file ? <FileChip file={file}>{text}</FileChip> : <code>{text}</code>
+}
+
+const WITHIN_CHIP = { files: [], open() {} }
+
+export function Link({ href = '', children }: ComponentProps<'a'>) {
+  const file = linkedFile(href, useContext(FilesContext).files)
+  const url = safeUrl(href)
+  const label = <FilesContext value={WITHIN_CHIP}>{children}</FilesContext>
+  if (file || href.startsWith('file:')) return <FileChip file={file}>{label}</FileChip>
+  if (href.startsWith('#user-content-fnref')) return null
+  if (!url) return children
+  return (
+    <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
+      {label}
+    </a>
+  )
+}
