@@ -1,0 +1,92 @@
+import { searchPanelOpen } from '@codemirror/search'
+import { Compartment, type EditorState } from '@codemirror/state'
+import { EditorView } from '@codemirror/view'
+import type { Replica } from '@plait/sync'
+import { useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
+import { createPortal } from 'react-dom'
+import * as Y from 'yjs'
+import { useSession } from '../sync/account'
+import { AskBox } from './AskBox'
+import type { Span } from './editor/decorate'
+import { startOfText } from './editor/exactText'
+import { isMarkdown, presentation, sharedEditing } from './editor/setup'
+import { FindBar } from './FindBar'
+import { nameOf } from './nameOf'
+import { useStrings } from './strings'
+import { Toolbar } from './Toolbar'
+
+interface Props {
+  replica: Replica
+  text: Y.Text
+  path: string
+  editable: boolean
+  onAsk(instruction: string, passage: Span): void
+}
+
+/** The running editor. A new object stands for each change, so that what React draws around it follows. */
+export interface Running {
+  view: EditorView
+  state: EditorState
+  undo: Y.UndoManager
+}
+
+const changing = new Compartment()
+
+export function Editor({ replica, text, path, editable, onAsk }: Props) {
+  const t = useStrings()
+  const me = useSession().person.id
+  const parent = useRef<HTMLDivElement>(null)
+  const [hosts] = useState(() => ({
+    ask: document.createElement('div'),
+    find: document.createElement('div'),
+  }))
+  const [running, setRunning] = useState<Running>()
+  /** The person's place, carried over when the shared text is replaced by a fresh copy. */
+  const place = useRef({ head: 0, top: 0, focused: editable && text.length === 0 })
+  const current = useEffectEvent(() => presentation(path, editable, t))
+
+  useLayoutEffect(() => {
+    const doc = text.toString()
+    const { head, top, focused } = place.current
+    // Only this editor's own changes are tracked; yCollab adds it as the one origin.
+    const undo = new Y.UndoManager(text, { trackedOrigins: new Set() })
+    const view = new EditorView({
+      parent: parent.current ?? undefined,
+      doc,
+      selection: { anchor: Math.max(startOfText(doc), Math.min(head, doc.length)) },
+      scrollTo: top ? EditorView.scrollIntoView(Math.min(top, doc.length), { y: 'start' }) : undefined,
+      extensions: [
+        sharedEditing({ replica, text, undo, hosts, nameOf: (person) => nameOf(person, me) }),
+        changing.of(current()),
+        EditorView.updateListener.of(({ view, state }) =>
+          setRunning((old) => (old?.state === state ? old : { view, state, undo })),
+        ),
+      ],
+    })
+    if (focused) view.focus()
+    setRunning({ view, state: view.state, undo })
+    return () => {
+      place.current = {
+        head: view.state.selection.main.head,
+        top: view.lineBlockAtHeight(view.scrollDOM.scrollTop).from,
+        focused: view.hasFocus,
+      }
+      view.destroy()
+      undo.destroy()
+    }
+  }, [replica, text, hosts, me])
+
+  const view = running?.view
+  useLayoutEffect(() => {
+    view?.dispatch({ effects: changing.reconfigure(presentation(path, editable, t)) })
+  }, [view, path, editable, t])
+
+  return (
+    <>
+      {running && <Toolbar {...running} markdown={isMarkdown(path)} />}
+      <div ref={parent} className="canvas min-h-0 flex-1" />
+      {running && createPortal(<AskBox {...running} onAsk={onAsk} />, hosts.ask)}
+      {running && searchPanelOpen(running.state) && createPortal(<FindBar {...running} />, hosts.find)}
+    </>
+  )
+}

@@ -1,0 +1,116 @@
+import type { Replica } from '@plait/sync'
+import { Download, Ellipsis, FileText, MonitorSmartphone, Pencil, Sparkles, Trash2, X } from 'lucide-react'
+import { useState } from 'react'
+import type * as Y from 'yjs'
+import { useCommon } from '../i18n/common'
+import { download } from '../markdown/download'
+import { useSession } from '../sync/account'
+import { useSend } from '../sync/commands'
+import type { File } from '../sync/indexes'
+import { useLive } from '../sync/live'
+import { IconButton } from '../ui/Button'
+import { NameDialog } from '../ui/Dialog'
+import { Menu, MenuItem } from '../ui/Menu'
+import { PaneHeader } from '../ui/PaneHeader'
+import { Tooltip } from '../ui/Tooltip'
+import { colourOf, isAgent } from './editor/cursors'
+import { nameOf } from './nameOf'
+import { useStrings } from './strings'
+
+const SHOWN_FACES = 3
+const FACE = 'grid size-6 place-items-center rounded-full font-semibold text-[11px] ring-2 ring-page'
+
+function Faces({ replica }: { replica: Replica }) {
+  const t = useStrings()
+  const me = useSession().person.id
+  const people = [...new Map(useLive(replica.peers).map(({ person }) => [person.id, person])).values()]
+  if (!people.length) return null
+  const label = t.here(people.map((person) => nameOf(person, me)).join('; '))
+  return (
+    <Tooltip label={label}>
+      <div role="img" aria-label={label} className="mr-1.5 flex shrink-0 cursor-default -space-x-1">
+        {people.slice(0, SHOWN_FACES).map((person) => (
+          <span key={person.id} className={`${FACE} text-white`} style={{ background: colourOf(person) }}>
+            {isAgent(person) ? (
+              <Sparkles className="size-3.5" />
+            ) : person.id === me ? (
+              <MonitorSmartphone className="size-3.5" />
+            ) : (
+              [...person.name][0]?.toUpperCase()
+            )}
+          </span>
+        ))}
+        {people.length > SHOWN_FACES && (
+          <span className={`${FACE} bg-sunken text-muted`}>+{people.length - SHOWN_FACES}</span>
+        )}
+      </div>
+    </Tooltip>
+  )
+}
+
+interface Props {
+  file?: File
+  replica?: Replica
+  text?: Y.Text
+  editable: boolean
+  onClose(): void
+}
+
+export function Header({ file, replica, text, editable, onClose }: Props) {
+  const t = useStrings()
+  const common = useCommon()
+  const send = useSend()
+  const [renaming, setRenaming] = useState(false)
+  const path = file?.path ?? ''
+  const name = path.slice(path.lastIndexOf('/') + 1)
+  return (
+    <PaneHeader>
+      {file && (
+        <button
+          type="button"
+          disabled={!editable}
+          title={editable ? t.rename : undefined}
+          onClick={() => setRenaming(true)}
+          className="-ml-1.5 flex h-8 min-w-0 items-center rounded-lg px-1.5 enabled:hover:bg-hover"
+        >
+          <FileText aria-hidden className="mr-2 text-faint" />
+          <span className="shrink-[100] truncate text-faint">{path.slice(0, -name.length)}</span>
+          <span className="truncate font-medium">{name}</span>
+        </button>
+      )}
+      {text && !editable && (
+        <span className="shrink-0 rounded-md bg-sunken px-1.5 py-0.5 text-muted text-xs">{t.readOnly}</span>
+      )}
+      <span className="flex-1" />
+      {replica && <Faces replica={replica} />}
+      {text && (
+        <IconButton
+          icon={Download}
+          label={t.download}
+          // Not text/plain, to which browsers add ".txt" when the name has no extension.
+          onClick={() => download(name, 'application/octet-stream', text.toString())}
+        />
+      )}
+      {file && editable && (
+        <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t.more} />}>
+          <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
+            {common.rename}
+          </MenuItem>
+          <MenuItem icon={Trash2} danger onSelect={() => send({ type: 'file.delete', file_id: file.id })}>
+            {t.trash}
+          </MenuItem>
+        </Menu>
+      )}
+      <IconButton icon={X} label={t.close} onClick={onClose} />
+      {file && renaming && (
+        <NameDialog
+          title={t.rename}
+          action={common.rename}
+          initial={path}
+          onClose={() => setRenaming(false)}
+          onSubmit={(next) => next !== path && send({ type: 'file.rename', file_id: file.id, path: next })}
+        />
+      )}
+    </PaneHeader>
+  )
+}

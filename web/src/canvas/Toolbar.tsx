@@ -1,0 +1,112 @@
+import { openSearchPanel } from '@codemirror/search'
+import {
+  Bold,
+  Code,
+  Heading1,
+  Heading2,
+  Heading3,
+  Italic,
+  Link,
+  List,
+  ListChecks,
+  ListOrdered,
+  type LucideIcon,
+  Redo2,
+  Search,
+  Strikethrough,
+  TextQuote,
+  Undo2,
+} from 'lucide-react'
+import { Toolbar as Base } from 'radix-ui'
+import { Fragment } from 'react'
+import { IconButton } from '../ui/Button'
+import type { Running } from './Editor'
+import { type Format, formats } from './editor/formatting'
+import { shortcut } from './shortcut'
+import { useStrings } from './strings'
+
+const GROUPS: Partial<Record<Format, LucideIcon>>[] = [
+  { heading1: Heading1, heading2: Heading2, heading3: Heading3 },
+  { bold: Bold, italic: Italic, strike: Strikethrough, code: Code, link: Link },
+  { bullets: List, numbers: ListOrdered, tasks: ListChecks, quote: TextQuote },
+]
+
+interface ToolProps {
+  icon: LucideIcon
+  label: string
+  binding: string
+  disabled?: boolean
+  pressed?: boolean
+  run(): void
+}
+
+function Tool({ binding, pressed, run, disabled, ...props }: ToolProps) {
+  return (
+    <Base.Button asChild disabled={disabled}>
+      <IconButton
+        {...props}
+        size="sm"
+        keys={shortcut(binding)}
+        aria-pressed={pressed}
+        // The editor keeps the focus, and a phone its keyboard.
+        onMouseDown={(event) => event.preventDefault()}
+        onClick={run}
+      />
+    </Base.Button>
+  )
+}
+
+export function Toolbar({ view, state, undo, markdown }: Running & { markdown: boolean }) {
+  const t = useStrings()
+  const inEditor = (action: () => void) => () => {
+    action()
+    view.focus()
+  }
+  return (
+    <Base.Root aria-label={t.toolbar} className="flex shrink-0 items-center gap-1 border-b px-2.5">
+      <div className="flex min-w-0 flex-1 items-center gap-0.5 overflow-x-auto px-0.5 py-1 [scrollbar-width:none]">
+        {!state.readOnly && (
+          <>
+            <Tool
+              icon={Undo2}
+              label={t.undo}
+              binding="Mod-z"
+              disabled={!undo.canUndo()}
+              run={inEditor(() => undo.undo())}
+            />
+            <Tool
+              icon={Redo2}
+              label={t.redo}
+              binding="Mod-Shift-z"
+              disabled={!undo.canRedo()}
+              run={inEditor(() => undo.redo())}
+            />
+          </>
+        )}
+        {markdown &&
+          !state.readOnly &&
+          GROUPS.map((group) => (
+            <Fragment key={Object.keys(group).join()}>
+              <Base.Separator className="mx-1 h-4 w-px shrink-0 bg-line" />
+              {(Object.entries(group) as [Format, LucideIcon][]).map(([name, icon]) => (
+                <Tool
+                  key={name}
+                  icon={icon}
+                  label={t.formats[name]}
+                  binding={formats[name].key}
+                  pressed={view.hasFocus && formats[name].isOn(state)}
+                  run={inEditor(() => formats[name].run(view))}
+                />
+              ))}
+            </Fragment>
+          ))}
+      </div>
+      <Tool
+        icon={Search}
+        label={state.readOnly ? t.find : t.findAndReplace}
+        binding="Mod-f"
+        run={() => openSearchPanel(view)}
+      />
+    </Base.Root>
+  )
+}

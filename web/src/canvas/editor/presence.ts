@@ -1,0 +1,134 @@
+import { EditorSelection, type Extension, StateEffect, StateField } from '@codemirror/state'
+import {
+  Decoration,
+  EditorView,
+  type LayerMarker,
+  layer,
+  RectangleMarker,
+  ViewPlugin,
+} from '@codemirror/view'
+import type { Replica } from '@plait/sync'
+import { ySyncAnnotation } from 'y-codemirror.next'
+import type * as Y from 'yjs'
+import type { Person } from '../../api.generated'
+import { type Cursor, colourOf, readCursor, writeCursor } from './cursors'
+
+interface Shown extends Cursor {
+  name: string
+  colour: string
+}
+
+const setCursors = StateEffect.define<Shown[]>()
+
+const cursors = StateField.define<Shown[]>({
+  create: () => [],
+  update(shown, tr) {
+    const fresh = tr.effects.find((effect) => effect.is(setCursors))
+    if (fresh) return fresh.value
+    if (!tr.docChanged || !shown.length) return shown
+    return shown.map((cursor) => ({
+      ...cursor,
+      anchor: tr.changes.mapPos(cursor.anchor, 1),
+      head: tr.changes.mapPos(cursor.head, 1),
+    }))
+  },
+  provide: (field) =>
+    EditorView.decorations.from(field, (shown) =>
+      Decoration.set(
+        shown
+          .filter(({ anchor, head }) => anchor !== head)
+          .map(({ anchor, head, colour }) =>
+            Decoration.mark({ class: 'cm-peer-selection', attributes: { style: `--peer:${colour}` } }).range(
+              Math.min(anchor, head),
+              Math.max(anchor, head),
+            ),
+          ),
+        true,
+      ),
+    ),
+})
+
+class Caret implements LayerMarker {
+  readonly #style: string
+  readonly #name: string
+  readonly #nearRightEdge: boolean
+
+  constructor({ left, top, height }: RectangleMarker, { name, colour }: Shown, width: number) {
+    this.#style = `left:${left}px;top:${top}px;height:${height}px;--peer:${colour}`
+    this.#name = name
+    this.#nearRightEdge = left > width - 160
+  }
+
+  eq(other: Caret) {
+    return this.#style === other.#style && this.#name === other.#name
+  }
+
+  draw() {
+    const caret = document.createElement('div')
+    caret.className = 'cm-peer-caret'
+    caret.style.cssText = this.#style
+    caret.toggleAttribute('data-flipped', this.#nearRightEdge)
+    caret.appendChild(document.createElement('span')).textContent = this.#name
+    return caret
+  }
+}
+
+/** Carets float above the text, so they never rewrap a line, break a composition or get read aloud. */
+const carets = layer({
+  above: true,
+  class: 'cm-peer-layer',
+  update: (update) =>
+    update.viewportChanged ||
+    update.state.field(cursors) !== update.startState.field(cursors) ||
+    update.selectionSet ||
+    update.focusChanged,
+  markers: (view) =>
+    view.state
+      .field(cursors)
+      .filter(({ head }) => head >= view.viewport.from && head <= view.viewport.to)
+      .flatMap((cursor) =>
+        RectangleMarker.forRange(view, '', EditorSelection.cursor(cursor.head)).map(
+          (box) => new Caret(box, cursor, view.scrollDOM.clientWidth),
+        ),
+      ),
+})
+
+/** Shows the others' cursors, and tells them about this one. */
+export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person) => string): Extension {
+  const bridge = ViewPlugin.define((view) => {
+    let alive = true
+    let announced = ''
+    const announce = (state: Record<string, unknown>) => {
+      const encoded = JSON.stringify(state)
+      if (encoded !== announced) replica.announce(state)
+      announced = encoded
+    }
+    // Deferred, because the editor and the shared text agree only once an update has run through both.
+    const soon = (action: () => void) => queueMicrotask(() => alive && action())
+    const refresh = () =>
+      soon(() => {
+        const shown = replica.peers.get().flatMap(({ person, state }) => {
+          const cursor = readCursor(state, text)
+          return cursor ? [{ ...cursor, name: nameOf(person), colour: colourOf(person) }] : []
+        })
+        if (shown.length || view.state.field(cursors).length) view.dispatch({ effects: setCursors.of(shown) })
+      })
+    const unsubscribe = replica.peers.subscribe(refresh)
+    announce({ cursor: null })
+    refresh()
+    return {
+      update(update) {
+        if (update.transactions.some((tr) => tr.annotation(ySyncAnnotation))) refresh()
+        if (view.hasFocus && (update.selectionSet || update.docChanged || update.focusChanged)) {
+          soon(() => announce(writeCursor(view.state.selection.main, text)))
+        }
+      },
+      destroy() {
+        alive = false
+        unsubscribe()
+        replica.announce(null)
+      },
+    }
+  })
+  return [cursors, carets, bridge]
+}
