@@ -1,0 +1,56 @@
+import { Boxes, KeyRound, LockKeyhole, Palette, ShieldCheck } from 'lucide-react'
+import { Link, useRoute } from 'wouter'
+import { PaneHeader } from '../ui/PaneHeader'
+import { AllowedTools } from './AllowedTools'
+import { Appearance } from './Appearance'
+import { Models } from './models/Models'
+import { Password } from './Password'
+import { useStrings } from './strings'
+import { Tokens } from './Tokens'
+
+const SECTIONS = [
+  { id: 'models', Icon: Boxes, Content: Models },
+  { id: 'tools', Icon: ShieldCheck, Content: AllowedTools },
+  { id: 'tokens', Icon: KeyRound, Content: Tokens },
+  { id: 'password', Icon: LockKeyhole, Content: Password },
+  { id: 'appearance', Icon: Palette, Content: Appearance },
+] as const
+
+const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' })
+
+export default function Settings() {
+  const t = useStrings()
+  const [, route] = useRoute('/settings/:section')
+  const current = SECTIONS.find(({ id }) => id === route?.section) ?? SECTIONS[0]
+  return (
+    <div className="@container flex h-full min-h-0 min-w-0 flex-1 flex-col">
+      <PaneHeader>
+        <h1 className="font-medium">{t.settings}</h1>
+      </PaneHeader>
+      <div className="relative min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
+        <div className="mx-auto flex max-w-4xl @3xl:flex-row flex-col @3xl:items-start @3xl:gap-10 gap-5 @3xl:px-8 @3xl:pt-10 pb-16">
+          <nav
+            aria-label={t.settings}
+            className="@3xl:sticky top-10 flex @3xl:w-44 shrink-0 @3xl:flex-col gap-0.5 overflow-x-auto @3xl:p-1 px-3 py-2 [scrollbar-width:none]"
+          >
+            {SECTIONS.map(({ id, Icon }) => (
+              <Link
+                key={id}
+                href={`/settings/${id}`}
+                ref={id === current.id ? reveal : undefined}
+                aria-current={id === current.id ? 'page' : undefined}
+                className="flex h-8 touch:h-10 items-center gap-2.5 whitespace-nowrap rounded-lg px-2.5 font-medium text-muted hover:bg-hover aria-[current]:bg-active aria-[current]:text-ink"
+              >
+                <Icon aria-hidden className="@max-3xl:hidden" />
+                {t.sections[id]}
+              </Link>
+            ))}
+          </nav>
+          <div className="grid min-w-0 flex-1 grid-cols-1 gap-10 @max-3xl:px-4">
+            <current.Content />
+          </div>
+        </div>
+      </div>
+    </div>
+  )
+}
