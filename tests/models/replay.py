@@ -36,11 +36,17 @@ class Replay:
     def send_json(self, body, status=200, headers=None):
         self.send(json.dumps(body).encode(), status, "application/json", headers)
 
+    def hang_up(self):
+        self._responses.append(None)
+
     async def _answer(self, http):
         await http.read()
         self.seen.append(http)
         self.peers.add(http.transport.get_extra_info("peername"))
-        return self._responses.pop(0)
+        if (response := self._responses.pop(0)) is None:
+            http.transport.close()
+            return web.Response()
+        return response
 
 
 def sse(*payloads):

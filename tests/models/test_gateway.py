@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from plait.models.conversation import CallStarted, ListedModel, ModelError, TextDelta
-from tests.models.replay import ask, calls, delta, joined, request, sse
+from tests.models.replay import ask, calls, delta, failure, joined, request, sse
 from tests.support.scripted_model import Finish, Hold, ToolCall
 
 FINISHES = {"openai": sse(delta("stop"), "[DONE]"), "anthropic": sse({"type": "message_stop"})}
@@ -78,6 +78,20 @@ async def test_steps_share_a_connection(gateway, replay, dialect):
         replay.send(FINISHES[dialect])
         await ask(gateway, getattr(replay, dialect))
     assert len(replay.peers) == 1
+
+
+@pytest.mark.parametrize("dialect", FINISHES)
+async def test_a_kept_connection_that_the_server_closes_is_replaced_once(gateway, replay, dialect):
+    endpoint = getattr(replay, dialect)
+    replay.send(FINISHES[dialect])
+    replay.hang_up()
+    replay.send(FINISHES[dialect])
+    for _ in range(2):
+        assert (await ask(gateway, endpoint))[-1].reason == "end"
+    replay.hang_up()
+    replay.hang_up()
+    assert (await failure(gateway, endpoint)).kind == "dropped"
+    assert len(replay.seen) == 5
 
 
 @pytest.mark.parametrize("key", ["", "own-key"])

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import ssl
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -69,12 +69,13 @@ class Connection:
     async def post(self, path: str, body: bytes, stall_seconds: float) -> AsyncGenerator[bytes, None]:
         """The response's bytes as they come. A body given as bytes skips the SDK's slow walk over it."""
         timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=stall_seconds)
+        response = await self._send(
+            lambda: self._client.post(
+                path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}, stream=True
+            ),
+            stall_seconds,
+        )
         with self._explained(stall_seconds):
-            # The read timeout starts only once the body is sent, and a stuck server may never take it.
-            async with asyncio.timeout(_CONNECT_SECONDS + stall_seconds):
-                response = await self._client.post(
-                    path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}, stream=True
-                )
             try:
                 if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
                     raise Complaint.from_response(200, await response.aread(), response.headers)
@@ -84,13 +85,31 @@ class Connection:
                 await response.aclose()
 
     async def get(self, path: str, query: dict[str, str], seconds: float) -> bytes:
-        with self._explained(seconds):
-            async with asyncio.timeout(seconds):
-                timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
-                response = await self._client.get(
-                    path, cast_to=httpx2.Response, options={"params": query, "timeout": timeout}
-                )
+        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
+        response = await self._send(
+            lambda: self._client.get(
+                path, cast_to=httpx2.Response, options={"params": query, "timeout": timeout}
+            ),
+            seconds,
+        )
         return response.content
+
+    async def _send(
+        self, request: Callable[[], Awaitable[httpx2.Response]], seconds: float
+    ) -> httpx2.Response:
+        async def attempt() -> httpx2.Response:
+            with self._explained(seconds):
+                # The read timeout starts only once the body is sent, and a stuck server may never take it.
+                async with asyncio.timeout(_CONNECT_SECONDS + seconds):
+                    return await request()
+
+        try:
+            return await attempt()
+        except ModelError as error:
+            if error.kind != "dropped":
+                raise
+        # Cut off before any response: a kept connection was closing, as llama.cpp's does after every stream.
+        return await attempt()
 
     async def close(self) -> None:
         await self._client.close()

@@ -37,7 +37,7 @@ class Gateway:
     ) -> AsyncGenerator[Event, None]:
         """One answer, ending in `Finished` or raising `ModelError`. Closing it closes the connection.
 
-        A failure is never retried here. A request refused for its form is sent again in a form
+        Retrying a failed answer is left to the caller. A request refused for its form is sent again in a form
         that the model takes, and that form is kept.
         """
         connection = await self._connection(endpoint)
