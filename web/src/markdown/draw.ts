@@ -1,4 +1,27 @@
-import mermaid from 'mermaid'
+import mermaid from '@mermaid-js/mermaid-base'
+
+/** The kinds that models write. Each is fetched when first drawn; any other shows as its source. */
+const registered = mermaid.registerPlugins([
+  { id: 'flowchart', loader: () => import('@mermaid-js/diagram-flowchart') },
+  { id: 'sequence', loader: () => import('@mermaid-js/diagram-sequence') },
+  { id: 'class', loader: () => import('@mermaid-js/diagram-class') },
+  { id: 'state', loader: () => import('@mermaid-js/diagram-state') },
+  { id: 'er', loader: () => import('@mermaid-js/diagram-er') },
+  { id: 'gantt', loader: () => import('@mermaid-js/diagram-gantt') },
+  { id: 'pie', loader: () => import('@mermaid-js/diagram-pie') },
+  { id: 'mindmap', loader: () => import('@mermaid-js/diagram-mindmap') },
+  { id: 'timeline', loader: () => import('@mermaid-js/diagram-timeline') },
+  { id: 'journey', loader: () => import('@mermaid-js/diagram-journey') },
+  { id: 'gitgraph', loader: () => import('@mermaid-js/diagram-gitgraph') },
+  { id: 'quadrant', loader: () => import('@mermaid-js/diagram-quadrant') },
+  { id: 'xychart', loader: () => import('@mermaid-js/diagram-xychart') },
+  { id: 'sankey', loader: () => import('@mermaid-js/diagram-sankey') },
+  { id: 'c4', loader: () => import('@mermaid-js/diagram-c4') },
+  { id: 'architecture', loader: () => import('@mermaid-js/diagram-architecture') },
+  { id: 'block', loader: () => import('@mermaid-js/diagram-block') },
+  { id: 'kanban', loader: () => import('@mermaid-js/diagram-kanban') },
+  { id: 'radar', loader: () => import('@mermaid-js/diagram-radar') },
+])
 
 export interface Drawing {
   svg: string
@@ -45,6 +68,9 @@ function themeVariables(dark: boolean) {
     noteBkgColor: soft,
     noteTextColor: text,
     noteBorderColor: line,
+    pieStrokeColor: background,
+    pieOuterStrokeColor: background,
+    pieTitleTextSize: '18px',
     xyChart: { plotColorPalette: SERIES.join() },
     ...Object.fromEntries(SERIES.map((colour, index) => [`pie${index + 1}`, colour])),
   }
@@ -67,6 +93,7 @@ function standalone({ svg, width, height }: Drawing, background: string): string
 
 /** Mermaid lays out without touching the page, so drawing fetches nothing that the source names. */
 export async function draw(source: string, dark: boolean): Promise<Drawing> {
+  await registered
   const variables = themeVariables(dark)
   const drawing = await mermaid.render('diagram', source, {
     config: {

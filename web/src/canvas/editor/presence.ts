@@ -114,6 +114,8 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
         if (shown.length || view.state.field(cursors).length) view.dispatch({ effects: setCursors.of(shown) })
       })
     const unsubscribe = replica.peers.subscribe(refresh)
+    // A font that arrives late moves the text without changing any height that CodeMirror watches.
+    document.fonts.addEventListener('loadingdone', refresh)
     announce({ cursor: null })
     refresh()
     return {
@@ -126,6 +128,7 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
       destroy() {
         alive = false
         unsubscribe()
+        document.fonts.removeEventListener('loadingdone', refresh)
         replica.announce(null)
       },
     }
