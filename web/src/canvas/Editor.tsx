@@ -10,6 +10,7 @@ import { AskBox } from './AskBox'
 import type { Span } from './editor/decorate'
 import { startOfText } from './editor/exactText'
 import { isMarkdown, presentation, sharedEditing } from './editor/setup'
+import { applySteadily } from './editor/steady'
 import { FindBar } from './FindBar'
 import { nameOf } from './nameOf'
 import { useStrings } from './strings'
@@ -53,6 +54,7 @@ export function Editor({ replica, text, path, editable, onAsk }: Props) {
     const view = new EditorView({
       parent: parent.current ?? undefined,
       doc,
+      dispatchTransactions: applySteadily,
       selection: { anchor: Math.max(startOfText(doc), Math.min(head, doc.length)) },
       scrollTo: top ? EditorView.scrollIntoView(Math.min(top, doc.length), { y: 'start' }) : undefined,
       extensions: [

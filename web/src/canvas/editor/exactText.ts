@@ -16,7 +16,9 @@ const BOM = '\ufeff'
 const around = (doc: Text, at: number) => (at > 0 ? doc.sliceString(at - 1, at + 1) : '')
 const insideLineEnd = (doc: Text, at: number) => around(doc, at) === '\r\n'
 const insideCharacter = (doc: Text, at: number) => /^[\ud800-\udbff][\udc00-\udfff]$/.test(around(doc, at))
-const isRemote = (tr: Transaction) => tr.annotation(ySyncAnnotation) !== undefined
+
+/** Whether the change came from the shared text rather than from this editor. */
+export const isRemote = (tr: Transaction) => tr.annotation(ySyncAnnotation) !== undefined
 
 /** Browsers report swapping one emoji for another as a change to its second half, which the server refuses. */
 function wholeCharacters(tr: Transaction): TransactionSpec {

@@ -112,6 +112,16 @@ const link = command((state) => {
   }
 })
 
+/** Enter on an empty item or quote line ends the block with a blank line, without which what follows would join it. */
+export const leaveBlock: StateCommand = (target) => {
+  const { doc, selection } = target.state
+  const line = doc.lineAt(selection.main.head)
+  const { from, to, marker } = prefixOf(line)
+  const empty = /^[^#]/.test(marker) && from === line.from && line.text.trim() === marker.trim()
+  if (!empty || selection.main.from !== to || enclosing(target.state, 'FencedCode')) return false
+  return command(() => ({ changes: { from, to, insert: '\n' }, selection: { anchor: from + 1 } }))(target)
+}
+
 export const formats = {
   heading1: { key: 'Mod-Alt-1', ...block(/^# /, () => '# ') },
   heading2: { key: 'Mod-Alt-2', ...block(/^## /, () => '## ') },

@@ -1,5 +1,10 @@
 import { indentLess, indentMore } from '@codemirror/commands'
-import { markdown, markdownLanguage } from '@codemirror/lang-markdown'
+import {
+  deleteMarkupBackward,
+  insertNewlineContinueMarkupCommand,
+  markdown,
+  markdownLanguage,
+} from '@codemirror/lang-markdown'
 import { indentUnit, syntaxTree } from '@codemirror/language'
 import { type Extension, Prec } from '@codemirror/state'
 import { type Command, Decoration, EditorView, keymap, ViewPlugin, type ViewUpdate } from '@codemirror/view'
@@ -7,7 +12,7 @@ import { languageNamed } from '../../markdown/languages'
 import { safeUrl } from '../../markdown/targets'
 import { decorate } from './decorate'
 import { skipByteOrderMark } from './exactText'
-import { formats } from './formatting'
+import { formats, leaveBlock } from './formatting'
 import { toggleTask } from './listMarkers'
 
 class Formatting {
@@ -78,6 +83,7 @@ export const liveMarkdown: Extension = [
     codeLanguages: languageNamed,
     extensions: skipByteOrderMark,
     completeHTMLTags: false,
+    addKeymap: false,
   }),
   formatting,
   // Deep enough to nest under a numbered item as well as a bullet.
@@ -85,6 +91,9 @@ export const liveMarkdown: Extension = [
   Prec.high(
     keymap.of([
       ...Object.values(formats).map(({ key, run }) => ({ key, run, preventDefault: true })),
+      { key: 'Enter', run: leaveBlock },
+      { key: 'Enter', run: insertNewlineContinueMarkupCommand({ nonTightLists: false }) },
+      { key: 'Backspace', run: deleteMarkupBackward },
       { key: 'Tab', run: inList(indentMore), shift: inList(indentLess) },
       { key: 'Mod-Shift-Enter', run: (view) => toggleTask(view, view.state.selection.main.head) },
     ]),

@@ -8,10 +8,10 @@ import {
   ViewPlugin,
 } from '@codemirror/view'
 import type { Replica } from '@plait/sync'
-import { ySyncAnnotation } from 'y-codemirror.next'
 import type * as Y from 'yjs'
 import type { Person } from '../../api.generated'
 import { type Cursor, colourOf, readCursor, writeCursor } from './cursors'
+import { isRemote } from './exactText'
 
 interface Shown extends Cursor {
   name: string
@@ -120,7 +120,7 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
     refresh()
     return {
       update(update) {
-        if (update.transactions.some((tr) => tr.annotation(ySyncAnnotation))) refresh()
+        if (update.transactions.some(isRemote)) refresh()
         if (view.hasFocus && (update.selectionSet || update.docChanged || update.focusChanged)) {
           soon(() => announce(writeCursor(view.state.selection.main, text)))
         }
