@@ -4,8 +4,8 @@ import { Button } from '../ui/Button'
 import { Field, Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { PasswordField } from './PasswordField'
-import { useRequest } from './requests'
 import { useStrings } from './strings'
+import { useRequest } from './useRequest'
 
 interface Props {
   action: string

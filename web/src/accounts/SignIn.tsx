@@ -2,15 +2,13 @@ import type { Session } from '../sync/account'
 import { api } from '../sync/api'
 import { Credentials } from './Credentials'
 import { Page } from './Page'
-import { useFetched } from './requests'
 import { useStrings } from './strings'
 
 export default function SignIn({ onSignedIn }: { onSignedIn(session: Session): void }) {
   const t = useStrings()
-  const setup = useFetched<{ needed: boolean }>('/api/setup')
-  if (setup.value?.needed) return <Page title={t.linkNeededTitle} text={t.linkNeeded} />
+  const usedLink = location.pathname === '/setup'
   return (
-    <Page title={t.signInTitle}>
+    <Page title={t.signInTitle} text={usedLink ? t.linkUsed : undefined}>
       <Credentials
         action={t.signIn}
         refusals={{ signed_out: t.wrongPassword }}

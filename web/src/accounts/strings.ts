@@ -16,8 +16,7 @@ export const useStrings = defineStrings(
     linkNeeded:
       'This server has no accounts yet. The first is made through a one-time link, printed in the terminal where Plait runs.',
     linkWrong: 'This setup link is not valid. Open the latest one, printed in the terminal where Plait runs.',
-    linkUsedTitle: 'This link has been used',
-    linkUsed: 'The first account already exists. Sign in, or ask the administrator for an account.',
+    linkUsed: 'This setup link has already been used. Sign in, or ask the administrator for an account.',
   },
   {
     signInTitle: 'Вход в Plait',
@@ -34,7 +33,6 @@ export const useStrings = defineStrings(
     linkNeeded:
       'На этом сервере ещё нет учётных записей. Первая создаётся по одноразовой ссылке из терминала, в котором запущен Plait.',
     linkWrong: 'Эта ссылка недействительна. Откройте последнюю ссылку из терминала, в котором запущен Plait.',
-    linkUsedTitle: 'Ссылка уже использована',
-    linkUsed: 'Первая учётная запись уже создана. Войдите или обратитесь к администратору.',
+    linkUsed: 'Эта ссылка для настройки уже использована. Войдите или обратитесь к администратору.',
   },
 )

@@ -1,5 +1,5 @@
 import { PasswordField } from '../accounts/PasswordField'
-import { useRequest } from '../accounts/requests'
+import { useRequest } from '../accounts/useRequest'
 import { useSession } from '../sync/account'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'

@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
-import { useFetched, useRequest } from '../accounts/requests'
+import { useRequest } from '../accounts/useRequest'
 import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
 import { api } from '../sync/api'
@@ -11,6 +11,7 @@ import { Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { Fetching, NoRows, Row, Rows, Section } from './layout'
 import { useStrings } from './strings'
+import { useFetched } from './useFetched'
 
 interface Token {
   id: string

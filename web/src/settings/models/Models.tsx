@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { useRequest } from '../../accounts/requests'
+import { useRequest } from '../../accounts/useRequest'
 import type { Choices, LocalStatus } from '../../api.generated'
 import { useSession } from '../../sync/account'
 import { api } from '../../sync/api'

@@ -1,6 +1,6 @@
 import { newId } from '@plait/sync'
 import { useState } from 'react'
-import { useRequest } from '../../accounts/requests'
+import { useRequest } from '../../accounts/useRequest'
 import { useCommon } from '../../i18n/common'
 import { api } from '../../sync/api'
 import { Button } from '../../ui/Button'
