@@ -11,6 +11,7 @@ export const language = preference<Language>('language', navigator.language.star
  */
 export function defineStrings<T>(en: T, ru: NoInfer<T>) {
   const get = () => (language.get() === 'ru' ? ru : en)
+  // biome-ignore lint/correctness/noComponentHookFactories: this is called once per module, at load
   const useStrings = () => useLive({ get, subscribe: language.subscribe })
   return Object.assign(useStrings, { get })
 }

@@ -1,4 +1,4 @@
-import type { Problem } from '../../../sync/client/src/frames.generated'
+import type { Problem } from '@plait/sync'
 import { useCommon } from '../i18n/common'
 
 /** `status` is 0 when the server was not reached. `message` is fit to show. */

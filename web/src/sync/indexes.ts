@@ -43,7 +43,8 @@ export function useRights(projectId: string) {
 export function useProject(projectId: string): Project | undefined {
   const { state } = useReplica(`project:${projectId}`)
   let project = useRecords<Project>(state?.doc, 'project').get('project')
-  for (const command of usePending('project.')) {
+  const pending = usePending('project.')
+  for (const command of pending) {
     if ('name' in command && command.project_id === projectId) {
       project = { always_allowed: [], ...project, name: command.name }
     }

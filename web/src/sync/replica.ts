@@ -1,10 +1,10 @@
-import type { Live, Replica } from '@plait/sync'
+import type { Live, Replica, ReplicaState } from '@plait/sync'
 import { useLayoutEffect, useState } from 'react'
 import type * as Y from 'yjs'
 import { useDevice } from './account'
 import { useLive } from './live'
 
-export type ReplicaState = ReturnType<Replica['state']['get']>
+export type { ReplicaState }
 
 /** Holds a document open. Both fields are undefined for a null id, and for one render before the first paint. */
 export function useReplica(id: string | null): { replica?: Replica; state?: ReplicaState } {

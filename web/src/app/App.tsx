@@ -1,0 +1,67 @@
+import { CloudOff } from 'lucide-react'
+import { lazy, useCallback, useEffect, useState } from 'react'
+import { navigate } from 'wouter/use-browser-location'
+import { useCommon } from '../i18n/common'
+import type { Session } from '../sync/account'
+import { ApiError, api } from '../sync/api'
+import { useLive } from '../sync/live'
+import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
+import { preference } from '../ui/preference'
+import { Loading } from '../ui/Spinner'
+import { Shell } from './Shell'
+import { SignedIn } from './SignedIn'
+import { useStrings } from './strings'
+
+const SignIn = lazy(() => import('../accounts/SignIn'))
+const Setup = lazy(() => import('../accounts/Setup'))
+
+/** Who was last signed in here, so that the app starts without asking the server. */
+const remembered = preference<Session | null>('session', null)
+
+type Gate = 'asking' | 'open' | 'sign_in' | 'setup' | 'unreachable'
+
+async function askServer(): Promise<Gate> {
+  try {
+    remembered.set(await api<Session>('GET', '/api/session'))
+    return 'open'
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 401) throw error
+    return (await api<{ needed: boolean }>('GET', '/api/setup')).needed ? 'setup' : 'sign_in'
+  }
+}
+
+export function App() {
+  const t = useStrings()
+  const common = useCommon()
+  const session = useLive(remembered)
+  const [gate, setGate] = useState<Gate>('asking')
+  const ask = useCallback(() => askServer().then(setGate, () => setGate('unreachable')), [])
+  useEffect(() => void ask(), [ask])
+
+  const enter = (next: Session) => {
+    if (location.pathname === '/setup') navigate('/', { replace: true })
+    remembered.set(next)
+    setGate('open')
+  }
+  const leave = () => {
+    remembered.set(null)
+    navigate('/', { replace: true })
+  }
+
+  if (gate === 'setup') return <Setup onSignedIn={enter} />
+  if (gate === 'sign_in' || (gate === 'open' && !session)) return <SignIn onSignedIn={enter} />
+  if (session) {
+    return (
+      <SignedIn key={session.person.id} session={session} onSignedOut={leave}>
+        <Shell onSignIn={() => setGate('sign_in')} />
+      </SignedIn>
+    )
+  }
+  if (gate === 'asking') return <Loading />
+  return (
+    <Empty icon={CloudOff} title={t.unreachable} text={t.unreachableText}>
+      <Button onClick={ask}>{common.retry}</Button>
+    </Empty>
+  )
+}

@@ -1,0 +1,118 @@
+import { Compass } from 'lucide-react'
+import { lazy, useEffect, useState } from 'react'
+import { Redirect, useLocation } from 'wouter'
+import { Archive, Trash } from '../sidebar/Lists'
+import { Search } from '../sidebar/Search'
+import { Sidebar } from '../sidebar/Sidebar'
+import { useSession } from '../sync/account'
+import { useMemberships } from '../sync/indexes'
+import { useLive } from '../sync/live'
+import { useReplica } from '../sync/replica'
+import { Button } from '../ui/Button'
+import { Modal } from '../ui/Dialog'
+import { Empty } from '../ui/Empty'
+import { narrow } from '../ui/media'
+import { OpenSidebar, PaneHeader } from '../ui/PaneHeader'
+import { preference } from '../ui/preference'
+import { Resizer } from '../ui/Resizer'
+import { Boundary } from './Boundary'
+import { ConnectionNotice } from './ConnectionNotice'
+import { go, href, type Place, usePlace } from './place'
+import { ReturnedWork } from './ReturnedWork'
+import { useStrings } from './strings'
+import { useShortcut } from './useShortcut'
+import { Workspace } from './Workspace'
+
+const Settings = lazy(() => import('../settings/Settings'))
+
+const sidebarWidth = preference('sidebar-width', 268)
+const sidebarShown = preference('sidebar-shown', true)
+const lastProject = preference('project', '')
+
+export function Shell({ onSignIn }: { onSignIn(): void }) {
+  const t = useStrings()
+  const place = usePlace()
+  const session = useSession()
+  const memberships = useMemberships()
+  const last = useLive(lastProject)
+  const project = [place?.project, last].find((id) => id && memberships.has(id)) ?? session.project
+  const phone = useLive(narrow)
+  const width = useLive(sidebarWidth)
+  const docked = useLive(sidebarShown) && !phone
+  const [drawer, setDrawer] = useState(false)
+  const [searching, setSearching] = useState(false)
+
+  useShortcut('k', () => setSearching(!searching))
+  useEffect(() => {
+    if (project === place?.project) lastProject.set(project)
+  }, [project, place?.project])
+  // The drawer closes on any navigation, also to the place that is already showing.
+  useEffect(() => {
+    const close = () => setDrawer(false)
+    addEventListener('pushState', close)
+    return () => removeEventListener('pushState', close)
+  }, [])
+
+  const show = (shown: boolean) => (phone ? setDrawer(shown) : sidebarShown.set(shown))
+  const sidebar = <Sidebar project={project} onSearch={() => setSearching(true)} onHide={() => show(false)} />
+  return (
+    <div className="flex h-full overflow-hidden pr-[env(safe-area-inset-right)] pl-[env(safe-area-inset-left)]">
+      {docked && (
+        <>
+          <div style={{ width }} className="max-w-[35vw] shrink-0">
+            {sidebar}
+          </div>
+          <Resizer label={t.resizeSidebar} min={220} max={480} value={width} onChange={sidebarWidth.set} />
+        </>
+      )}
+      {phone && drawer && (
+        <Modal
+          label={t.sidebar}
+          onClose={() => show(false)}
+          className="inset-y-0 left-0 w-80 max-w-[86vw] animate-slide"
+        >
+          {sidebar}
+        </Modal>
+      )}
+      <main className="flex min-w-0 flex-1 flex-col">
+        <div className="grid max-h-[45%] shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b p-2 empty:hidden">
+          <ConnectionNotice onSignIn={onSignIn} />
+          <ReturnedWork project={project} />
+        </div>
+        <OpenSidebar value={docked ? null : () => show(true)}>
+          <div className="flex min-h-0 flex-1 flex-col">
+            <Page place={place} home={project} />
+          </div>
+        </OpenSidebar>
+      </main>
+      {searching && <Search project={project} onClose={() => setSearching(false)} />}
+    </div>
+  )
+}
+
+function Page({ place, home }: { place: Place | null; home: string }) {
+  const t = useStrings()
+  const [path] = useLocation()
+  const problem = useReplica(place && `project:${place.project}`).state?.problem
+  if (path === '/' || path === '/setup') return <Redirect replace to={href({ project: home })} />
+  if (/^\/settings(\/|$)/.test(path)) {
+    return (
+      <Boundary key="settings">
+        <Settings />
+      </Boundary>
+    )
+  }
+  if (!place || (problem && !problem.retry)) {
+    return (
+      <>
+        <PaneHeader />
+        <Empty icon={Compass} title={t.nowhere} text={t.nowhereText}>
+          <Button onClick={() => go({ project: home })}>{t.home}</Button>
+        </Empty>
+      </>
+    )
+  }
+  if (place.list === 'archive') return <Archive project={place.project} />
+  if (place.list === 'trash') return <Trash project={place.project} />
+  return <Workspace key={place.project} place={place} />
+}

@@ -1,0 +1,92 @@
+import { Device } from '@plait/sync'
+import { DatabaseZap } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react'
+import { type Account, AccountContext, type Session } from '../sync/account'
+import { api } from '../sync/api'
+import type { Command } from '../sync/commands'
+import { keepRecent } from '../sync/keep'
+import { Button } from '../ui/Button'
+import { Confirm } from '../ui/Dialog'
+import { Empty } from '../ui/Empty'
+import { Loading } from '../ui/Spinner'
+import { toast } from '../ui/toast'
+import { useStrings } from './strings'
+
+/** Ties a device to the life of the page, until `signal` aborts. */
+function attach(device: Device<Command>, person: string, signal: AbortSignal) {
+  const wake = () => document.hidden || device.wake()
+  for (const name of ['online', 'offline', 'focus', 'pageshow', 'visibilitychange']) {
+    addEventListener(name, wake, { signal })
+  }
+  const holdPage = (event: Event) => {
+    if (['storing', 'at_risk'].includes(device.status.get().work)) event.preventDefault()
+  }
+  addEventListener('beforeunload', holdPage, { signal })
+  // Without this a browser that is short of space may clear the store, unsent work included.
+  void navigator.storage?.persist?.()
+  signal.addEventListener('abort', keepRecent(device, person))
+  signal.addEventListener('abort', () => device.close())
+}
+
+export function SignedIn(props: { session: Session; onSignedOut(): void; children: ReactNode }) {
+  const { session } = props
+  const t = useStrings()
+  const [device, setDevice] = useState<Device<Command>>()
+  const [failure, setFailure] = useState<Error>()
+  const [leaving, setLeaving] = useState<'asking' | 'confirmed' | 'erasing' | null>(null)
+  const person = session.person.id
+
+  useEffect(() => {
+    const life = new AbortController()
+    Device.open<Command>({ url: `${location.origin.replace('http', 'ws')}/sync`, person }).then((opened) => {
+      if (life.signal.aborted) return opened.close()
+      attach(opened, person, life.signal)
+      setDevice(opened)
+    }, setFailure)
+    return () => life.abort()
+  }, [person])
+
+  const signOut = useEffectEvent(async () => {
+    try {
+      await api('DELETE', '/api/session')
+    } catch (error) {
+      setLeaving(null)
+      return toast((error as Error).message)
+    }
+    setLeaving('erasing')
+    await device?.erase().catch(() => toast(t.notErased))
+    props.onSignedOut()
+  })
+  useEffect(() => {
+    if (leaving === 'confirmed') void signOut()
+  }, [leaving])
+
+  const account = useMemo((): Account | undefined => {
+    if (!device) return
+    const unsent = () => device.status.get().work !== 'saved' || device.returned.get().length > 0
+    return { session, device, signOut: () => setLeaving(unsent() ? 'asking' : 'confirmed') }
+  }, [session, device])
+
+  if (failure) {
+    return (
+      <Empty icon={DatabaseZap} title={t.noStore} text={`${t.noStoreText} (${failure.message})`}>
+        <Button onClick={() => location.reload()}>{t.reload}</Button>
+      </Empty>
+    )
+  }
+  if (!account || leaving === 'erasing') return <Loading />
+  return (
+    <AccountContext value={account}>
+      {props.children}
+      {leaving === 'asking' && (
+        <Confirm
+          title={t.signOutTitle}
+          description={t.signOutText}
+          action={t.signOutAnyway}
+          onClose={() => setLeaving(null)}
+          onConfirm={() => setLeaving('confirmed')}
+        />
+      )}
+    </AccountContext>
+  )
+}

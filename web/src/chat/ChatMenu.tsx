@@ -1,0 +1,96 @@
+import { Archive, ArchiveRestore, Ellipsis, Link2, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
+import { useState } from 'react'
+import { here, linkTo, move } from '../app/place'
+import { useCommon } from '../i18n/common'
+import { useSession } from '../sync/account'
+import { useSend } from '../sync/commands'
+import { type Chat, useRights } from '../sync/indexes'
+import { IconButton } from '../ui/Button'
+import { copyText } from '../ui/CopyButton'
+import { Confirm, NameDialog } from '../ui/Dialog'
+import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
+import { toast } from '../ui/toast'
+import { useStrings } from './strings'
+
+export function RenameChat({ chat, onClose }: { chat: Chat; onClose(): void }) {
+  const t = useStrings()
+  const common = useCommon()
+  const send = useSend()
+  return (
+    <NameDialog
+      title={t.renameChat}
+      action={common.rename}
+      initial={chat.title}
+      onClose={onClose}
+      onSubmit={(title) => send({ type: 'chat.rename', chat_id: chat.id, title })}
+    />
+  )
+}
+
+export function ChatMenu({ project, chat, size }: { project: string; chat: Chat; size?: 'sm' }) {
+  const t = useStrings()
+  const common = useCommon()
+  const send = useSend()
+  const { edit, admin } = useRights(project)
+  const own = useSession().person.id === chat.creator
+  const [dialog, setDialog] = useState<'rename' | 'delete' | null>(null)
+  const { id: chat_id, pinned, archived } = chat
+
+  function toggleArchived() {
+    const set = (archived: boolean) => send({ type: 'chat.archive', chat_id, archived })
+    set(!archived)
+    if (!archived) toast(t.archived, { label: common.undo, run: () => set(false) })
+  }
+
+  function remove() {
+    if (here()?.chat === chat_id) move({ chat: undefined, message: undefined })
+    send({ type: 'chat.delete', chat_id })
+  }
+
+  return (
+    <>
+      <Menu
+        align={size ? 'start' : 'end'}
+        trigger={<IconButton size={size} icon={Ellipsis} label={t.chatActions} />}
+      >
+        <MenuItem icon={Pencil} disabled={!edit} onSelect={() => setDialog('rename')}>
+          {common.rename}
+        </MenuItem>
+        <MenuItem
+          icon={pinned ? PinOff : Pin}
+          onSelect={() => send({ type: 'chat.pin', chat_id, pinned: !pinned })}
+        >
+          {pinned ? t.unpin : t.pin}
+        </MenuItem>
+        <MenuItem
+          icon={Link2}
+          onSelect={() => copyText(linkTo({ project, chat: chat_id })).then(() => toast(common.copied))}
+        >
+          {t.copyLink}
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={archived ? ArchiveRestore : Archive} disabled={!edit} onSelect={toggleArchived}>
+          {archived ? t.unarchive : t.archive}
+        </MenuItem>
+        <MenuItem
+          icon={Trash2}
+          danger
+          disabled={!admin && !(own && edit)}
+          onSelect={() => setDialog('delete')}
+        >
+          {common.delete}
+        </MenuItem>
+      </Menu>
+      {dialog === 'rename' && <RenameChat chat={chat} onClose={() => setDialog(null)} />}
+      {dialog === 'delete' && (
+        <Confirm
+          title={t.deleteTitle}
+          description={t.deleteText(chat.title || t.newChat)}
+          action={common.delete}
+          onClose={() => setDialog(null)}
+          onConfirm={remove}
+        />
+      )}
+    </>
+  )
+}

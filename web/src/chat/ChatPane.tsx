@@ -1,0 +1,138 @@
+import { FilePlus, MessageSquareOff, SquarePen } from 'lucide-react'
+import { useContext, useMemo } from 'react'
+import type { Head } from '../api.generated'
+import { go, openFile, type Place } from '../app/place'
+import { SyncStatus } from '../app/SyncStatus'
+import { useNewFile } from '../sidebar/useNewFile'
+import { useSend } from '../sync/commands'
+import { useChats, useFiles, useRights } from '../sync/indexes'
+import { useRecords, useReplica } from '../sync/replica'
+import { Button, IconButton } from '../ui/Button'
+import { cx } from '../ui/cx'
+import { Empty } from '../ui/Empty'
+import { Logo } from '../ui/Logo'
+import { Notice } from '../ui/Notice'
+import { OpenSidebar, PaneHeader } from '../ui/PaneHeader'
+import { useTitle } from '../ui/useTitle'
+import { ChatMenu } from './ChatMenu'
+import { Controls } from './Controls'
+import { Plan } from './cards/Plan'
+import { ModelNotice } from './composer/ModelNotice'
+import { ScopeContext, TipContext } from './context'
+import { useStrings } from './strings'
+import { COLUMN, Transcript } from './transcript/Transcript'
+import { useReadMark } from './useReadMark'
+
+/** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */
+export function ChatPane({ place, visible }: { place: Place; visible: boolean }) {
+  const t = useStrings()
+  const { project, chat: chatId, message } = place
+  const send = useSend()
+  const newFile = useNewFile(project)
+  const sidebarHidden = !!useContext(OpenSidebar)
+  const { role, edit, admin } = useRights(project)
+  const chat = useChats(project).find(({ id }) => id === chatId)
+  const { state } = useReplica(chatId ? `chat:${chatId}` : null)
+  const head = useRecords<Head>(state?.doc, 'head').get('head')
+  const title = chat?.title || t.newChat
+  useTitle(chat && title)
+  useReadMark(chat, visible && !!head)
+
+  const allFiles = useFiles(project)
+  const files = useMemo(() => allFiles.filter((file) => !file.trashed), [allFiles])
+  const scope = useMemo(
+    () =>
+      chatId
+        ? {
+            project,
+            chat: chatId,
+            canEdit: edit,
+            admin,
+            files,
+            openFile: (id: string) => openFile(project, id),
+          }
+        : null,
+    [project, chatId, edit, admin, files],
+  )
+  const [leaf, busy] = [head?.leaf?.id, !!head?.turn]
+  const tip = useMemo(() => ({ leaf, busy }), [leaf, busy])
+
+  if (state?.problem && !state.problem.retry) {
+    return (
+      <div className="flex h-full flex-col">
+        <PaneHeader />
+        <Empty icon={MessageSquareOff} title={t.gone} text={t.goneText}>
+          <Button onClick={() => go({ project })}>{t.newChat}</Button>
+        </Empty>
+      </div>
+    )
+  }
+  return (
+    <section data-chat aria-label={t.chat} className="flex h-full flex-col">
+      <PaneHeader>
+        <h1 className="min-w-16 flex-1 truncate font-medium">{(chat || !chatId) && title}</h1>
+        {sidebarHidden && <SyncStatus quiet />}
+        {edit && !place.file && (
+          <IconButton
+            icon={FilePlus}
+            label={t.newCanvas}
+            className="max-md:hidden"
+            onClick={() => newFile('')}
+          />
+        )}
+        {sidebarHidden && chatId && (
+          <IconButton icon={SquarePen} label={t.newChat} onClick={() => go({ project })} />
+        )}
+        {chat && <ChatMenu project={project} chat={chat} />}
+      </PaneHeader>
+      {chatId ? (
+        <ScopeContext value={scope}>
+          <TipContext value={tip}>
+            <Transcript key={`${chatId} ${message?.id}`} head={head} target={message} />
+          </TipContext>
+        </ScopeContext>
+      ) : (
+        <div className="flex min-h-0 flex-1 flex-col items-center justify-center gap-4 overflow-hidden px-4 pb-7 md:justify-end">
+          <Logo className="size-11" />
+          <h2 className="text-center font-semibold text-2xl tracking-tight">{t.welcome}</h2>
+        </div>
+      )}
+      <div
+        className={cx(
+          COLUMN,
+          'grid shrink-0 grid-cols-1 content-start gap-2 pb-3 max-md:px-2 md:pb-4',
+          !chatId && 'md:min-h-[52%]',
+          !place.file && 'max-md:pb-[max(0.5rem,env(safe-area-inset-bottom))]',
+        )}
+      >
+        {chat?.archived && (
+          <Notice
+            actions={
+              <Button
+                size="sm"
+                disabled={!edit}
+                onClick={() => send({ type: 'chat.archive', chat_id: chat.id, archived: false })}
+              >
+                {t.unarchive}
+              </Button>
+            }
+          >
+            {t.inArchive}
+          </Notice>
+        )}
+        {!!head?.plan.length && <Plan steps={head.plan} />}
+        {edit && <ModelNotice />}
+        {edit && (
+          <Controls
+            project={project}
+            chatId={chatId}
+            chat={chat}
+            head={head}
+            files={files.map((file) => file.path)}
+          />
+        )}
+        {role === 'viewer' && <Notice>{t.readOnly}</Notice>}
+      </div>
+    </section>
+  )
+}

@@ -1,0 +1,119 @@
+import { Archive, Cpu, FilePlus, Pencil, Pin, Square, SquarePen } from 'lucide-react'
+import { useEffect, useEffectEvent, useRef, useState } from 'react'
+import type { Head, Message } from '../api.generated'
+import { go } from '../app/place'
+import { useNewFile } from '../sidebar/useNewFile'
+import { useOutbox, useSession } from '../sync/account'
+import { useSend } from '../sync/commands'
+import type { Chat } from '../sync/indexes'
+import { useLive } from '../sync/live'
+import { useRecords, useReplica } from '../sync/replica'
+import { RenameChat } from './ChatMenu'
+import { Composer } from './composer/Composer'
+import { ContextMeter, EffortPicker, ModelPicker } from './composer/Pickers'
+import type { SlashCommand } from './composer/suggestions'
+import { newChatSetup, type Setup } from './sending'
+import { useStrings } from './strings'
+
+interface Props {
+  project: string
+  chatId?: string
+  chat?: Chat
+  head?: Head
+  files: string[]
+}
+
+function useSetup(chat_id: string | undefined, head?: Head): [Setup, (setup: Setup) => void] {
+  const send = useSend()
+  const fresh = useLive(newChatSetup)
+  const outbox = useOutbox()
+  if (!chat_id) return [fresh, newChatSetup.set]
+  let setup: Setup = { model: head?.model ?? null, effort: head?.effort ?? null }
+  for (const { command } of outbox) {
+    if (command.type === 'chat.configure' && command.chat_id === chat_id)
+      setup = { model: command.model, effort: command.effort }
+  }
+  return [setup, (next) => send({ type: 'chat.configure', chat_id, ...next })]
+}
+
+/** The other people who have written on the chat's last page. */
+function usePeople(chat: string | undefined, head?: Head): string[] {
+  const me = useSession().person.id
+  const page = useReplica(head?.leaf ? `page:${chat}:${head.leaf.page}` : null).state?.doc
+  const messages = [...useRecords<Message>(page, 'messages').values()]
+  const others = messages.filter(({ role, author }) => role === 'user' && author.id !== me)
+  return [...new Set(others.map(({ author }) => author.name))]
+}
+
+/** The composer, joined to what it controls: the chat's model, its running turn and the `/` commands. */
+export function Controls({ project, chatId, chat, head, files }: Props) {
+  const t = useStrings()
+  const send = useSend()
+  const newFile = useNewFile(project)
+  const [setup, configure] = useSetup(chatId, head)
+  const people = usePeople(chatId, head)
+  const [renaming, setRenaming] = useState(false)
+  const modelButton = useRef<HTMLButtonElement>(null)
+  const turn = head?.turn
+  const stop =
+    chatId && turn ? () => send({ type: 'turn.stop', chat_id: chatId, turn_id: turn.id }) : undefined
+
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    const inChat = event.target === document.body || (event.target as Element).closest('[data-chat]')
+    if (event.key === 'Escape' && inChat && !event.defaultPrevented && !event.isComposing && !event.repeat)
+      stop?.()
+  })
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event)
+    addEventListener('keydown', listener)
+    return () => removeEventListener('keydown', listener)
+  }, [])
+
+  const command = (name: keyof typeof t.commands, icon: SlashCommand['icon'], run: SlashCommand['run']) => ({
+    name,
+    icon,
+    note: t.commands[name],
+    run,
+  })
+  const commands = [
+    command('new', SquarePen, () => go({ project })),
+    command('canvas', FilePlus, newFile),
+    command('model', Cpu, () =>
+      modelButton.current?.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true })),
+    ),
+  ]
+  if (stop) commands.push(command('stop', Square, stop))
+  if (chat) {
+    const chat_id = chat.id
+    commands.push(
+      command('rename', Pencil, (title) =>
+        title ? send({ type: 'chat.rename', chat_id, title }) : setRenaming(true),
+      ),
+    )
+    if (!chat.pinned)
+      commands.push(command('pin', Pin, () => send({ type: 'chat.pin', chat_id, pinned: true })))
+    if (!chat.archived)
+      commands.push(
+        command('archive', Archive, () => send({ type: 'chat.archive', chat_id, archived: true })),
+      )
+  }
+
+  return (
+    <>
+      <Composer
+        project={project}
+        chat={chatId}
+        commands={commands}
+        files={files}
+        people={people}
+        onStop={stop}
+      >
+        <ModelPicker ref={modelButton} setup={setup} onChange={configure} />
+        <EffortPicker setup={setup} onChange={configure} />
+        <span className="flex-1" />
+        {head?.context && <ContextMeter context={head.context} />}
+      </Composer>
+      {renaming && chat && <RenameChat chat={chat} onClose={() => setRenaming(false)} />}
+    </>
+  )
+}

@@ -1,0 +1,131 @@
+import { ArrowUp, Square } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
+import { useSession } from '../../sync/account'
+import { draftDoc } from '../../sync/commands'
+import { IconButton } from '../../ui/Button'
+import { isComposing, Option, useChoice } from '../../ui/Listbox'
+import { touch } from '../../ui/media'
+import { Notice } from '../../ui/Notice'
+import { isSendKey, useSendMessage, useSizeProblem } from '../sending'
+import { useStrings } from './strings'
+import { type SlashCommand, type Suggestion, suggest } from './suggestions'
+import { useDraft } from './useDraft'
+
+interface Props {
+  project: string
+  chat?: string
+  commands: SlashCommand[]
+  files: string[]
+  people: string[]
+  /** Set while a turn runs. */
+  onStop?(): void
+  /** The controls to the left of the send button. */
+  children: ReactNode
+}
+
+export function Composer({ project, chat, commands, files, people, onStop, children }: Props) {
+  const t = useStrings()
+  const listId = useId()
+  const doc = draftDoc(useSession().person.id, chat ?? project)
+  const { field, text, caret, onSelect, replace, capture } = useDraft(doc)
+  const sendMessage = useSendMessage(project)
+  const problem = useSizeProblem(text)
+  const sendable = !!text.trim() && !problem
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each chat that opens takes the focus
+  useEffect(() => {
+    if (!touch.get() && !document.activeElement?.closest('[contenteditable]')) field.current?.focus()
+  }, [doc, field])
+
+  const [dismissedAt, setDismissedAt] = useState<string>()
+  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, people)
+  const choice = useChoice(listId, suggestions, text, accept)
+
+  function accept({ start, end, insert, run }: Suggestion) {
+    replace(start, end, insert)
+    run?.()
+  }
+
+  function submit() {
+    const captured = sendable && capture()
+    if (captured) sendMessage(chat, captured.text, { draft: captured.draft }, captured.clear)
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (choice.current && !isComposing(event) && !event.shiftKey && ['Escape', 'Tab'].includes(event.key)) {
+      event.preventDefault()
+      return event.key === 'Tab' ? accept(choice.current) : setDismissedAt(text)
+    }
+    choice.onKeyDown(event)
+    if (event.defaultPrevented || !isSendKey(event)) return
+    event.preventDefault()
+    submit()
+  }
+
+  return (
+    <>
+      {problem && <Notice tone="danger">{problem}</Notice>}
+      <div className="relative rounded-2xl border border-line-strong bg-raised shadow-card transition-colors has-[textarea:focus]:border-faint">
+        {suggestions.length > 0 && (
+          <div
+            id={listId}
+            role="listbox"
+            aria-label={t.suggestions}
+            className="absolute inset-x-0 bottom-full z-20 mb-2 max-h-[36dvh] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop"
+          >
+            {suggestions.map(({ icon, label, note }, index) => (
+              <Option key={label} icon={icon} note={note} {...choice.option(index)}>
+                {label}
+              </Option>
+            ))}
+          </div>
+        )}
+        {/* The hidden copy of the text gives the field its height, in every browser. */}
+        <div className="relative max-h-[40dvh] overflow-hidden text-base touch:text-[1rem] *:px-4 *:pt-3 *:pb-1">
+          <div
+            aria-hidden
+            data-text={`${text.slice(0, 10_000)} `}
+            className="wrap-anywhere invisible min-h-12 whitespace-pre-wrap after:content-[attr(data-text)]"
+          />
+          <textarea
+            ref={field}
+            dir="auto"
+            aria-label={t.message}
+            aria-autocomplete="list"
+            aria-controls={choice.activeId && listId}
+            aria-activedescendant={choice.activeId}
+            placeholder={onStop ? t.steer : chat ? t.reply : t.ask}
+            onKeyDown={onKeyDown}
+            onSelect={onSelect}
+            className="absolute inset-0 size-full resize-none outline-none"
+          />
+        </div>
+        <div className="flex items-center gap-1 p-2 pt-0.5">
+          {children}
+          {onStop && (
+            <IconButton
+              icon={Square}
+              label={t.stop}
+              keys="Esc"
+              variant="secondary"
+              className="rounded-full! *:size-3 *:fill-current"
+              onClick={onStop}
+            />
+          )}
+          {(sendable || !onStop) && (
+            <IconButton
+              icon={ArrowUp}
+              label={t.send}
+              variant="primary"
+              className="rounded-full! *:stroke-[2.25]"
+              disabled={!sendable}
+              // The field keeps the focus, so a phone's keyboard stays up.
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={submit}
+            />
+          )}
+        </div>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,122 @@
+import { ChevronDown, Gauge } from 'lucide-react'
+import type { Ref } from 'react'
+import type { Context } from '../../api.generated'
+import { useFormat } from '../../i18n/format'
+import { useSite } from '../../sync/site'
+import { Button } from '../../ui/Button'
+import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/Menu'
+import { Tooltip } from '../../ui/Tooltip'
+import type { Setup } from '../sending'
+import { modelName } from '../transcript/Ending'
+import { useStrings } from './strings'
+
+interface Props {
+  setup: Setup
+  onChange(setup: Setup): void
+}
+
+export function ModelPicker({ setup, onChange, ref }: Props & { ref: Ref<HTMLButtonElement> }) {
+  const t = useStrings()
+  const format = useFormat()
+  const { models, choices } = useSite()
+  const standard = choices.default ? modelName(choices.default) : undefined
+  const name = setup.model === 'auto' ? t.auto : setup.model ? modelName(setup.model) : (standard ?? t.model)
+  const choice = (model: string | null) => ({
+    checked: setup.model === model,
+    onSelect: () => onChange({ ...setup, model }),
+  })
+  const trigger = (
+    <Button
+      ref={ref}
+      size="sm"
+      variant="ghost"
+      aria-label={`${t.model}: ${name}`}
+      className="min-w-0 shrink!"
+    >
+      <span className="truncate">{name}</span>
+      <ChevronDown aria-hidden className="size-3.5" />
+    </Button>
+  )
+  return (
+    <Menu trigger={trigger} side="top">
+      <MenuItem hint={standard} {...choice(null)}>
+        {t.default}
+      </MenuItem>
+      <MenuItem hint={t.autoHint} {...choice('auto')}>
+        {t.auto}
+      </MenuItem>
+      {models.size > 0 && <MenuSeparator />}
+      {[...models]
+        .sort(([a], [b]) => a.localeCompare(b))
+        .map(([id, model]) => (
+          <MenuItem
+            key={id}
+            hint={[
+              model.provider_name,
+              t.window(format.compact(model.context_window)),
+              ...(model.tools ? [] : [t.noTools]),
+            ].join(' · ')}
+            {...choice(id)}
+          >
+            {model.name}
+          </MenuItem>
+        ))}
+    </Menu>
+  )
+}
+
+export function EffortPicker({ setup, onChange }: Props) {
+  const t = useStrings()
+  const name = setup.effort && t.efforts[setup.effort]
+  const trigger = (
+    <Button size="sm" variant="ghost" icon={Gauge} aria-label={`${t.effort}: ${name ?? t.default}`}>
+      {name ?? t.effortShort}
+    </Button>
+  )
+  return (
+    <Menu trigger={trigger} side="top">
+      <MenuLabel>{t.effort}</MenuLabel>
+      {([null, 'low', 'medium', 'high'] as const).map((effort) => (
+        <MenuItem
+          key={effort}
+          checked={setup.effort === effort}
+          onSelect={() => onChange({ ...setup, effort })}
+        >
+          {effort ? t.efforts[effort] : t.default}
+        </MenuItem>
+      ))}
+    </Menu>
+  )
+}
+
+export function ContextMeter({ context: { used, window } }: { context: Context }) {
+  const t = useStrings()
+  const format = useFormat()
+  const percent = Math.min(100, Math.ceil((100 * used) / window))
+  return (
+    <Tooltip label={t.contextUse(format.compact(used), format.compact(window))}>
+      {/* biome-ignore lint/a11y/useSemanticElements: a <meter> cannot be drawn as a ring */}
+      <span
+        role="meter"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the focus raises its tooltip
+        tabIndex={0}
+        aria-label={t.context}
+        aria-valuenow={percent}
+        className="flex shrink-0 items-center gap-1.5 rounded-lg px-1.5 py-1 text-faint text-xs tabular-nums"
+      >
+        <svg aria-hidden="true" viewBox="0 0 16 16" fill="none" strokeWidth="2" className="size-4 -rotate-90">
+          <circle cx="8" cy="8" r="6" className="stroke-line-strong" />
+          <circle
+            cx="8"
+            cy="8"
+            r="6"
+            pathLength="100"
+            strokeDasharray={`${percent} 100`}
+            className={percent < 70 ? 'stroke-accent' : 'stroke-warning'}
+          />
+        </svg>
+        {percent}%
+      </span>
+    </Tooltip>
+  )
+}

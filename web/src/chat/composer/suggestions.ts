@@ -1,0 +1,55 @@
+import { AtSign, FileText, type LucideIcon } from 'lucide-react'
+
+/** Something that `/` can do. `run` gets the rest of the line. */
+export interface SlashCommand {
+  name: string
+  icon: LucideIcon
+  note: string
+  run(argument: string): void
+}
+
+export interface Suggestion {
+  icon: LucideIcon
+  label: string
+  note?: string
+  /** What takes the place of the draft from `start` to `end`. */
+  insert: string
+  start: number
+  end: number
+  run?(): void
+}
+
+const MENTIONS = 8
+
+export function suggest(
+  text: string,
+  caret: number,
+  commands: SlashCommand[],
+  files: string[],
+  people: string[],
+): Suggestion[] {
+  const [, typed, argument] = /^\/(\w*)(?: (.*))?$/.exec(text) ?? []
+  if (typed !== undefined) {
+    // With words after it, only a whole name counts, so that "/s is for sarcasm" is sent as it is.
+    return commands
+      .filter(({ name }) => (argument === undefined ? name.startsWith(typed.toLowerCase()) : name === typed))
+      .map(({ name, icon, note, run }) => ({
+        icon,
+        note,
+        label: argument ? text : `/${name}`,
+        insert: '',
+        start: 0,
+        end: text.length,
+        run: () => run(argument?.trim() ?? ''),
+      }))
+  }
+  const word = /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(0, caret - 100), caret))?.[1]
+  if (word === undefined) return []
+  const range = { start: caret - word.length - 1, end: caret }
+  return [
+    ...people.map((name) => ({ ...range, icon: AtSign, label: name, insert: `@${name} ` })),
+    ...files.map((path) => ({ ...range, icon: FileText, label: path, insert: `\`${path}\` ` })),
+  ]
+    .filter(({ label }) => label.toLowerCase().includes(word.toLowerCase()))
+    .slice(0, MENTIONS)
+}

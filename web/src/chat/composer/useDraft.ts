@@ -1,0 +1,43 @@
+import { spansOf } from '@plait/sync'
+import { useLayoutEffect, useRef, useState } from 'react'
+import { useReplica } from '../../sync/replica'
+import { Binding } from './binding'
+
+/** Binds a textarea to a draft document. */
+export function useDraft(doc: string) {
+  const content = useReplica(doc).state?.doc.getText('content')
+  const field = useRef<HTMLTextAreaElement>(null)
+  const binding = useRef<Binding>(null)
+  const [{ text, caret }, setShown] = useState({ text: '', caret: 0 })
+  const look = () => setShown({ text: field.current?.value ?? '', caret: field.current?.selectionEnd ?? 0 })
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `look` reads only a ref
+  useLayoutEffect(() => {
+    if (!content || !field.current) return
+    const bound = new Binding(field.current, content, look)
+    binding.current = bound
+    return () => bound.close()
+  }, [content])
+
+  return {
+    field,
+    text,
+    caret,
+    onSelect: look,
+    replace(start: number, end: number, insert: string) {
+      field.current?.setRangeText(insert, start, end, 'end')
+      binding.current?.flush()
+    },
+    /** The draft as it stands, with the ids of its characters and a function that deletes exactly those. */
+    capture() {
+      if (!content) return
+      binding.current?.flush()
+      const { length } = content
+      return {
+        text: content.toString(),
+        draft: { doc, spans: spansOf(content, 0, length) },
+        clear: () => content.delete(0, length),
+      }
+    },
+  }
+}

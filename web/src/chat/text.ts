@@ -1,0 +1,54 @@
+import { useMemo, useSyncExternalStore } from 'react'
+import type * as Y from 'yjs'
+import type { Message, Part } from '../api.generated'
+
+/** A part, with where it is: its key in the page, and its place in the message. */
+export interface Placed<P extends Part = Part> {
+  key: string
+  index: number
+  part: P
+}
+
+export function partsOf(message: Message, parts: ReadonlyMap<string, Part>): Placed[] {
+  return Array.from({ length: message.parts }).flatMap((_, index) => {
+    const key = `${message.id}:${index}`
+    const part = parts.get(key)
+    return part ? [{ key, index, part }] : []
+  })
+}
+
+const textOf = (doc: Y.Doc, { key, part }: Placed) => part.text + doc.getText(key).toString()
+
+/** What a message says. Text that a tool call divides becomes paragraphs. */
+export function messageText(doc: Y.Doc, parts: Placed[]): string {
+  const runs = ['']
+  for (const placed of parts) {
+    if (placed.part.type === 'text') runs[runs.length - 1] += textOf(doc, placed)
+    if (placed.part.type === 'tool') runs.push('')
+  }
+  return runs.filter(Boolean).join('\n\n')
+}
+
+/** The joined text of some parts, as it streams. A token renders only the component that calls this. */
+export function useText(doc: Y.Doc, parts: Placed[]): string {
+  const live = useMemo(() => {
+    const read = () => parts.map((placed) => textOf(doc, placed)).join('')
+    let text = read()
+    return {
+      get: () => text,
+      subscribe(listener: () => void) {
+        const changed = () => {
+          text = read()
+          listener()
+        }
+        const roots = parts.map(({ key }) => doc.getText(key))
+        for (const root of roots) root.observe(changed)
+        changed()
+        return () => {
+          for (const root of roots) root.unobserve(changed)
+        }
+      },
+    }
+  }, [doc, parts])
+  return useSyncExternalStore(live.subscribe, live.get)
+}

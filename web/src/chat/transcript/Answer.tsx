@@ -1,0 +1,102 @@
+import { Brain, FoldVertical, type LucideIcon, RefreshCw, Shuffle } from 'lucide-react'
+import { memo, useMemo, useState } from 'react'
+import type * as Y from 'yjs'
+import { Markdown } from '../../markdown/Markdown'
+import { ApprovalCard } from '../cards/ApprovalCard'
+import { QuestionCard } from '../cards/QuestionCard'
+import { ToolRun } from '../cards/ToolRun'
+import { useScope } from '../context'
+import { Fold } from '../Fold'
+import { type Placed, useText } from '../text'
+import { ARTICLE } from './Actions'
+import { blocksOf } from './blocks'
+import { Ending, modelName } from './Ending'
+import { useStrings } from './strings'
+import type { Row } from './thread'
+
+/** `last` is true for the answer that ends the chat. */
+export const Answer = memo(function Answer({ row, last }: { row: Row; last: boolean }) {
+  const t = useStrings()
+  const { message, doc } = row
+  const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
+  const streaming = message.status === 'streaming'
+  return (
+    <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
+      <div className="grid grid-cols-1 gap-2">
+        {blocks.map((block) => {
+          const { key } = block.parts[0]
+          const growing = streaming && block.parts.at(-1) === row.parts.at(-1)
+          switch (block.kind) {
+            case 'text':
+              return <Prose key={key} doc={doc} parts={block.parts} streaming={growing} />
+            case 'reasoning':
+              return <Aside key={key} doc={doc} parts={block.parts} icon={Brain} label={t.reasoning} />
+            case 'summary':
+              return (
+                <Aside key={key} doc={doc} parts={block.parts} icon={FoldVertical} label={t.summarised} />
+              )
+            case 'tools':
+              return <ToolRun key={key} doc={doc} message={message.id} calls={block.parts} />
+            case 'question':
+              return <QuestionCard key={key} message={message.id} call={block.parts[0]} />
+            case 'approval':
+              // A card that gains an action is a new card, with its own first half second.
+              return (
+                <ApprovalCard key={`${key}+${block.parts.length}`} message={message.id} calls={block.parts} />
+              )
+            default: {
+              const { kind, model, text } = block.parts[0].part
+              const Icon = kind === 'retry' ? RefreshCw : Shuffle
+              return (
+                <p key={key} className="wrap-anywhere flex gap-2 text-faint text-xs">
+                  <Icon aria-hidden className="mt-0.5 size-3.5" />
+                  {text} {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
+                </p>
+              )
+            }
+          }
+        })}
+      </div>
+      {!streaming && message.status !== 'waiting' && <Ending row={row} last={last} />}
+    </article>
+  )
+})
+
+function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {
+  const { files, openFile } = useScope()
+  const text = useText(doc, parts)
+  return text.trim() && <Markdown text={text} streaming={streaming} files={files} onOpenFile={openFile} />
+}
+
+/** Text that is there for whoever wants it, folded away. */
+function Aside({
+  icon: Icon,
+  label,
+  ...text
+}: {
+  doc: Y.Doc
+  parts: Placed[]
+  icon: LucideIcon
+  label: string
+}) {
+  const [open, setOpen] = useState(false)
+  return (
+    <div>
+      <Fold open={open} onToggle={setOpen}>
+        <Icon aria-hidden />
+        <span className="truncate">{label}</span>
+      </Fold>
+      {open && <AsideText {...text} />}
+    </div>
+  )
+}
+
+function AsideText({ doc, parts }: { doc: Y.Doc; parts: Placed[] }) {
+  const t = useStrings()
+  const text = useText(doc, parts).trim()
+  return (
+    <p className="wrap-anywhere ml-[7px] whitespace-pre-wrap border-l pl-4 text-muted leading-relaxed">
+      {text || t.withheld}
+    </p>
+  )
+}

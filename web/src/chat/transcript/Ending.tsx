@@ -1,0 +1,164 @@
+import { CircleStop, FilePen, FilePlus, FileX, Globe, Play, RefreshCw } from 'lucide-react'
+import { navigate } from 'wouter/use-browser-location'
+import type { Change, Message } from '../../api.generated'
+import { move } from '../../app/place'
+import { useFormat } from '../../i18n/format'
+import { useSession } from '../../sync/account'
+import { type Command, useSend } from '../../sync/commands'
+import { Button, IconButton } from '../../ui/Button'
+import { cx } from '../../ui/cx'
+import { Notice } from '../../ui/Notice'
+import { useToolTitle } from '../cards/titles'
+import { useAwaited, useScope, useTip } from '../context'
+import { useSendMessage } from '../sending'
+import { Branches, ON_HOVER, Share } from './Actions'
+import { useStrings } from './strings'
+import type { Row } from './thread'
+
+/** A model's id is "{provider}/{name}". */
+export const modelName = (id: string) => id.slice(id.indexOf('/') + 1)
+
+/** What follows an answer's text once it is over: why it ended, what it changed, and what can be done next. */
+export function Ending({ row, last }: { row: Row; last: boolean }) {
+  const t = useStrings()
+  const { project, chat, canEdit } = useScope()
+  const { leaf, busy } = useTip()
+  const { admin } = useSession()
+  const send = useSend()
+  const sendMessage = useSendMessage(project)
+  const { message } = row
+  const { cause, status } = message
+  const target = { chat_id: chat, message_id: message.id }
+  const awaited = useAwaited((command) => 'message_id' in command && command.message_id === message.id)
+  const open = last && canEdit && !busy
+  const act = (command: Command) => {
+    send(command)
+    move({ message: undefined }, true)
+  }
+  const resume = open && (
+    <Button
+      size="sm"
+      icon={Play}
+      disabled={awaited}
+      onClick={() => act({ type: 'turn.continue', ...target })}
+    >
+      {t.continue}
+    </Button>
+  )
+  return (
+    <>
+      {cause ? (
+        <Notice
+          className="mt-2"
+          tone={status === 'failed' ? 'danger' : 'warning'}
+          actions={
+            open && (
+              <>
+                {admin && (cause.kind === 'no_model' || cause.kind === 'model') && (
+                  <Button size="sm" onClick={() => navigate('/settings/models')}>
+                    {t.modelSettings}
+                  </Button>
+                )}
+                {resume}
+              </>
+            )
+          }
+        >
+          <strong className="font-medium">{t.causes[cause.kind]}</strong> {cause.message}
+        </Notice>
+      ) : (
+        (status === 'stopped' || status === 'interrupted' || status === 'failed') && (
+          <div className="mt-1 flex min-h-7 items-center gap-2 text-faint">
+            <CircleStop aria-hidden className="size-3.5" />
+            <span className="mr-1">{t.ended[status]}</span>
+            {status === 'stopped' && resume}
+          </div>
+        )
+      )}
+      {message.changes.length > 0 && <Changes changes={message.changes} />}
+      <div className="mt-1 -ml-1.5 flex h-8 touch:h-9 items-center">
+        <Branches row={row} />
+        <span className={cx('flex min-w-0 items-center', !last && ON_HOVER)}>
+          <Share row={row} />
+          {canEdit && (
+            <IconButton
+              size="sm"
+              icon={RefreshCw}
+              label={t.regenerate}
+              disabled={busy || awaited}
+              onClick={() => act({ type: 'answer.regenerate', ...target, leaf: leaf ?? message.id })}
+            />
+          )}
+          <Figures message={message} />
+        </span>
+      </div>
+      {open && message.replies.length > 0 && (
+        <fieldset aria-label={t.quickReplies} className="mt-1 flex min-w-0 flex-wrap gap-2">
+          {[...new Set(message.replies)].map((reply) => (
+            <button
+              key={reply}
+              type="button"
+              className="wrap-anywhere rounded-2xl border border-line-strong px-3 py-1.5 touch:py-2 text-left hover:border-accent hover:bg-accent-soft"
+              onClick={() => sendMessage(chat, reply)}
+            >
+              {reply}
+            </button>
+          ))}
+        </fieldset>
+      )}
+    </>
+  )
+}
+
+function Figures({ message: { model, usage } }: { message: Message }) {
+  const t = useStrings()
+  const format = useFormat()
+  const figures = [
+    model && modelName(model),
+    usage?.output && t.tokens(usage.input + usage.output),
+    usage?.output && usage.seconds && t.speed(Math.round(usage.output / usage.seconds)),
+    usage?.cost && format.money(usage.cost),
+  ]
+  return (
+    <span
+      title={usage ? t.tokenSplit(usage.input, usage.output) : undefined}
+      className="ml-2 line-clamp-2 text-faint text-xs leading-4"
+    >
+      {figures.filter(Boolean).join(' · ')}
+    </span>
+  )
+}
+
+const CHANGE_ICONS = { created: FilePlus, edited: FilePen, deleted: FileX, outside: Globe }
+
+function Changes({ changes }: { changes: Change[] }) {
+  const t = useStrings()
+  const toolTitle = useToolTitle()
+  const { openFile } = useScope()
+  return (
+    <ul aria-label={t.changes} className="mt-3 flex flex-wrap gap-2">
+      {changes.map(({ action, name, file }, index) => {
+        const Icon = CHANGE_ICONS[action]
+        return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list is written once, and can repeat itself
+          <li key={index} className="min-w-0">
+            <button
+              type="button"
+              disabled={!file}
+              onClick={() => file && openFile(file)}
+              className="flex max-w-full items-center gap-2.5 rounded-xl border bg-raised py-2 pr-4 pl-3 text-left shadow-card enabled:hover:border-line-strong"
+            >
+              <Icon aria-hidden className="size-5 text-accent" />
+              <span className="min-w-0">
+                <span className="block truncate font-medium">
+                  {action === 'outside' ? toolTitle(name) : name}
+                </span>
+                <span className="block text-faint text-xs">{t.actions[action]}</span>
+              </span>
+            </button>
+          </li>
+        )
+      })}
+    </ul>
+  )
+}

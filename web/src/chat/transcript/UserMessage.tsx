@@ -1,0 +1,203 @@
+import { Clock, Pencil, Undo2 } from 'lucide-react'
+import { memo, type ReactNode, useState } from 'react'
+import { move } from '../../app/place'
+import { useCommon } from '../../i18n/common'
+import { useFormat } from '../../i18n/format'
+import { useSession } from '../../sync/account'
+import { useSend } from '../../sync/commands'
+import { Button, IconButton } from '../../ui/Button'
+import { CopyButton } from '../../ui/CopyButton'
+import { cx } from '../../ui/cx'
+import { Textarea } from '../../ui/Input'
+import { Notice } from '../../ui/Notice'
+import { useScope, useTip } from '../context'
+import { isSendKey, useSizeProblem } from '../sending'
+import { messageText } from '../text'
+import { ARTICLE, Branches, ON_HOVER, Share } from './Actions'
+import type { Unsent } from './pending'
+import { useStrings } from './strings'
+import type { Row } from './thread'
+
+/** A longer message is cut short until the reader asks for all of it. */
+const PREVIEW = 1500
+
+const FOOTER = 'flex h-8 touch:h-9 items-center justify-end'
+
+function Bubble({ text, pale, children }: { text: string; pale?: boolean; children?: ReactNode }) {
+  const t = useStrings()
+  const [whole, setWhole] = useState(false)
+  const cut = !whole && text.length > PREVIEW
+  return (
+    <div
+      className={cx(
+        'ml-auto w-fit max-w-[85%] rounded-2xl border px-3.5 py-2 text-base transition-colors',
+        pale ? 'border-line-strong border-dashed text-faint' : 'border-transparent bg-active',
+      )}
+    >
+      {children}
+      <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+        {cut ? `${text.slice(0, PREVIEW).toWellFormed()}…` : text}
+      </p>
+      {cut && (
+        <button type="button" className="font-medium text-accent text-sm" onClick={() => setWhole(true)}>
+          {t.showAll}
+        </button>
+      )}
+    </div>
+  )
+}
+
+function Quote({ text, children }: { text: string; children?: ReactNode }) {
+  return (
+    <blockquote className="my-1.5 border-accent border-l-2 pl-2.5 text-muted text-sm">
+      {children}
+      <p className="wrap-anywhere line-clamp-4 whitespace-pre-wrap">{text}</p>
+    </blockquote>
+  )
+}
+
+function Mark({ children }: { children: ReactNode }) {
+  return (
+    <span className="ml-1.5 flex shrink-0 items-center gap-1 text-faint text-xs">
+      <Clock aria-hidden className="size-3" />
+      {children}
+    </span>
+  )
+}
+
+export function UnsentMessage({ message }: { message: Unsent }) {
+  const t = useStrings()
+  return (
+    <article aria-label={t.you} className={ARTICLE}>
+      <Bubble text={message.text}>{message.quote && <Quote text={message.quote} />}</Bubble>
+      <div className={FOOTER}>
+        <span className={ON_HOVER}>
+          <CopyButton label={t.copyMessage} text={message.text} />
+        </span>
+        {!message.done && <Mark>{t.unsent}</Mark>}
+      </div>
+    </article>
+  )
+}
+
+/** `edited` is the text of an edit that is still in the outbox. */
+export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row; edited?: string }) {
+  const t = useStrings()
+  const format = useFormat()
+  const { chat, canEdit, openFile } = useScope()
+  const { leaf, busy } = useTip()
+  const send = useSend()
+  const { message } = row
+  const mine = useSession().person.id === message.author.id
+  const unread = message.status === 'queued'
+  const text = edited ?? messageText(row.doc, row.parts)
+  // The leaf that the editor opened on goes with the edit, so the server can tell if the chat moved on meanwhile.
+  const [editing, setEditing] = useState<{ leaf: string | null }>()
+  const target = { chat_id: chat, message_id: message.id }
+
+  return (
+    <article id={message.id} aria-label={mine ? t.you : message.author.name} className={ARTICLE}>
+      {!mine && <p className="mb-1 text-right font-medium text-muted text-xs">{message.author.name}</p>}
+      {editing ? (
+        <Editor
+          initial={text}
+          note={editing.leaf ? t.editBranches : undefined}
+          onClose={() => setEditing(undefined)}
+          onSave={(text) => {
+            send({ type: 'message.edit', ...target, text, leaf: editing.leaf })
+            move({ message: undefined }, true)
+          }}
+        />
+      ) : (
+        <>
+          <Bubble text={text} pale={unread}>
+            {row.parts.map(
+              ({ key, part }) =>
+                part.type === 'selection' && (
+                  <Quote key={key} text={part.text}>
+                    <button
+                      type="button"
+                      className="font-medium text-accent text-xs hover:underline"
+                      onClick={() => openFile(part.file)}
+                    >
+                      {part.path}
+                    </button>
+                  </Quote>
+                ),
+            )}
+          </Bubble>
+          <div className={FOOTER}>
+            <span className={cx('flex min-w-0 items-center', !unread && ON_HOVER)}>
+              {!unread && (
+                <time className="mr-1.5 truncate text-faint text-xs touch:hidden">
+                  {format.moment(message.at)}
+                </time>
+              )}
+              {!unread && <Share row={row} />}
+              {mine && canEdit && (
+                <IconButton
+                  size="sm"
+                  icon={Pencil}
+                  label={t.edit}
+                  disabled={busy && !unread}
+                  onClick={() => setEditing({ leaf: unread ? null : (leaf ?? message.id) })}
+                />
+              )}
+              {mine && canEdit && unread && (
+                <IconButton
+                  size="sm"
+                  icon={Undo2}
+                  label={t.withdraw}
+                  onClick={() => send({ type: 'message.withdraw', ...target })}
+                />
+              )}
+            </span>
+            <Branches row={row} />
+            {edited !== undefined ? <Mark>{t.unsent}</Mark> : unread && <Mark>{t.unread}</Mark>}
+          </div>
+        </>
+      )}
+    </article>
+  )
+})
+
+function Editor(props: { initial: string; note?: string; onSave(text: string): void; onClose(): void }) {
+  const t = useStrings()
+  const common = useCommon()
+  const [text, setText] = useState(props.initial)
+  const problem = useSizeProblem(text)
+  const valid = !!text.trim() && !problem
+  function save() {
+    if (!valid) return
+    props.onClose()
+    props.onSave(text.toWellFormed())
+  }
+  return (
+    <div className="mb-2 grid gap-2">
+      <Textarea
+        autoFocus
+        aria-label={t.edit}
+        value={text}
+        className="max-h-[50dvh] text-base"
+        onFocus={(event) => event.target.setSelectionRange(text.length, text.length)}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={(event) => {
+          if (event.key !== 'Escape' && !isSendKey(event)) return
+          event.preventDefault()
+          if (event.key === 'Escape') props.onClose()
+          else save()
+        }}
+      />
+      {problem && <Notice tone="danger">{problem}</Notice>}
+      <div className="flex items-center justify-end gap-2">
+        <p className="flex-1 text-faint text-xs">{props.note}</p>
+        <Button size="sm" onClick={props.onClose}>
+          {common.cancel}
+        </Button>
+        <Button size="sm" variant="primary" disabled={!valid} onClick={save}>
+          {common.save}
+        </Button>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,22 @@
+import './theme.css'
+import { createRoot } from 'react-dom/client'
+import { App } from './app/App'
+import { Boundary } from './app/Boundary'
+import { installOffline } from './app/updates'
+import { followLanguage } from './i18n/language'
+import { TooltipProvider } from './ui/Tooltip'
+import { followTheme } from './ui/theme'
+import { Toaster } from './ui/toast'
+
+followTheme()
+followLanguage()
+installOffline()
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <TooltipProvider delayDuration={500}>
+    <Boundary>
+      <App />
+    </Boundary>
+    <Toaster />
+  </TooltipProvider>,
+)

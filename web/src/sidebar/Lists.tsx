@@ -1,0 +1,119 @@
+import { Archive as ArchiveIcon, FileText, type LucideIcon, MessageSquare, Trash2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { VList } from 'virtua'
+import { Link } from 'wouter'
+import { href } from '../app/place'
+import { ChatMenu } from '../chat/ChatMenu'
+import { useFormat } from '../i18n/format'
+import { useSend } from '../sync/commands'
+import { useChats, useFiles, useRights } from '../sync/indexes'
+import { useReplica } from '../sync/replica'
+import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
+import { PaneHeader } from '../ui/PaneHeader'
+import { Loading } from '../ui/Spinner'
+import { useTitle } from '../ui/useTitle'
+import { useStrings } from './strings'
+
+interface Props<T> {
+  project: string
+  title: string
+  icon: LucideIcon
+  empty: [title: string, text: string]
+  items: T[]
+  onRestore(id: string): void
+  children(item: T): ReactNode
+}
+
+/** A page of things that were put away and can be brought back. */
+function PutAway<T extends { id: string }>({
+  project,
+  title,
+  icon,
+  empty,
+  items,
+  onRestore,
+  children,
+}: Props<T>) {
+  const t = useStrings()
+  const { edit } = useRights(project)
+  const ready = useReplica(`project:${project}`).state?.ready
+  useTitle(title)
+  return (
+    <>
+      <PaneHeader>
+        <h1 className="font-medium">{title}</h1>
+      </PaneHeader>
+      {items.length ? (
+        <VList data={items} className="min-h-0 flex-1 px-4 py-3">
+          {(item) => (
+            <div key={item.id} className="mx-auto flex h-13 max-w-3xl items-center gap-3 border-b">
+              {children(item)}
+              <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
+                {t.restore}
+              </Button>
+            </div>
+          )}
+        </VList>
+      ) : ready ? (
+        <Empty icon={icon} title={empty[0]} text={empty[1]} />
+      ) : (
+        <Loading />
+      )}
+    </>
+  )
+}
+
+export function Archive({ project }: { project: string }) {
+  const t = useStrings()
+  const format = useFormat()
+  const send = useSend()
+  return (
+    <PutAway
+      project={project}
+      title={t.archive}
+      icon={ArchiveIcon}
+      empty={[t.archiveEmpty, t.archiveEmptyText]}
+      items={useChats(project).filter((chat) => chat.archived)}
+      onRestore={(chat_id) => send({ type: 'chat.archive', chat_id, archived: false })}
+    >
+      {(chat) => (
+        <>
+          <MessageSquare aria-hidden className="text-muted" />
+          <Link href={href({ project, chat: chat.id })} className="flex-1 truncate hover:underline">
+            {chat.title || t.newChat}
+          </Link>
+          <span className="text-faint text-xs max-md:hidden">{format.day(chat.updated)}</span>
+          <ChatMenu project={project} chat={chat} size="sm" />
+        </>
+      )}
+    </PutAway>
+  )
+}
+
+export function Trash({ project }: { project: string }) {
+  const t = useStrings()
+  const send = useSend()
+  return (
+    <PutAway
+      project={project}
+      title={t.trash}
+      icon={Trash2}
+      empty={[t.trashEmpty, t.trashEmptyText]}
+      items={useFiles(project).filter((file) => file.trashed)}
+      onRestore={(file_id) => send({ type: 'file.restore', file_id })}
+    >
+      {(file) => (
+        <>
+          <FileText aria-hidden className="text-muted" />
+          <Link
+            href={href({ project, file: file.id, alone: true })}
+            className="flex-1 truncate hover:underline"
+          >
+            {file.path}
+          </Link>
+        </>
+      )}
+    </PutAway>
+  )
+}

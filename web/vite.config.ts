@@ -1,0 +1,104 @@
+import { readdir, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { brotliCompress, constants, gzip } from 'node:zlib'
+import tailwindcss from '@tailwindcss/vite'
+import react from '@vitejs/plugin-react'
+import { defineConfig, type Plugin } from 'vite'
+import { VitePWA } from 'vite-plugin-pwa'
+
+/** The files that a first visit stores for offline use. Everything else is stored when it is first used. */
+const offline = new Set<string>()
+
+/** The app's own screens are for offline use; a library that loads on demand, such as Mermaid, is not. */
+function listOffline(): Plugin {
+  return {
+    name: 'plait:list-offline',
+    generateBundle(_options, bundle) {
+      const add = (name: string) => {
+        const chunk = bundle[name]
+        if (chunk?.type !== 'chunk' || offline.has(name)) return
+        offline.add(name)
+        for (const sheet of chunk.viteMetadata?.importedCss ?? []) offline.add(sheet)
+        for (const imported of chunk.imports) add(imported)
+      }
+      for (const [name, chunk] of Object.entries(bundle)) {
+        if (chunk.type !== 'chunk') continue
+        if (chunk.isEntry || /\/web\/src\/(?!markdown\/)|workbox-window/.test(chunk.facadeModuleId ?? ''))
+          add(name)
+      }
+    },
+  }
+}
+
+/** Writes `.br` and `.gz` beside each asset, for the server to send as they are. */
+function precompress(): Plugin {
+  return {
+    name: 'plait:precompress',
+    async writeBundle({ dir = '' }) {
+      const names = (await readdir(join(dir, 'assets'))).filter((name) => /\.(js|css)$/.test(name))
+      await Promise.all(
+        names.map(async (name) => {
+          const path = join(dir, 'assets', name)
+          const bytes = await readFile(path)
+          // The best quality is some twenty times slower, so only the first load gets it.
+          const params = { [constants.BROTLI_PARAM_QUALITY]: name.startsWith('index-') ? 11 : 5 }
+          await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
+          await writeFile(`${path}.gz`, await promisify(gzip)(bytes))
+        }),
+      )
+    },
+  }
+}
+
+const server = process.env.PLAIT_URL ?? 'http://127.0.0.1:8000'
+
+export default defineConfig({
+  plugins: [
+    react(),
+    tailwindcss(),
+    listOffline(),
+    precompress(),
+    VitePWA({
+      injectRegister: false,
+      manifest: {
+        name: 'Plait',
+        short_name: 'Plait',
+        description: 'A workspace where people and agents work in the same documents.',
+        theme_color: '#fdfdfc',
+        background_color: '#fdfdfc',
+        icons: [
+          { src: '/icon.svg', sizes: 'any', type: 'image/svg+xml' },
+          { src: '/icon-192.png', sizes: '192x192', type: 'image/png' },
+          { src: '/icon-maskable.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
+        ],
+      },
+      workbox: {
+        clientsClaim: true,
+        inlineWorkboxRuntime: true,
+        globPatterns: ['index.html', 'assets/*.{js,css}', 'assets/inter-{latin,cyrillic}-wght-*.woff2'],
+        maximumFileSizeToCacheInBytes: Number.MAX_SAFE_INTEGER,
+        manifestTransforms: [
+          (entries) => ({
+            manifest: entries.filter(({ url }) => offline.has(url) || !/\.(js|css)$/.test(url)),
+          }),
+        ],
+        navigateFallbackDenylist: [/^\/(api|healthz)/],
+        runtimeCaching: [
+          {
+            urlPattern: /\/assets\//,
+            handler: 'CacheFirst',
+            options: { cacheName: 'on-demand', expiration: { maxEntries: 200 } },
+          },
+        ],
+      },
+    }),
+  ],
+  build: {
+    outDir: '../server/plait/static',
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 2000,
+  },
+  server: { proxy: { '^/(api|healthz|sync)': { target: server, ws: true } } },
+})
