@@ -63,6 +63,15 @@ class SharedText:
         """Like `become`, for one range."""
         self._apply(_word_edits(*self._range(start, end), new))
 
+    def catch_up(self, update: bytes) -> None:
+        """Apply the server's answer to a state vector. Call it outside any transaction.
+
+        Once a deleted emoji is compacted away, the gate cannot refuse an insertion between its halves.
+        pycrdt loses a character if it meets one while the emoji still lives, so deletions go first.
+        """
+        self._doc.apply_update(encode_update(Update({}, decode_update(update).deleted)))
+        self._doc.apply_update(update)
+
     def spans(self, start: int, end: int) -> list[Span]:
         """The ids of a range's characters, which name them whatever is typed meanwhile."""
         fork = SharedText(new_doc(self._doc.get_update()))

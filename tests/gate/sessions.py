@@ -75,6 +75,15 @@ def honest_session(rng, yjs, steps):
     return server, texts.pop()
 
 
+def reordered(rng, log):
+    """The log that would result if the same updates raced to the server, and early ones were resent."""
+    server, waiting = Server(), rng.sample(log, len(log))
+    for _ in log:
+        waiting = [update for update in waiting if not server.offer(update)]
+    assert not waiting
+    return server.log
+
+
 def load_every_way(rng, yjs, server):
     """The one text that the server's log gives, however it is loaded."""
     log = server.log
@@ -85,6 +94,7 @@ def load_every_way(rng, yjs, server):
     state = new_doc(*log).get_update()
     ways = {
         "in order": log,
+        "in another order": reordered(rng, log),
         "twice": log + log,
         "merged": merged,
         "merged over a part": log[:cut] + merged,
@@ -103,7 +113,6 @@ def load_every_way(rng, yjs, server):
         for doc in (stepwise, new_doc(*sequence)):
             assert str(SharedText(doc)) == text, f"pycrdt, {way}"
             assert updates.decode_vector(doc.get_state()) == clocks, f"pycrdt's clocks, {way}"
-    assert yjs.load(rng.sample(log, len(log)))[0] == text, "Yjs, shuffled"
 
     # Another node, which never saw the log, takes the same content from a device.
     elsewhere = Outline()

@@ -6,6 +6,7 @@ from plait_sync.client_ids import new_doc
 from plait_sync.gate import Outline
 from plait_sync.text import SharedText, merge
 from plait_sync.updates import EMPTY_UPDATE, utf16_length
+from tests.gate import forge
 from tests.gate.peers import PycrdtPeer, Yjs, random_splice, random_text
 
 
@@ -59,6 +60,29 @@ def test_rewrite_keeps_unchanged_words_and_stays_in_its_range():
     text.rewrite(12, 23, "собака спит 🎉.")
     assert str(text) == "кот спит 😀. собака спит 🎉."
     assert text.locate(kept) == (19, 23)
+
+
+def test_stale_replica_survives_an_insertion_inside_an_emoji_deleted_meanwhile():
+    stale, current = peer_with("a😀b"), PycrdtPeer(2)
+    current.apply(stale.since())
+    current.splice(1, 2, "")
+    current.splice(2, 2, "cd")
+    current.splice(2, 3, "")
+    current.apply(forge.update((3, 0, forge.item("X", (1, 1), (1, 2)))))
+    stale.shared.catch_up(current.since(stale.vector()))
+    assert stale.text() == current.text() == "aXbd"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_replicas_that_catch_up_agree(seed):
+    rng, peers = random.Random(seed), [PycrdtPeer(client) for client in range(3)]
+    for _ in range(100):
+        peer, other = rng.sample(peers, 2)
+        peer.splice(*random_splice(rng, peer.text()))
+        if rng.random() < 0.3:
+            expected = str(SharedText(new_doc(peer.since(), other.since())))
+            peer.shared.catch_up(other.since(peer.vector()))
+            assert peer.text() == expected
 
 
 def test_spans_count_utf16_units():
