@@ -6,8 +6,11 @@ from typing import Any
 
 from msgspec import inspect
 
+from plait.accounts import tokens
 from plait.chats import shape as chats
+from plait.host import AnyCommand
 from plait.projects import shape as projects
+from plait.providers import routes as settings
 from plait.providers import shape as providers
 from plait_sync import frames
 
@@ -77,6 +80,8 @@ def generated() -> dict[Path, str]:
         Effort=chats.Effort,
         Role=projects.Role,
     )
+    api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
+    api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)
     return {
         ROOT / "sync/client/src/frames.generated.ts": f"{wire}\nexport const PROTOCOL = {frames.PROTOCOL}\n",
         ROOT / "web/src/api.generated.ts": str(api),

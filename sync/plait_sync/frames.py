@@ -10,6 +10,9 @@ from plait_sync.problems import Problem, Refusal
 PROTOCOL = 1
 MAX_FRAME_BYTES = 9 * 2**20
 MAX_PRESENCE_CHARACTERS = 1500
+MAX_BATCH = 1000
+# Close codes.
+MALFORMED, SIGNED_OUT, REFUSED, OUTDATED, RESTARTING, TRY_LATER = 4400, 4401, 4403, 4426, 1012, 1013
 
 DocId = Annotated[str, Meta(pattern=r"\A[a-z0-9:-]{1,100}\Z")]
 Counter = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -26,11 +29,11 @@ class Interest(msgspec.Struct, gc=False, forbid_unknown_fields=True):
 
 
 class Subscribe(Frame):
-    docs: Annotated[list[Interest], Meta(max_length=1000)]
+    docs: Annotated[list[Interest], Meta(max_length=MAX_BATCH)]
 
 
 class Unsubscribe(Frame):
-    docs: Annotated[list[DocId], Meta(max_length=1000)]
+    docs: Annotated[list[DocId], Meta(max_length=MAX_BATCH)]
 
 
 class Edit(Frame):

@@ -10,6 +10,12 @@ export interface Ref {
   page: number
 }
 
+export interface Change {
+  action: "created" | "deleted" | "edited" | "outside"
+  name: string
+  file: string | null
+}
+
 export interface Turn {
   id: string
   person: Person
@@ -21,6 +27,9 @@ export interface Turn {
   steps: number
   worked: number
   tainted: boolean
+  asked: boolean
+  rewrites: Array<Ref>
+  changes: Array<Change>
 }
 
 export interface PlanStep {
@@ -44,6 +53,7 @@ export interface Head {
   effort: "high" | "low" | "medium" | null
   plan: Array<PlanStep>
   context: Context | null
+  titled: boolean
 }
 
 export interface Fork {
@@ -58,14 +68,8 @@ export interface Usage {
 }
 
 export interface Cause {
-  kind: "fault" | "length" | "limit" | "model" | "no_model" | "refusal" | "repeating" | "rights"
+  kind: "fault" | "length" | "limit" | "model" | "no_model" | "refusal" | "repeating" | "rights" | "stale"
   message: string
-}
-
-export interface Change {
-  action: "created" | "deleted" | "edited" | "outside"
-  name: string
-  file: string | null
 }
 
 export interface Message {
@@ -83,6 +87,7 @@ export interface Message {
   cause: Cause | null
   changes: Array<Change>
   replies: Array<string>
+  rewrites: Ref | null
 }
 
 export interface Project {
@@ -235,3 +240,260 @@ export type Span = [number, number, number]
 export type Effort = "high" | "low" | "medium"
 
 export type Role = "admin" | "editor" | "owner" | "viewer"
+
+export interface Session {
+  person: Person
+  admin: boolean
+  project: string
+}
+
+export interface NewToken {
+  id: string
+  name: string
+  created: number
+  token: string
+}
+
+export interface Token {
+  id: string
+  name: string
+  created: number
+}
+
+export interface ShownProvider {
+  id: string
+  name: string
+  kind: "anthropic" | "openai"
+  url: string
+  has_key: boolean
+  managed: boolean
+}
+
+export interface ListedModel {
+  id: string
+  context_window: number | null
+}
+
+export interface ListedModels {
+  models: Array<ListedModel>
+}
+
+export interface ProviderTest {
+  id?: string | null
+  kind: "anthropic" | "openai"
+  url: string
+  key?: string | null
+}
+
+export interface ModelSettings {
+  name: string
+  context_window?: number | null
+  input_price?: number | null
+  output_price?: number | null
+}
+
+export interface ProviderSettings {
+  name: string
+  models: Array<ModelSettings>
+  kind: "anthropic" | "openai"
+  url: string
+  key?: string | null
+}
+
+export interface CreateChat {
+  type: "chat.create"
+  id: string
+  chat_id: string
+  project_id: string
+}
+
+export interface RenameChat {
+  type: "chat.rename"
+  id: string
+  chat_id: string
+  title: string
+}
+
+export interface ArchiveChat {
+  type: "chat.archive"
+  id: string
+  chat_id: string
+  archived: boolean
+}
+
+export interface ConfigureChat {
+  type: "chat.configure"
+  id: string
+  chat_id: string
+  model: string | null
+  effort: "high" | "low" | "medium" | null
+}
+
+export interface PinChat {
+  type: "chat.pin"
+  id: string
+  chat_id: string
+  pinned: boolean
+}
+
+export interface ReadChat {
+  type: "chat.read"
+  id: string
+  chat_id: string
+  number: number
+}
+
+export interface DeleteChat {
+  type: "chat.delete"
+  id: string
+  chat_id: string
+}
+
+export interface CancelTool {
+  type: "tool.cancel"
+  id: string
+  chat_id: string
+  message_id: string
+  part: number
+}
+
+export interface AnswerQuestions {
+  type: "tool.answer"
+  id: string
+  chat_id: string
+  message_id: string
+  part: number
+  replies: Array<Reply>
+}
+
+export interface DecideTools {
+  type: "tool.decide"
+  id: string
+  chat_id: string
+  message_id: string
+  parts: Array<number>
+  decision: "allow" | "always" | "deny"
+}
+
+export interface SentDraft {
+  doc: string
+  spans: Array<[number, number, number]>
+}
+
+export interface Selection {
+  file_id: string
+  text: string
+  spans: Array<[number, number, number]>
+}
+
+export interface SendMessage {
+  type: "message.send"
+  id: string
+  chat_id: string
+  text: string
+  draft?: SentDraft | null
+  selection?: Selection | null
+}
+
+export interface EditMessage {
+  type: "message.edit"
+  id: string
+  chat_id: string
+  message_id: string
+  text: string
+  leaf?: string | null
+}
+
+export interface WithdrawMessage {
+  type: "message.withdraw"
+  id: string
+  chat_id: string
+  message_id: string
+}
+
+export interface Regenerate {
+  type: "answer.regenerate"
+  id: string
+  chat_id: string
+  message_id: string
+  leaf: string
+}
+
+export interface SwitchBranch {
+  type: "chat.switch"
+  id: string
+  chat_id: string
+  message_id: string
+}
+
+export interface StopTurn {
+  type: "turn.stop"
+  id: string
+  chat_id: string
+  turn_id?: string | null
+}
+
+export interface ContinueTurn {
+  type: "turn.continue"
+  id: string
+  chat_id: string
+  message_id: string
+}
+
+export interface CreateFile {
+  type: "file.create"
+  id: string
+  file_id: string
+  project_id: string
+  path: string
+}
+
+export interface RenameFile {
+  type: "file.rename"
+  id: string
+  file_id: string
+  path: string
+}
+
+export interface DeleteFile {
+  type: "file.delete"
+  id: string
+  file_id: string
+}
+
+export interface RestoreFile {
+  type: "file.restore"
+  id: string
+  file_id: string
+}
+
+export interface CreateProject {
+  type: "project.create"
+  id: string
+  project_id: string
+  name: string
+}
+
+export interface RenameProject {
+  type: "project.rename"
+  id: string
+  project_id: string
+  name: string
+}
+
+export interface AskAgain {
+  type: "project.ask_again"
+  id: string
+  project_id: string
+  tool: string
+}
+
+export interface SetMember {
+  type: "member.set"
+  id: string
+  project_id: string
+  user: string
+  role: "admin" | "editor" | "owner" | "viewer" | null
+}
+
+export type Command = CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | RenameFile | DeleteFile | RestoreFile | CreateProject | RenameProject | AskAgain | SetMember

@@ -49,6 +49,13 @@ class Fork(Struct):
     children: list[Ref]
 
 
+class Change(Struct):
+    action: Literal["created", "edited", "deleted", "outside"]
+    name: str
+    """The file's path, or the tool that acted outside Plait."""
+    file: UUID | None = None
+
+
 class Turn(Struct):
     id: UUID
     """The id of the message or command that started it."""
@@ -65,6 +72,11 @@ class Turn(Struct):
     """Seconds of work, without the waits for people."""
     tainted: bool = False
     """Whether it has read content that nobody here wrote."""
+    asked: bool = False
+    """Whether messages have been read and their answer has not begun."""
+    rewrites: list[Ref] = []
+    """Messages with a selection that have been read, each waiting for an answer of its own."""
+    changes: list[Change] = []
 
 
 class PlanStep(Struct):
@@ -90,6 +102,8 @@ class Head(Struct):
     effort: Effort | None = None
     plan: list[PlanStep] = []
     context: Context | None = None
+    titled: bool = False
+    """Whether a title has been set by a person or asked of a model."""
 
 
 class Usage(Struct):
@@ -101,17 +115,10 @@ class Usage(Struct):
     """In the currency of the model's prices; None where it has none."""
 
 
-class Change(Struct):
-    action: Literal["created", "edited", "deleted", "outside"]
-    name: str
-    """The file's path, or the tool that acted outside Plait."""
-    file: UUID | None = None
-
-
 class Cause(Struct):
-    """Why an answer ended early. Such an answer can be continued."""
+    """Why an answer ended early. It can be continued, unless the passage to rewrite went stale."""
 
-    kind: Literal["model", "no_model", "length", "refusal", "repeating", "limit", "rights", "fault"]
+    kind: Literal["model", "no_model", "length", "refusal", "repeating", "limit", "rights", "stale", "fault"]
     message: str
 
 
@@ -132,6 +139,8 @@ class Message(Struct):
     """What the turn changed, on its last answer."""
     replies: list[str] = []
     """Quick replies on offer."""
+    rewrites: Ref | None = None
+    """The message whose selection this answer replaces."""
 
 
 class BasePart(Struct, tag_field="type", kw_only=True):

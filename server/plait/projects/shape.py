@@ -10,7 +10,6 @@
 """
 
 from typing import Literal
-from uuid import UUID
 
 from msgspec import Struct
 

@@ -1,0 +1,57 @@
+"""A worker's hold on a chat's turn. Every write goes through it, and fails once the fence has moved."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+from uuid import UUID
+
+from plait.chats.chat import Chat
+from plait.chats.pages import Post
+from plait.chats.shape import Part, Turn
+from plait.node import Node
+from plait_sync.tail import Fenced, Tail
+
+
+class Work(NamedTuple):
+    chat: Chat
+    turn: Turn
+    answer: Post
+
+
+class Claim:
+    def __init__(self, node: Node, chat_id: UUID, fence: int) -> None:
+        self.node, self.chat_id, self.fence = node, chat_id, fence
+
+    def check(self, chat: Chat) -> None:
+        if chat.tx.head(chat.doc_id).fence != self.fence:
+            raise Fenced
+
+    @asynccontextmanager
+    async def chat(self) -> AsyncIterator[Chat]:
+        async with self.node.engine.transaction() as tx:
+            chat = await Chat.load(tx, self.chat_id)
+            self.check(chat)
+            yield chat
+            await chat.save()
+
+    @asynccontextmanager
+    async def work(self) -> AsyncIterator[Work]:
+        """The chat, while an answer is under way."""
+        async with self.chat() as chat:
+            turn = chat.head.turn
+            if turn is None or turn.answer is None:
+                raise Fenced
+            yield Work(chat, turn, await chat.post(turn.answer))
+
+    def tail(self, work: Work, index: int, part: Part) -> Tail:
+        """Streams onto the end of a part's text. Write to it only after the transaction has committed."""
+        page = work.answer.page
+        return Tail(
+            self.node.engine.committer,
+            doc=page.id,
+            root=work.answer.key(index),
+            client=part.writer,
+            clock=page.clock(part.writer),
+            guard=work.chat.doc_id,
+            fence=self.fence,
+        )

@@ -1,0 +1,39 @@
+"""Gives a chat a generated title in place of its first line."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from plait.agent import prompts, summary
+from plait.chats.chat import Chat
+from plait.chats.message_commands import first_line
+from plait.models.conversation import ModelError, Request, Said
+from plait.node import Node
+from plait.projects import indexes
+from plait.providers import catalog
+from plait_sync.database import UNAVAILABLE
+from plait_sync.problems import Refusal
+
+_READ_CHARACTERS = 2000
+_MAX_WORDS = 10
+
+
+async def run(node: Node, chat_id: UUID) -> None:
+    """If anything fails, the first line stays."""
+    with suppress(ModelError, Refusal, *UNAVAILABLE):
+        async with node.engine.transaction() as tx:
+            chat = await Chat.load(tx, chat_id)
+            posts = [post async for post in chat.back_from(chat.head.leaf)]
+            opening = "\n".join(part.text for part in posts[-1].parts())[:_READ_CHARACTERS]
+            known = await catalog.load(tx.sql, node.config)
+        # The chat's own model, unless there is a light one: it goes to no provider that was not chosen.
+        light = known.models.get(known.choices.light or "")
+        for model in [light] if light else known.candidates(chat.head.model)[:1]:
+            request = Request(model.name, prompts.TITLE, [Said(opening)], max_tokens=1500)
+            written = await summary.complete(node, known.endpoint(node, model.provider), request)
+            title = first_line(written).strip("\"'«»“”*#. ")
+            if title and len(title.split()) <= _MAX_WORDS:
+                async with node.engine.transaction() as tx:
+                    entries = await indexes.chats(tx, chat.head.project)
+                    if (entry := entries.get(chat_id)) and entry.titled == "first_line":
+                        entry.title, entry.titled = title, "model"
+                        entries[chat_id] = entry

@@ -1,0 +1,1 @@
+"""What the agent can do, and the one wrapper that every call goes through."""

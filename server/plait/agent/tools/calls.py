@@ -1,0 +1,232 @@
+"""The wrapper around every tool: arguments, approval, the ledger, time limits and the result.
+
+Rights are checked by the loop before each call. Cancelling is the loop's too: the fence moves, and its task ends.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import msgspec
+import structlog
+
+from plait import rights
+from plait.agent.claim import Claim, Work
+from plait.agent.tools import results
+from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError
+from plait.chats import turns
+from plait.chats.pages import Post
+from plait.chats.shape import Approval, Change, TextPart, ToolPart, ToolStatus
+from plait.projects import members
+from plait_sync import crash
+from plait_sync.database import UNAVAILABLE
+from plait_sync.problems import Refusal
+from plait_sync.tail import Fenced, Tail
+
+MAX_OUTPUT_BYTES = 50 * 2**10
+
+logger = structlog.get_logger()
+
+
+class _Ended(Exception):
+    def __init__(self, status: ToolStatus, result: str) -> None:
+        self.status, self.result = status, result
+
+
+def recover(answer: Post) -> None:
+    """Settles a call that an earlier worker left running."""
+    for index, call in answer.calls():
+        if call.status == "running":
+            if (tool := TOOLS.get(call.name)) and tool.effect == "repeatable":
+                call.status = "pending"
+                answer.put(index, call)
+            else:
+                result = (
+                    "Outcome unknown: the server stopped while this ran. It may or may not have taken effect."
+                )
+                turns.end_call(answer, index, call, "unknown", result)
+
+
+def ends_answer(answer: Post) -> bool:
+    parts = answer.parts()
+    step = [part for part in parts if part.step == parts[-1].step]
+    made = [part for part in step if isinstance(part, ToolPart)]
+    return (
+        bool(made)
+        and all(
+            call.status == "done" and call.name in TOOLS and TOOLS[call.name].ends_answer for call in made
+        )
+        and any(isinstance(part, TextPart) for part in step)
+    )
+
+
+async def advance(
+    claim: Claim, work: Work, index: int, call: ToolPart
+) -> Callable[[], Awaitable[None]] | None:
+    """Takes the answer's first open call one stage on, and returns the work of running it once it may run."""
+    chat, turn, answer = work
+    if call.status == "pending" and not (call.approval and call.approval.allowed):
+        await _ask_approval(claim, work, call)
+        call = answer.part(index, ToolPart) or call
+    if call.status == "approval" and call.approval and call.approval.expires <= time.time():
+        turns.end_call(answer, index, call, "void", "Nobody approved this in time. It did not run.")
+    elif call.status in ("approval", "question"):
+        await turns.wait_for_person(chat, turn, answer, call.approval.expires if call.approval else None)
+    elif call.status == "pending":
+        return partial(_run, claim, index)
+    return None
+
+
+def _parse(call: ToolPart) -> tuple[Tool, Arguments]:
+    tool = TOOLS.get(call.name)
+    if tool is None:
+        raise ToolError(f"There is no tool named {call.name!r}. The tools are: {', '.join(sorted(TOOLS))}.")
+    try:
+        return tool, msgspec.json.decode(call.arguments.strip() or "{}", type=tool.arguments, strict=False)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ToolError(f"The arguments are not valid: {error}. Correct them and call again.") from None
+
+
+async def _ask_approval(claim: Claim, work: Work, first: ToolPart) -> None:
+    """Puts the call, and those like it that wait behind it, on one card."""
+    chat, turn, answer = work
+    tool = TOOLS.get(first.name)
+    if tool is None:
+        return
+    repeat = tool.effect == "outside" and await chat.tx.sql.fetchval(
+        "SELECT EXISTS (SELECT FROM tool_intents WHERE chat = $1 AND tool = $2)", chat.id, tool.name
+    )
+    if not (repeat or (tool.sends_data and turn.tainted)):
+        risky = tool.effect == "outside" or tool.target is not None
+        if not risky or tool.name in await members.always_allowed(chat.tx, chat.head.project):
+            return
+    expires = time.time() + claim.node.config.approval_seconds
+    for index, call in answer.calls():
+        if call.status == "pending" and call.name == tool.name and call.approval is None:
+            try:
+                arguments = _parse(call)[1]
+                target = await tool.target(arguments, work) if tool.target else ""
+            except (ToolError, Refusal) as error:
+                turns.end_call(answer, index, call, "failed", str(error))
+            else:
+                call.status, call.approval = "approval", Approval(expires, target, repeat)
+                answer.put(index, call)
+
+
+async def _run(claim: Claim, index: int) -> None:
+    try:
+        async with claim.work() as work:
+            call = _call(work, index)
+            tool, arguments = _parse(call)
+            await _check_approval(work, call, tool, arguments)
+            call.started = time.time()
+            if tool.is_inside:
+                await _record(work, index, call, tool, await _limited(tool, arguments, work))
+                crash.point("tool.before_commit")
+                return
+            tail = await _start(claim, work, index, call, tool)
+        crash.point("tool.after_intent")
+        outcome = await _limited(tool, arguments, Outside(work.answer.key(index), _capped(tail)))
+        crash.point("tool.after_effect")
+        await tail.flush()
+        async with claim.work() as work:
+            await _close_intent(work, index)
+            if tool.effect == "outside":
+                outcome = outcome._replace(change=Change("outside", tool.name))
+            await _record(work, index, _call(work, index), tool, outcome)
+    except (ToolError, Refusal, _Ended) as error:
+        status, result = (error.status, error.result) if isinstance(error, _Ended) else ("failed", str(error))
+        async with claim.work() as work:
+            # Only the tool's own report of a failure says that nothing happened.
+            if isinstance(error, ToolError):
+                await _close_intent(work, index)
+            turns.end_call(
+                work.answer, index, _call(work, index), status, await results.fit(work.chat, result)
+            )
+    crash.point("tool.after_result")
+
+
+def _call(work: Work, index: int) -> ToolPart:
+    call = work.answer.part(index, ToolPart)
+    if call is None or call.status not in turns.OPEN:
+        raise Fenced
+    return call
+
+
+async def _check_approval(work: Work, call: ToolPart, tool: Tool, arguments: Arguments) -> None:
+    sql, chat = work.chat.tx.sql, work.chat.id
+    await rights.require(sql, work.turn.person, "chat", chat, "editor")
+    if call.approval is None or call.by is None:
+        return
+    try:
+        await rights.require(sql, call.by, "chat", chat, "editor")
+        if tool.target is None or await tool.target(arguments, work) == call.approval.target:
+            return
+    except (ToolError, Refusal):
+        pass
+    raise _Ended("void", "Its target or its approver's rights changed after it was shown. It did not run.")
+
+
+async def _limited(tool: Tool, arguments: Arguments, context: Work | Outside) -> Outcome:
+    passed_on = (ToolError, Fenced, *((Refusal, *UNAVAILABLE) if tool.is_inside else ()))
+    doubt = "" if tool.is_inside else " It may have taken effect."
+    try:
+        async with asyncio.timeout(tool.seconds) as limit:
+            return await tool.run(arguments, context)
+    except Exception as error:
+        if limit.expired():
+            raise _Ended("timed_out", f"Stopped at its limit of {tool.seconds:g} s.{doubt}") from None
+        if isinstance(error, passed_on):
+            raise
+        logger.exception("A tool failed", tool=tool.name)
+        raise _Ended("failed", f"The tool hit a fault ({type(error).__name__}).{doubt}") from None
+
+
+async def _start(claim: Claim, work: Work, index: int, call: ToolPart, tool: Tool) -> Tail:
+    """Commits that the call has begun before anything happens outside."""
+    chat, turn, answer = work
+    if tool.effect == "outside":
+        if call.approval and call.approval.repeat:
+            await chat.tx.sql.execute(
+                "DELETE FROM tool_intents WHERE chat = $1 AND tool = $2", chat.id, tool.name
+            )
+        await chat.tx.sql.execute(
+            "INSERT INTO tool_intents VALUES ($1, $2, $3, $4)", chat.id, answer.message.id, index, tool.name
+        )
+    call.status, call.writer = "running", call.writer or answer.new_writer()
+    answer.put(index, call)
+    turns.set_phase(turn, "tool", tool.name)
+    return claim.tail(work, index, call)
+
+
+async def _close_intent(work: Work, index: int) -> None:
+    await work.chat.tx.sql.execute(
+        "DELETE FROM tool_intents WHERE chat = $1 AND message = $2 AND part = $3",
+        *(work.chat.id, work.answer.message.id, index),
+    )
+
+
+def _capped(tail: Tail) -> Callable[[str], None]:
+    room = MAX_OUTPUT_BYTES
+
+    def output(text: str) -> None:
+        nonlocal room
+        if room >= 0:
+            data = text.encode(errors="replace")
+            tail.write(data[:room].decode(errors="ignore") + ("\n…" if len(data) > room else ""))
+            room -= len(data)
+
+    return output
+
+
+async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: Outcome) -> None:
+    if outcome.questions:
+        call.status, call.questions, call.started = "question", outcome.questions, None
+        work.answer.put(index, call)
+        return
+    call.change = outcome.change
+    if outcome.change:
+        turns.note_change(work.turn, outcome.change)
+    work.turn.tainted |= tool.untrusted
+    turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, outcome.result))

@@ -1,0 +1,97 @@
+"""How a tool is declared."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
+
+import msgspec
+
+from plait.agent.claim import Work
+from plait.chats.shape import Change, Question
+
+Effect = Literal["reads", "changes", "repeatable", "outside"]
+"""
+reads, changes: works inside Plait, on `Work`. Its effect and its result commit together.
+repeatable: acts outside, on `Outside`, and is run again with the same key after a crash.
+outside: acts outside at most once. Its intent is recorded first.
+"""
+
+
+class Arguments(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Outside(NamedTuple):
+    key: str
+    """The same for every attempt at one call."""
+    output: Callable[[str], None]
+    """Shows text on the card while the tool runs."""
+
+
+class Outcome(NamedTuple):
+    result: str = ""
+    change: Change | None = None
+    questions: list[Question] | None = None
+    """Makes the call wait for a person's replies, which become its result."""
+
+
+class ToolError(Exception):
+    """A failure that the model is told about. Whatever the tool changed inside Plait is rolled back."""
+
+
+class Tool(msgspec.Struct, kw_only=True):
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Any, Any], Awaitable[Outcome]]
+    effect: Effect
+    target: Callable[[Any, Work], Awaitable[str]] | None
+    sends_data: bool
+    untrusted: bool
+    ends_answer: bool
+    seconds: float
+
+    @property
+    def is_inside(self) -> bool:
+        return self.effect in ("reads", "changes")
+
+
+TOOLS: dict[str, Tool] = {}
+
+F = TypeVar("F", bound=Callable[[Any, Any], Awaitable[Outcome]])
+
+
+def tool(
+    effect: Effect,
+    *,
+    target: Callable[[Any, Work], Awaitable[str]] | None = None,
+    sends_data: bool = False,
+    untrusted: bool = False,
+    ends_answer: bool = False,
+    seconds: float = 120,
+) -> Callable[[F], F]:
+    """Registers a function as a tool. The model sees its name, its docstring and its `arguments` type.
+
+    target: gives the version of what the call would change. The call then waits for approval, as every
+        `outside` call does, and is void if that version changes first.
+    sends_data: its arguments leave Plait, so it waits for approval once the turn has read untrusted content.
+    untrusted: its result is such content.
+    ends_answer: when it follows the answer's text, the model is not asked again.
+    """
+
+    def register(run: F) -> F:
+        TOOLS[run.__name__] = Tool(
+            name=run.__name__,
+            description=" ".join(inspect.cleandoc(run.__doc__ or "").split()),
+            arguments=get_type_hints(run)["arguments"],
+            run=run,
+            effect=effect,
+            target=target,
+            sends_data=sends_data,
+            untrusted=untrusted,
+            ends_answer=ends_answer,
+            seconds=seconds,
+        )
+        return run
+
+    return register

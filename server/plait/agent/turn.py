@@ -1,0 +1,130 @@
+"""The agent loop. Under the chat's lock it reads what comes next from the transcript; then it does that."""
+
+import asyncio
+from contextlib import suppress
+from uuid import UUID
+
+import structlog
+
+from plait import rights
+from plait.agent.claim import Claim, Work
+from plait.agent.step import Action, Stepper
+from plait.agent.tools import calls
+from plait.chats import turns
+from plait.chats.chat import Chat
+from plait.chats.shape import Cause, Turn
+from plait.node import Node
+from plait_sync import crash
+from plait_sync.database import UNAVAILABLE
+from plait_sync.log import Head
+from plait_sync.problems import Refusal
+from plait_sync.tail import Fenced
+
+logger = structlog.get_logger()
+
+
+async def run(node: Node, chat_id: UUID, job: int) -> None:
+    """Works until the turn ends, waits for a person or is taken away. A job that fails is queued again."""
+    with suppress(Fenced, Refusal, *UNAVAILABLE):
+        async with node.engine.transaction() as tx:
+            chat = await Chat.load(tx, chat_id)
+            head = tx.head(chat.doc_id)
+            claimed = await tx.sql.fetchval(
+                "SELECT claimed FROM chats WHERE id = $1 AND job = $2", chat_id, job
+            )
+            if claimed is False:
+                await tx.sql.execute("UPDATE chats SET claimed = true WHERE id = $1", chat_id)
+            elif claimed:
+                # Its first worker fell silent. A new job fences that one out, should it wake.
+                await turns.dispatch(chat)
+                await chat.save()
+        if claimed is not False:
+            return
+        crash.point("turn.claimed")
+        working = asyncio.create_task(_work(Claim(node, chat_id, head.fence)))
+
+        def watch(now: Head | None) -> None:
+            if now is None or now.fence > head.fence:
+                working.cancel()
+
+        try:
+            with node.engine.hub.watching(chat.doc_id, head, watch):
+                await asyncio.wait([working])
+        finally:
+            working.cancel()
+        if not working.cancelled():
+            working.result()
+
+
+async def _work(claim: Claim) -> None:
+    stepper = Stepper(claim)
+    while True:
+        try:
+            async with claim.chat() as chat:
+                action = await _next(claim, stepper, chat)
+            if action:
+                await action()
+        except (Fenced, *UNAVAILABLE):
+            raise
+        except Refusal as refusal:
+            await _give_up(claim, Cause("rights", refusal.message))
+        except Exception:
+            logger.exception("A turn failed", chat=str(claim.chat_id))
+            await _give_up(claim, Cause("fault", "The server hit a fault; its log has the details."))
+
+
+async def _next(claim: Claim, stepper: Stepper, chat: Chat) -> Action | None:
+    turn = chat.head.turn
+    if turn is None:
+        raise Fenced
+    if turn.answer:
+        answer = await chat.post(turn.answer)
+        calls.recover(answer)
+        if not answer.message.rewrites and await chat.unread():
+            await turns.interrupt(chat, turn, answer)
+    if turn.answer is None and not await _begin_answer(chat, turn):
+        await turns.end(chat, turn)
+        return None
+    assert turn.answer is not None
+    work = Work(chat, turn, await chat.post(turn.answer))
+    try:
+        await rights.require(chat.tx.sql, turn.person, "chat", chat.id, "editor")
+    except Refusal:
+        await turns.finish(*work, "failed", Cause("rights", f"{turn.person.name} can no longer write here."))
+        return None
+    for index, call in work.answer.calls():
+        if call.status in turns.OPEN:
+            return await calls.advance(claim, work, index, call)
+    if calls.ends_answer(work.answer):
+        await turns.finish(*work, "done")
+        return None
+    return await stepper.plan(work)
+
+
+async def _begin_answer(chat: Chat, turn: Turn) -> bool:
+    """Reads every unread message. Each selection gets an answer of its own, and the rest share one."""
+    for post in await chat.unread():
+        post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
+        post.save()
+        if post.message.parts > 1:
+            turn.rewrites.append(post.ref)
+        else:
+            turn.asked = True
+    if turn.rewrites:
+        await turns.begin_answer(chat, turn, turn.rewrites.pop(0))
+    elif turn.asked:
+        turn.asked = False
+        await turns.begin_answer(chat, turn, None)
+    return turn.answer is not None
+
+
+async def _give_up(claim: Claim, cause: Cause) -> None:
+    async with claim.chat() as chat:
+        if turn := chat.head.turn:
+            if turn.answer is None:
+                await _begin_answer(chat, turn)
+            if turn.answer:
+                await turns.finish(chat, turn, await chat.post(turn.answer), "failed", cause)
+            # A new fence shuts out any text that the failed step still has on its way.
+            if chat.head.turn:
+                await turns.dispatch(chat)

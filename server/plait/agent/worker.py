@@ -1,0 +1,124 @@
+"""Takes jobs from PgQueuer, and makes sure that every running turn has one."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from datetime import timedelta
+from itertools import count
+from typing import Any, TypeVar
+from uuid import UUID
+
+from pgqueuer.db import AsyncpgPoolDriver
+from pgqueuer.models import Job
+from pgqueuer.qm import QueueManager
+from pgqueuer.queries import Queries
+
+from plait.agent import titles, turn
+from plait.chats import turns
+from plait.chats.chat import Chat
+from plait.node import Node, running
+from plait.providers import catalog
+from plait_sync import bus
+from plait_sync.database import UNAVAILABLE
+from plait_sync.engine import Engine
+from plait_sync.problems import Refusal
+
+MAX_JOBS = 1000
+_SWEEP_SECONDS = 0.5
+_HAND_OVER_SECONDS = 3
+
+T = TypeVar("T")
+
+
+class _PatientDriver(AsyncpgPoolDriver):
+    """Waits out a restart of PostgreSQL, which would otherwise end PgQueuer's loop and its listener."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine.pool)
+        self._url = engine.database_url
+        self._listeners: list[asyncio.Task[None]] = []
+
+    async def fetch(self, query: str, *args: object) -> list[dict[str, object]]:
+        return await self._insist(super().fetch, query, *args)
+
+    async def execute(self, query: str, *args: object) -> str:
+        return await self._insist(super().execute, query, *args)
+
+    async def notify(self, channel: str, payload: str) -> None:
+        await self._insist(super().notify, channel, payload)
+
+    async def add_listener(self, channel: str, callback: Callable[[str], None]) -> None:
+        self._listeners.append(asyncio.create_task(bus.listen(self._url, channel, callback)))
+
+    async def __aexit__(self, *_: object) -> None:
+        for listener in self._listeners:
+            listener.cancel()
+
+    @staticmethod
+    async def _insist(call: Callable[..., Awaitable[T]], *args: object) -> T:
+        while True:
+            with suppress(*UNAVAILABLE):
+                return await call(*args)
+            await asyncio.sleep(0.25)
+
+
+async def run(node: Node) -> None:
+    """Cancelling it hands the running turns over: their jobs end, and the next sweep queues new ones."""
+    queue = QueueManager(Queries(_PatientDriver(node.engine)))
+    working: set[asyncio.Task[None]] = set()
+
+    async def until_shutdown(work: Coroutine[Any, Any, None]) -> None:
+        working.add(task := asyncio.create_task(work))
+        task.add_done_callback(working.remove)
+        await task
+
+    @queue.entrypoint("turn")
+    async def run_turn(job: Job) -> None:
+        await until_shutdown(turn.run(node, UUID(bytes=job.payload), job.id))
+
+    @queue.entrypoint("title")
+    async def write_title(job: Job) -> None:
+        await until_shutdown(titles.run(node, UUID(bytes=job.payload)))
+
+    takeover = timedelta(seconds=node.config.takeover_seconds)
+    taking = asyncio.create_task(
+        queue.run(
+            dequeue_timeout=takeover / 4,
+            heartbeat_timeout=takeover,
+            max_concurrent_tasks=MAX_JOBS,
+            log_aggregation_interval=timedelta(0),
+        )
+    )
+    try:
+        async with running(_sweep(node.engine), _warm(node)):
+            await asyncio.shield(taking)
+    finally:
+        queue.shutdown.set()
+        for task in working:
+            task.cancel()
+        await asyncio.wait([taking], timeout=_HAND_OVER_SECONDS)
+        taking.cancel()
+
+
+async def _warm(node: Node) -> None:
+    """Loads the default model's SDK now, so that the first answer does not wait for it."""
+    with suppress(*UNAVAILABLE):
+        known = await catalog.load(node.engine.pool, node.config)
+        for model in known.candidates(None)[:1]:
+            await node.gateway.warm(known.providers[model.provider].kind)
+
+
+async def _sweep(engine: Engine) -> None:
+    """PgQueuer deletes a job however it ends. A turn that has lost its job gets a new one."""
+    lost = "SELECT id FROM chats WHERE job IS NOT NULL AND NOT EXISTS (SELECT FROM pgqueuer WHERE id = job)"
+    for round in count():
+        with suppress(Refusal, *UNAVAILABLE):
+            for (id,) in await engine.pool.fetch(lost):
+                async with engine.transaction() as tx:
+                    chat = await Chat.load(tx, id)
+                    if await tx.sql.fetchval(f"{lost} AND id = $1", id):
+                        await turns.dispatch(chat)
+                        await chat.save()
+            if round % 7200 == 0:
+                await engine.pool.execute("DELETE FROM pgqueuer_log WHERE created < now() - interval '1 day'")
+        await asyncio.sleep(_SWEEP_SECONDS)

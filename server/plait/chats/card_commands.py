@@ -1,0 +1,130 @@
+"""Commands on a tool's card. Each names its card, so a late one cannot land on another."""
+
+import time
+from typing import Annotated, Literal
+from uuid import UUID
+
+from msgspec import Meta
+
+from plait.chats import turns
+from plait.chats.chat import Chat, editing
+from plait.chats.commands import ChatCommand
+from plait.chats.pages import Post
+from plait.chats.shape import Question, Reply, ToolPart
+from plait.commands import handles
+from plait.projects import members
+from plait_sync.frames import Person
+from plait_sync.problems import Refusal
+from plait_sync.transaction import Transaction
+
+MAX_REPLY_CHARACTERS = 20_000
+
+
+class CardCommand(ChatCommand):
+    message_id: UUID
+
+
+def _card(answer: Post, index: int) -> ToolPart:
+    call = answer.part(index, ToolPart)
+    if call is None:
+        raise Refusal("not_found", f"Part {index} of that message is not a tool call.")
+    return call
+
+
+async def _go_on(chat: Chat, answer: Post) -> None:
+    # A worker that is running another call finds the change when that call ends.
+    if not any(call.status == "running" for _, call in answer.calls()):
+        await turns.dispatch(chat)
+
+
+class CancelTool(CardCommand, tag="tool.cancel"):
+    part: int
+
+
+@handles
+async def cancel_tool(command: CancelTool, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        answer = await chat.find(command.message_id)
+        call = _card(answer, command.part)
+        if call.status in turns.OPEN:
+            call.by = person
+            turns.cancel_call(answer, command.part, call, f"{person.name} cancelled this call")
+            await _go_on(chat, answer)
+
+
+class AnswerQuestions(CardCommand, tag="tool.answer"):
+    """Gives one reply to each question on a card. The first answer counts."""
+
+    part: int
+    replies: list[Reply]
+
+
+@handles
+async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        answer = await chat.find(command.message_id)
+        call = _card(answer, command.part)
+        if call.replies and call.replies == command.replies:
+            return
+        if call.status != "question":
+            why = (
+                f"{call.by.name} has already answered it"
+                if call.replies and call.by
+                else "it is no longer open"
+            )
+            raise Refusal("conflict", f"This question cannot be answered: {why}.")
+        if len(command.replies) != len(call.questions):
+            raise Refusal("invalid", f"Give one reply to each of the {len(call.questions)} questions.")
+        lines = [_worded(*pair) for pair in zip(call.questions, command.replies, strict=True)]
+        call.replies, call.by = command.replies, person
+        turns.end_call(answer, command.part, call, "done", "\n\n".join(lines))
+        await _go_on(chat, answer)
+
+
+def _worded(question: Question, reply: Reply) -> str:
+    if len(reply.text) > MAX_REPLY_CHARACTERS:
+        raise Refusal("too_large", f"A reply holds up to {MAX_REPLY_CHARACTERS:,} characters.")
+    labels = [option.label for option in question.options]
+    if not set(reply.chosen) <= set(labels) or len(reply.chosen) > (len(labels) if question.multiple else 1):
+        raise Refusal("invalid", f"That choice is not on offer for {question.question!r}.")
+    said = {
+        "answer": "; ".join([*reply.chosen, reply.text] if reply.text.strip() else reply.chosen),
+        "skip": "(Skipped. Go on without this answer.)",
+        "decide": "(Decide yourself, and name the assumption that you made.)",
+    }[reply.kind]
+    if not said:
+        raise Refusal("invalid", f"Choose an option, write an answer or skip {question.question!r}.")
+    return f"Q: {question.question}\nA: {said}"
+
+
+class DecideTools(CardCommand, tag="tool.decide"):
+    parts: Annotated[list[int], Meta(min_length=1, max_length=200)]
+    decision: Literal["allow", "deny", "always"]
+
+
+@handles
+async def decide_tools(command: DecideTools, tx: Transaction, person: Person) -> None:
+    allow = command.decision != "deny"
+    async with editing(
+        tx, person, command.chat_id, "admin" if command.decision == "always" else "editor"
+    ) as chat:
+        answer, decided = await chat.find(command.message_id), False
+        for index in command.parts:
+            call = _card(answer, index)
+            if call.approval and (call.approval.allowed if allow else call.status == "denied"):
+                continue
+            if call.status != "approval" or call.approval is None or call.approval.expires < time.time():
+                raise Refusal("conflict", "This card has been settled or has expired, so nothing was done.")
+            call.by, decided = person, True
+            if allow:
+                call.status, call.approval.allowed = "pending", True
+                answer.put(index, call)
+            else:
+                denial = (
+                    f"{person.name} denied this action. It did not run. Do not try it again unless asked."
+                )
+                turns.end_call(answer, index, call, "denied", denial)
+            if command.decision == "always":
+                await members.set_always_allowed(tx, chat.head.project, call.name, True)
+        if decided:
+            await _go_on(chat, answer)

@@ -1,0 +1,170 @@
+"""A chat, open in a transaction: its head, and the tree of its messages."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, Self
+from uuid import UUID
+
+from pycrdt import Doc
+
+from plait import rights
+from plait.chats.pages import Page, Post
+from plait.chats.shape import Fork, Head, Message, Part, Ref
+from plait.projects import indexes
+from plait.projects.shape import Role
+from plait_sync.frames import Person
+from plait_sync.problems import Refusal
+from plait_sync.records import Records
+from plait_sync.transaction import Transaction
+
+AGENT = Person("agent", "Plait")
+
+
+class Chat:
+    """The head's lock covers the pages too. `save` writes the head, then the chat's entry in the index."""
+
+    def __init__(self, tx: Transaction, id: UUID, doc: Doc[Any], head: Head | None = None) -> None:
+        self.tx, self.id, self.doc_id = tx, id, f"chat:{id}"
+        self._heads: Records[Head] = Records(doc, "head", Head)
+        self._forks: Records[Fork] = Records(doc, "forks", Fork)
+        self._pages: dict[int, Page] = {}
+        self._posts: dict[UUID, Post] = {}
+        self.head = head or self._heads["head"]
+        self._state_at_open = self._state
+        self.listing: dict[str, object] = {}
+        """Fields of the index entry to change."""
+
+    @classmethod
+    async def load(cls, tx: Transaction, id: UUID) -> Self:
+        return cls(tx, id, await tx.open(f"chat:{id}"))
+
+    @property
+    def _state(self) -> str:
+        turn = self.head.turn
+        return "idle" if turn is None else "waiting" if turn.phase == "waiting" else "working"
+
+    async def save(self) -> None:
+        self._heads["head"] = self.head
+        if self.listing or self._state != self._state_at_open:
+            entries = await indexes.chats(self.tx, self.head.project)
+            entry = entries[self.id]
+            for field, value in {**self.listing, "state": self._state}.items():
+                setattr(entry, field, value)
+            entries[self.id] = entry
+
+    def page_id(self, number: int) -> str:
+        return f"page:{self.id}:{number}"
+
+    async def _page(self, number: int, *, create: bool = False) -> Page:
+        if number not in self._pages:
+            id = self.page_id(number)
+            self._pages[number] = Page(id, number, await self.tx.open(id, create=create))
+        return self._pages[number]
+
+    async def post(self, ref: Ref) -> Post:
+        if ref.id not in self._posts:
+            page = await self._page(ref.page)
+            self._posts[ref.id] = Post(page, page.messages[ref.id])
+        return self._posts[ref.id]
+
+    async def find(self, message: UUID) -> Post:
+        page = await self.tx.sql.fetchval(
+            "SELECT page FROM messages WHERE id = $1 AND chat = $2", message, self.id
+        )
+        if page is None:
+            raise Refusal("not_found", "That message is no longer in this chat.")
+        return await self.post(Ref(message, page))
+
+    async def back_from(self, ref: Ref | None) -> AsyncIterator[Post]:
+        while ref is not None:
+            post = await self.post(ref)
+            ref = post.message.parent
+            yield post
+
+    async def unread(self) -> list[Post]:
+        """Oldest first. They are always the last messages of the active branch."""
+        posts = []
+        async for post in self.back_from(self.head.leaf):
+            if post.message.status != "queued":
+                break
+            posts.append(post)
+        return posts[::-1]
+
+    async def append(self, id: UUID, author: Person, parts: Sequence[Part] = ()) -> Post:
+        """Adds a message after the leaf."""
+        head = self.head
+        if not head.pages or (await self._page(head.pages - 1)).is_full():
+            await self._page(head.pages, create=True)
+            head.pages += 1
+        head.numbered += 1
+        if author == AGENT:
+            message = Message(id, head.numbered, head.leaf, "assistant", author, "streaming", time.time())
+        else:
+            message = Message(id, head.numbered, head.leaf, "user", author, "queued", time.time())
+            self.listing["updated"] = message.at
+        post = self._posts[id] = Post(await self._page(head.pages - 1), message)
+        for part in parts:
+            post.add(part)
+        post.save()
+        if not await self.tx.sql.fetchval(
+            "INSERT INTO messages VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1",
+            *(id, self.id, _key(head.leaf), message.number, post.page.number),
+        ):
+            raise Refusal("conflict", "This id belongs to another message. Give each command a new id.")
+        await self._note_fork(head.leaf)
+        head.leaf = post.ref
+        return post
+
+    async def remove(self, post: Post) -> None:
+        """Takes out an unread message or an empty answer. What followed it follows its parent."""
+        sql, parent = self.tx.sql, post.message.parent
+        await sql.execute("DELETE FROM messages WHERE id = $1", post.message.id)
+        for id, page in await sql.fetch(
+            "UPDATE messages SET parent = $3 WHERE chat = $1 AND parent = $2 RETURNING id, page",
+            *(self.id, post.message.id, _key(parent)),
+        ):
+            child = await self.post(Ref(id, page))
+            child.message.parent = parent
+            child.save()
+        post.erase()
+        self._forks.discard(post.message.id)
+        await self._note_fork(parent)
+        if self.head.leaf == post.ref:
+            self.head.leaf = await self.newest_below(parent)
+
+    async def newest_below(self, ref: Ref | None) -> Ref | None:
+        """The leaf of the branch through `ref` that was written to last."""
+        row = await self.tx.sql.fetchrow(
+            """WITH RECURSIVE below AS (
+                SELECT id, page, number FROM messages WHERE chat = $1 AND parent = $2
+                UNION ALL SELECT m.id, m.page, m.number FROM messages m JOIN below ON m.chat = $1 AND m.parent = below.id)
+            SELECT id, page FROM below ORDER BY number DESC LIMIT 1""",
+            self.id,
+            _key(ref),
+        )
+        return ref if row is None else Ref(*row)
+
+    async def _note_fork(self, parent: Ref | None) -> None:
+        rows = await self.tx.sql.fetch(
+            "SELECT id, page FROM messages WHERE chat = $1 AND parent = $2 ORDER BY number",
+            self.id,
+            _key(parent),
+        )
+        key = parent.id if parent else "root"
+        if len(rows) > 1:
+            self._forks[key] = Fork([Ref(*row) for row in rows])
+        else:
+            self._forks.discard(key)
+
+
+def _key(parent: Ref | None) -> UUID:
+    return parent.id if parent else UUID(int=0)
+
+
+@asynccontextmanager
+async def editing(tx: Transaction, person: Person, id: UUID, need: Role = "editor") -> AsyncIterator[Chat]:
+    await rights.require(tx.sql, person, "chat", id, need)
+    chat = await Chat.load(tx, id)
+    yield chat
+    await chat.save()

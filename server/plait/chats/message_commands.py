@@ -1,0 +1,198 @@
+"""Commands that write to a chat, steer its turn or choose its branch."""
+
+from typing import Annotated
+from uuid import UUID
+
+from msgspec import Meta, Struct
+
+from plait.chats import drafts, turns
+from plait.chats.chat import Chat, editing
+from plait.chats.commands import ChatCommand
+from plait.chats.pages import Post
+from plait.chats.shape import Part, SelectionPart, Span, TextPart
+from plait.commands import handles
+from plait.projects import indexes
+from plait_sync.frames import Person
+from plait_sync.problems import Refusal
+from plait_sync.transaction import Transaction
+
+MAX_TEXT_BYTES = 256 * 2**10
+MAX_UNREAD = 200
+_TITLE_CHARACTERS = 80
+
+
+def _checked(text: str, what: str = "message") -> str:
+    if not text.strip():
+        raise Refusal("invalid", f"The {what} is empty.")
+    if (size := len(text.encode())) > MAX_TEXT_BYTES:
+        raise Refusal("too_large", f"The {what} has {size / 1024:,.1f} KB of text, and the limit is 256 KB.")
+    return text
+
+
+class Selection(Struct, forbid_unknown_fields=True):
+    file_id: UUID
+    text: str
+    spans: Annotated[list[Span], Meta(min_length=1, max_length=50_000)]
+
+
+class SendMessage(ChatCommand, tag="message.send"):
+    """The command's id is the message's id. With a selection, the agent rewrites that passage as told."""
+
+    text: str
+    draft: drafts.SentDraft | None = None
+    selection: Selection | None = None
+
+
+@handles
+async def send_message(command: SendMessage, tx: Transaction, person: Person) -> None:
+    parts: list[Part] = [TextPart(text=_checked(command.text))]
+    async with editing(tx, person, command.chat_id) as chat:
+        if command.draft and not await drafts.is_unsent(chat, person, command.draft, command.text):
+            return
+        if len(await chat.unread()) >= MAX_UNREAD:
+            raise Refusal("too_fast", f"{MAX_UNREAD} messages are waiting for the agent already.", retry=True)
+        if command.selection:
+            parts.insert(0, await _quote(chat, command.selection))
+        is_read_at_once = await turns.make_way(chat, command.id, person)
+        await chat.append(command.id, person, parts)
+        if is_read_at_once:
+            await turns.dispatch(chat)
+        if chat.head.numbered == 1 and not (await indexes.chats(tx, chat.head.project))[chat.id].title:
+            chat.listing["title"] = first_line(command.text)
+        chat.listing["archived"] = False
+
+
+def first_line(text: str) -> str:
+    line = " ".join(text.strip().partition("\n")[0].split())
+    return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1].rstrip() + "…"
+
+
+async def _quote(chat: Chat, selection: Selection) -> SelectionPart:
+    path = await chat.tx.sql.fetchval(
+        "SELECT path FROM files WHERE id = $1 AND project = $2", selection.file_id, chat.head.project
+    )
+    if path is None:
+        raise Refusal("not_found", "The selected file is not in this chat's project.")
+    text = _checked(selection.text, "selection")
+    return SelectionPart(text=text, file=selection.file_id, path=path, spans=selection.spans)
+
+
+async def _own_message(chat: Chat, person: Person, id: UUID) -> Post:
+    post = await chat.find(id)
+    if post.message.author.id != person.id:
+        raise Refusal("forbidden", "Only its author can change a message.")
+    return post
+
+
+def _check_unread(post: Post) -> None:
+    if post.message.status != "queued":
+        raise Refusal("conflict", "The agent has already read this message.")
+
+
+def _check_at_rest(chat: Chat, leaf: UUID | None = None) -> None:
+    if leaf is not None and (chat.head.leaf is None or chat.head.leaf.id != leaf):
+        raise Refusal("conflict", "The chat has moved on since. Look at what is new, then try again.")
+    if chat.head.turn is not None:
+        raise Refusal("conflict", "The agent is working in this chat. Stop it or wait, then try again.")
+
+
+class EditMessage(ChatCommand, tag="message.edit"):
+    """Without `leaf`, changes an unread message. With the leaf that its author saw, starts a new branch."""
+
+    message_id: UUID
+    text: str
+    leaf: UUID | None = None
+
+
+@handles
+async def edit_message(command: EditMessage, tx: Transaction, person: Person) -> None:
+    text = TextPart(text=_checked(command.text))
+    async with editing(tx, person, command.chat_id) as chat:
+        post = await _own_message(chat, person, command.message_id)
+        if command.leaf is None:
+            _check_unread(post)
+            post.put(post.message.parts - 1, text)
+            return
+        _check_at_rest(chat, command.leaf)
+        chat.head.leaf, chat.head.context = post.message.parent, None
+        turns.begin(chat, command.id, person)
+        await chat.append(command.id, person, [*post.parts()[:-1], text])
+        await turns.dispatch(chat)
+
+
+class WithdrawMessage(ChatCommand, tag="message.withdraw"):
+    """Returns an unread message to its author's draft."""
+
+    message_id: UUID
+
+
+@handles
+async def withdraw_message(command: WithdrawMessage, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        post = await _own_message(chat, person, command.message_id)
+        _check_unread(post)
+        await drafts.take_back(chat, post)
+
+
+class Regenerate(ChatCommand, tag="answer.regenerate"):
+    message_id: UUID
+    leaf: UUID
+
+
+@handles
+async def regenerate(command: Regenerate, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        _check_at_rest(chat, command.leaf)
+        old = (await chat.find(command.message_id)).message
+        if old.role != "assistant":
+            raise Refusal("invalid", "Only an answer can be regenerated.")
+        chat.head.leaf, chat.head.context = old.parent, None
+        await turns.begin_answer(chat, turns.begin(chat, command.id, person), old.rewrites)
+        await turns.dispatch(chat)
+
+
+class SwitchBranch(ChatCommand, tag="chat.switch"):
+    """Makes the newest branch through a message the active one."""
+
+    message_id: UUID
+
+
+@handles
+async def switch_branch(command: SwitchBranch, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        _check_at_rest(chat)
+        chat.head.leaf = await chat.newest_below((await chat.find(command.message_id)).ref)
+        chat.head.context = None
+
+
+class StopTurn(ChatCommand, tag="turn.stop"):
+    """Stops the named turn if it still runs or, without `turn_id`, whichever runs."""
+
+    turn_id: UUID | None = None
+
+
+@handles
+async def stop_turn(command: StopTurn, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        if (turn := chat.head.turn) and command.turn_id in (None, turn.id):
+            await turns.stop(chat, turn)
+
+
+class ContinueTurn(ChatCommand, tag="turn.continue"):
+    """Takes up the last answer where it was stopped or cut short."""
+
+    message_id: UUID
+
+
+@handles
+async def continue_turn(command: ContinueTurn, tx: Transaction, person: Person) -> None:
+    async with editing(tx, person, command.chat_id) as chat:
+        _check_at_rest(chat, command.message_id)
+        answer = await chat.find(command.message_id)
+        message = answer.message
+        if message.status != "stopped" and (message.cause is None or message.cause.kind == "stale"):
+            raise Refusal("conflict", "This answer has nothing left to continue.")
+        turn = turns.begin(chat, command.id, person)
+        turn.answer, turn.changes = answer.ref, message.changes
+        message.turn, message.cause, message.changes, message.model = turn.id, None, [], None
+        await turns.dispatch(chat)

@@ -1,0 +1,80 @@
+"""Messages and their parts in a page document."""
+
+from typing import Any, TypeVar
+
+from pycrdt import Doc, Text
+
+from plait.chats.shape import Message, Part, Ref, ToolPart
+from plait_sync.client_ids import fresh_client_id
+from plait_sync.records import Records
+from plait_sync.updates import decode_vector
+
+MAX_MESSAGES = 100
+MAX_BYTES = 256 * 2**10
+
+P = TypeVar("P", bound=Part)
+
+
+class Page:
+    def __init__(self, id: str, number: int, doc: Doc[Any]) -> None:
+        self.id, self.number, self.doc = id, number, doc
+        self.messages: Records[Message] = Records(doc, "messages", Message)
+        self.parts: Records[Part] = Records(doc, "parts", Part)
+
+    def is_full(self) -> bool:
+        return len(self.messages) >= MAX_MESSAGES or len(self.doc.get_update()) >= MAX_BYTES
+
+    def clock(self, client: int) -> int:
+        return decode_vector(self.doc.get_state()).get(client, 0)
+
+
+class Post:
+    """A message where it lies. Changes to `message` are written by `save`, changes to a part by `put`."""
+
+    def __init__(self, page: Page, message: Message) -> None:
+        self.page = page
+        self.message = message
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.message.id, self.page.number)
+
+    def save(self) -> None:
+        self.page.messages[self.message.id] = self.message
+
+    def key(self, index: int) -> str:
+        return f"{self.message.id}:{index}"
+
+    def parts(self) -> list[Part]:
+        return [self.page.parts[self.key(index)] for index in range(self.message.parts)]
+
+    def part(self, index: int, kind: type[P]) -> P | None:
+        part = self.page.parts.get(self.key(index))
+        return part if isinstance(part, kind) else None
+
+    def calls(self) -> list[tuple[int, ToolPart]]:
+        return [(index, part) for index, part in enumerate(self.parts()) if isinstance(part, ToolPart)]
+
+    def text_of(self, index: int, part: Part) -> str:
+        """A part's text, with what was streamed after it."""
+        return part.text + str(self.page.doc.get(self.key(index), type=Text)) if part.writer else part.text
+
+    def put(self, index: int, part: Part) -> None:
+        self.page.parts[self.key(index)] = part
+
+    def add(self, part: Part) -> int:
+        index = self.message.parts
+        self.put(index, part)
+        self.message.parts += 1
+        self.save()
+        return index
+
+    def new_writer(self) -> int:
+        while self.page.clock(client := fresh_client_id()):
+            pass
+        return client
+
+    def erase(self) -> None:
+        for index in range(self.message.parts):
+            self.page.parts.discard(self.key(index))
+        self.page.messages.discard(self.message.id)

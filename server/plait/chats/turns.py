@@ -1,0 +1,152 @@
+"""How turns and answers begin and end. Commands and the worker both decide here, under the chat's lock."""
+
+import time
+from uuid import UUID, uuid4
+
+from plait import jobs
+from plait.chats import drafts
+from plait.chats.chat import AGENT, Chat
+from plait.chats.pages import Post
+from plait.chats.shape import Cause, Change, NoticePart, Phase, Ref, Status, ToolPart, ToolStatus, Turn
+from plait_sync.frames import Person
+
+OPEN: tuple[ToolStatus, ...] = ("pending", "approval", "question", "running")
+
+
+def set_phase(turn: Turn, phase: Phase, detail: str = "", retry_at: float | None = None) -> None:
+    now = time.time()
+    if turn.phase not in ("queued", "loading", "waiting"):
+        turn.worked += max(0, now - turn.since)
+    turn.phase, turn.since, turn.detail, turn.retry_at = phase, now, detail, retry_at
+
+
+async def _replace_job(chat: Chat, job: int | None) -> None:
+    """Whoever ran the old job loses the right to write."""
+    await chat.tx.advance_fence(chat.doc_id)
+    old = await chat.tx.sql.fetchval(
+        """UPDATE chats SET job = $2, claimed = false FROM (SELECT job AS was FROM chats WHERE id = $1) before
+        WHERE id = $1 RETURNING was""",
+        chat.id,
+        job,
+    )
+    if old is not None:
+        await jobs.withdraw(chat.tx.sql, old)
+
+
+async def dispatch(chat: Chat) -> None:
+    """Hands the turn to a new job, which goes on from what is committed."""
+    turn = chat.head.turn
+    assert turn is not None
+    set_phase(turn, "queued")
+    if turn.answer:
+        _set_status(await chat.post(turn.answer), "streaming")
+    await _replace_job(chat, await jobs.enqueue(chat.tx.sql, "turn", chat.id))
+
+
+async def wait_for_person(chat: Chat, turn: Turn, answer: Post, until: float | None) -> None:
+    """Frees the worker. A card with a deadline leaves a job for that time."""
+    set_phase(turn, "waiting")
+    _set_status(answer, "waiting")
+    job = None if until is None else await jobs.enqueue(chat.tx.sql, "turn", chat.id, until - time.time())
+    await _replace_job(chat, job)
+
+
+def begin(chat: Chat, id: UUID, person: Person) -> Turn:
+    if all(step.status == "done" for step in chat.head.plan):
+        chat.head.plan = []
+    chat.head.turn = Turn(id, person, "queued", time.time())
+    return chat.head.turn
+
+
+async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None) -> Post:
+    answer = await chat.append(uuid4(), AGENT)
+    answer.message.turn, answer.message.rewrites = turn.id, rewrites
+    answer.save()
+    turn.answer = answer.ref
+    return answer
+
+
+async def make_way(chat: Chat, id: UUID, person: Person) -> bool:
+    """Prepares for a new message. False means that it waits for a tool or a rewrite to finish."""
+    turn = chat.head.turn
+    if turn is None:
+        begin(chat, id, person)
+    elif turn.answer:
+        answer = await chat.post(turn.answer)
+        if answer.message.rewrites or any(call.status == "running" for _, call in answer.calls()):
+            return False
+        await interrupt(chat, turn, answer)
+    return True
+
+
+async def interrupt(chat: Chat, turn: Turn, answer: Post) -> None:
+    if all(isinstance(part, NoticePart) for part in answer.parts()):
+        await chat.remove(answer)
+        turn.answer, turn.asked = None, True
+    else:
+        end_answer(chat, turn, answer, "interrupted", "a new message arrived")
+
+
+def note_change(turn: Turn, change: Change) -> None:
+    """A file is listed once, as created if this turn made it and it is still there."""
+    listed = [old for old in turn.changes if change.file and old.file == change.file]
+    if not listed or change.action == "deleted":
+        turn.changes = [*(old for old in turn.changes if old not in listed), change]
+
+
+def end_call(answer: Post, index: int, call: ToolPart, status: ToolStatus, result: str) -> None:
+    call.status, call.result, call.ended = status, result, time.time()
+    answer.put(index, call)
+
+
+def cancel_call(answer: Post, index: int, call: ToolPart, reason: str) -> None:
+    outcome = "It had started, so it may have taken effect." if call.started else "It did not run."
+    end_call(answer, index, call, "cancelled", f"Cancelled because {reason}. {outcome}")
+
+
+def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str = "the turn ended") -> None:
+    for index, call in answer.calls():
+        if call.status in OPEN:
+            cancel_call(answer, index, call, reason)
+    _set_status(answer, status)
+    turn.answer = None
+    if status != "interrupted":
+        chat.listing["answered"] = answer.message.number
+
+
+async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Cause | None = None) -> None:
+    """Ends an answer and, unless something is left to answer, the turn."""
+    answer.message.cause = cause
+    end_answer(chat, turn, answer, status)
+    if status == "done" and not chat.head.titled:
+        chat.head.titled = True
+        await jobs.enqueue(chat.tx.sql, "title", chat.id)
+    if not (turn.asked or turn.rewrites or await chat.unread()):
+        await end(chat, turn)
+
+
+async def stop(chat: Chat, turn: Turn) -> None:
+    for post in await chat.unread():
+        await drafts.take_back(chat, post)
+    if turn.answer:
+        end_answer(chat, turn, await chat.post(turn.answer), "stopped", "a person stopped the turn")
+    await end(chat, turn)
+
+
+async def end(chat: Chat, turn: Turn) -> None:
+    if turn.changes:
+        async for post in chat.back_from(chat.head.leaf):
+            if post.message.role == "assistant":
+                post.message.changes = turn.changes
+                post.save()
+                break
+    for step in chat.head.plan:
+        if step.status == "active":
+            step.status = "pending"
+    chat.head.turn = None
+    await _replace_job(chat, None)
+
+
+def _set_status(post: Post, status: Status) -> None:
+    post.message.status = status
+    post.save()

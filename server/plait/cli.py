@@ -1,0 +1,112 @@
+"""The `plait` command. Each verb imports what it needs, so that the others start quickly."""
+
+import logging
+import sys
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+import click
+import structlog
+import uvloop
+from platformdirs import user_data_path
+
+from plait import config
+from plait.embedded.errors import SetupError
+from plait_sync.problems import Refusal
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=user_data_path("plait"),
+    envvar="PLAIT_DATA",
+    show_default=True,
+    help="The folder for the database and the secret key.",
+)
+
+
+def _run(main: Callable[[config.Config], Coroutine[Any, Any, None]]) -> None:
+    logging.basicConfig(level=logging.WARNING)
+    # Plain tracebacks: the default kind prints local variables, which hold keys and people's text.
+    renderer = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(
+        processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), renderer],
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+    )
+    try:
+        uvloop.run(main(config.from_environment()))
+    except (SetupError, Refusal) as error:
+        raise click.ClickException(str(error)) from None
+
+
+@click.group()
+@click.version_option(package_name="plait")
+def main() -> None:
+    """A workspace where people and agents work in the same documents."""
+
+
+@main.command()
+@data_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8420, type=click.IntRange(0, 65535), show_default=True)
+@click.option("--worker/--no-worker", default=True, help="Whether to run the agent worker in this process.")
+def serve(data: Path, host: str, port: int, worker: bool) -> None:
+    """Run the server."""
+    from plait.serve import serve
+
+    _run(lambda settings: serve(settings, data, host, port, with_worker=worker))
+
+
+@main.command()
+@data_option
+def worker(data: Path) -> None:
+    """Run the agent worker apart from the server."""
+    from plait.serve import work
+
+    _run(lambda settings: work(settings, data))
+
+
+@main.group()
+def user() -> None:
+    """Manage accounts, with the server running or not."""
+
+
+@user.command()
+@click.argument("name")
+@data_option
+def add(name: str, data: Path) -> None:
+    """Add an account, and print an API token for it."""
+    from plait.accounts import people, tokens
+    from plait.node import open_node
+
+    async def add_person(settings: config.Config) -> None:
+        async with open_node(settings, data, "either") as node, node.engine.transaction() as tx:
+            person = await people.add(tx, name, None)
+            token = await tokens.issue(tx.sql, person.id, "api", "Command line")
+        click.echo(
+            f"Added {person.name}. `plait user password` lets them sign in from a browser. Their API token:"
+        )
+        click.echo(token.token)
+
+    _run(add_person)
+
+
+@user.command()
+@click.argument("name")
+@data_option
+def password(name: str, data: Path) -> None:
+    """Set an account's password, and sign its browsers out."""
+    from plait.accounts import people, tokens
+    from plait.node import open_node
+
+    typed = click.prompt("New password", hide_input=True, confirmation_prompt=True)
+
+    async def set_password(settings: config.Config) -> None:
+        password_hash = await people.hash_password(typed)
+        async with open_node(settings, data, "either") as node, node.engine.transaction() as tx:
+            person = await people.find(tx.sql, name)
+            await people.set_password(tx.sql, person.id, password_hash)
+            await tokens.end_sessions(tx, person.id)
+        click.echo(f"{person.name} can now sign in with that password.")
+
+    _run(set_password)

@@ -1,0 +1,51 @@
+"""Commands: how devices change what the server writes, each taking effect once."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar, get_type_hints
+from uuid import UUID
+
+import msgspec
+
+from plait_sync import crash
+from plait_sync.engine import Engine
+from plait_sync.frames import Person
+from plait_sync.problems import Refusal
+from plait_sync.transaction import Transaction
+
+Name = Annotated[str, msgspec.Meta(max_length=200, pattern=r"\S")]
+
+
+class Command(msgspec.Struct, tag_field="type", forbid_unknown_fields=True, omit_defaults=True):
+    id: UUID
+
+
+C = TypeVar("C", bound=Command)
+Handler = Callable[[C, Transaction, Person], Awaitable[None]]
+HANDLERS: dict[type[Command], Handler[Any]] = {}
+
+
+def handles(handler: Handler[C]) -> Handler[C]:
+    """Registers a function for the type of its `command` parameter."""
+    HANDLERS[get_type_hints(handler)["command"]] = handler
+    return handler
+
+
+async def is_first(tx: Transaction, id: UUID, person: Person, body: bytes) -> bool:
+    """Records an id. A repeat waits here until the first attempt has committed or failed."""
+    mine = (UUID(person.id), hashlib.sha256(body).digest())
+    if await tx.sql.fetchval(
+        "INSERT INTO commands VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1", id, *mine
+    ):
+        return True
+    if tuple(await tx.sql.fetchrow("SELECT person, digest FROM commands WHERE id = $1", id) or ()) != mine:
+        raise Refusal("conflict", "This id belongs to a different command. Give each command a new id.")
+    return False
+
+
+async def execute(engine: Engine, person: Person, command: Command) -> None:
+    async with engine.transaction() as tx:
+        if await is_first(tx, command.id, person, msgspec.json.encode(command)):
+            await HANDLERS[type(command)](command, tx, person)
+        crash.point("command.before_commit")
+    crash.point("command.after_commit")

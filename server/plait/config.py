@@ -1,0 +1,46 @@
+"""Settings, from `PLAIT_` variables in the environment. docs/configuration.md describes each."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from plait.embedded.errors import SetupError
+
+Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]+")]
+Seconds = Annotated[float, Meta(gt=0)]
+Count = Annotated[int, Meta(gt=0)]
+
+
+class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.upper()}"):
+    database_url: str | None = None
+    secret_key: str | None = None
+    url: Url | None = None
+    static: str = str(Path(__file__).parent / "static")
+
+    model_url: Url | None = None
+    model: str | None = None
+    model_key: str = ""
+    model_context: Count = 128_000
+    local_model: bool = True
+
+    stall_seconds: Seconds = 120
+    retry_seconds: Seconds = 1
+    takeover_seconds: Seconds = 4
+    approval_seconds: Seconds = 7 * 24 * 3600
+    max_steps: Count = 200
+    max_turn_seconds: Seconds = 2 * 3600
+
+
+def from_environment() -> Config:
+    try:
+        config = msgspec.convert(
+            {name: value for name, value in os.environ.items() if value}, Config, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise SetupError(f"A setting in the environment is wrong: {str(error).replace('$.', '')}") from None
+    if config.model_url and not config.model:
+        raise SetupError("PLAIT_MODEL_URL is set, so set PLAIT_MODEL to the name of a model that it serves.")
+    return config

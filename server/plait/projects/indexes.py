@@ -1,0 +1,27 @@
+"""Opens the index documents for writing. Lock a project's before a person's, and both after a chat or file."""
+
+from uuid import UUID
+
+from plait.projects.shape import ChatEntry, FileEntry, Marks, Membership, Project
+from plait_sync.records import Records
+from plait_sync.transaction import Transaction
+
+
+async def about(tx: Transaction, project: UUID) -> Records[Project]:
+    return Records(await tx.open(f"project:{project}"), "project", Project)
+
+
+async def chats(tx: Transaction, project: UUID) -> Records[ChatEntry]:
+    return Records(await tx.open(f"project:{project}"), "chats", ChatEntry)
+
+
+async def files(tx: Transaction, project: UUID) -> Records[FileEntry]:
+    return Records(await tx.open(f"project:{project}"), "files", FileEntry)
+
+
+async def memberships(tx: Transaction, person: str) -> Records[Membership]:
+    return Records(await tx.open(f"person:{person}"), "projects", Membership)
+
+
+async def marks(tx: Transaction, person: str) -> Records[Marks]:
+    return Records(await tx.open(f"person:{person}"), "marks", Marks)

@@ -1,0 +1,108 @@
+"""Runs a server or a worker until it is told to stop."""
+
+import asyncio
+import errno
+import gc
+import resource
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import uvicorn
+
+from plait.accounts import people
+from plait.accounts.routes import setup_token
+from plait.agent import worker
+from plait.app import create_app
+from plait.config import Config
+from plait.embedded.errors import SetupError
+from plait.host import Host
+from plait.node import open_node, running
+from plait.providers import local
+from plait_sync.door import Door
+
+_DRAIN_SECONDS = 2
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn would raise the signal again on its way out, before the database has stopped."""
+        yield
+
+
+def _stop_signal() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=4096
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {port} is in use. If Plait is already running, open it; otherwise choose another with --port."
+            ) from None
+        raise SetupError(f"Cannot listen on {host}:{port}: {error}. Check --host and --port.") from None
+
+
+def _settle() -> None:
+    # Each device holds a socket, and the usual soft limit allows a thousand.
+    with suppress(ValueError):
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    # What is loaded by now lives for ever, so the collector need not keep walking it.
+    gc.freeze()
+
+
+async def serve(config: Config, data: Path, host: str, port: int, *, with_worker: bool) -> None:
+    stop = _stop_signal()
+    with _listen(host, port) as listener:
+        async with open_node(config, data, "own") as node:
+            await local.prepare(node)
+            door = Door(node.engine, Host(node), lambda name: f"file:{name.lower()}")
+            server = _Server(
+                uvicorn.Config(
+                    create_app(node),
+                    ws=door.protocol,  # type: ignore[arg-type]
+                    lifespan="off",
+                    # An access log would hold the tokens in stock editors' addresses.
+                    access_log=False,
+                    log_config=None,
+                    server_header=False,
+                    backlog=4096,
+                    timeout_graceful_shutdown=_DRAIN_SECONDS,
+                )
+            )
+            shown_host = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+            url = (config.url or f"http://{shown_host}:{listener.getsockname()[1]}").rstrip("/")
+            if await people.anyone(node.engine.pool):
+                print(f"Plait is running at {url}", flush=True)
+            else:
+                print(
+                    f"Plait is running. Make the first account at {url}/setup#{setup_token(node)}", flush=True
+                )
+            _settle()
+
+            async def stop_on_signal() -> None:
+                await stop.wait()
+                server.should_exit = True
+
+            loops = [stop_on_signal(), door.run(), local.run(node)]
+            async with running(*loops, *([worker.run(node)] if with_worker else [])):
+                await server.serve([listener])
+
+
+async def work(config: Config, data: Path) -> None:
+    stop = _stop_signal()
+    async with open_node(config, data, "share") as node, running(worker.run(node)):
+        _settle()
+        print("The worker is running.", flush=True)
+        await stop.wait()

@@ -1,0 +1,92 @@
+"""Group commit: one round trip stores everything that is waiting, and only then is it relayed."""
+
+import asyncio
+from typing import Protocol
+
+import structlog
+
+from plait_sync import crash, log
+from plait_sync.database import UNAVAILABLE
+from plait_sync.hub import Hub
+from plait_sync.log import Entry, Head
+
+MAX_WINDOW = 0.05
+WINDOW_PER_DELIVERY = 0.0005
+LOCKED_PAUSE = 0.002
+FAILURE_PAUSE = 0.25
+MAX_BATCH_BYTES = 32 * 2**20
+
+logger = structlog.get_logger()
+
+
+class Source(Protocol):
+    def next_entry(self) -> Entry:
+        """What to commit. It stays the same until settled, since a failed commit may have gone in."""
+
+    def committed(self, head: Head) -> int:
+        """Relays and acknowledges the entry, and returns the number of readers."""
+
+    def refused(self) -> None:
+        """The document is gone, or the fence has moved."""
+
+
+class Committer:
+    def __init__(self, hub: Hub, node: str) -> None:
+        self.hub = hub
+        self.held_bytes = 0
+        """The size of the edits that wait, which the sockets keep bounded."""
+        self._node = node
+        self._waiting: dict[Source, None] = {}
+        self._wake = asyncio.Event()
+
+    def add(self, source: Source) -> None:
+        self._waiting[source] = None
+        self._wake.set()
+
+    async def run(self) -> None:
+        failing = False
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            batch = self._take()
+            try:
+                pause = await self._commit(batch)
+                failing = False
+            except Exception as error:
+                if not failing:
+                    unexpected = not isinstance(error, UNAVAILABLE)
+                    logger.error("Cannot save edits; holding them", cause=repr(error), exc_info=unexpected)
+                failing, pause = True, FAILURE_PAUSE
+            for source in batch:
+                self.add(source)
+            await asyncio.sleep(pause)
+
+    def _take(self) -> dict[Source, Entry]:
+        sources, self._waiting = self._waiting, {}
+        batch, size = {}, 0
+        for source in sources:
+            if size > MAX_BATCH_BYTES:
+                self.add(source)
+            else:
+                batch[source] = entry = source.next_entry()
+                size += len(entry.update)
+        return batch
+
+    async def _commit(self, batch: dict[Source, Entry]) -> float:
+        """Removes from `batch` what it settles, and returns how long to gather before the next."""
+        sources = list(batch)
+        crash.point("group.before_commit")
+        heads = await log.append(self.hub.pool, self._node, list(batch.values()))
+        crash.point("group.after_commit")
+        deliveries = 0
+        for index, head in heads.items():
+            del batch[sources[index]]
+            deliveries += 1 + sources[index].committed(head)
+        if batch:
+            found = await log.heads(self.hub.pool, {id for e in batch.values() for id in (e.doc, e.guard)})
+            for source, entry in list(batch.items()):
+                guard = found.get(entry.guard)
+                if entry.doc not in found or guard is None or entry.fence not in (None, guard.fence):
+                    del batch[source]
+                    source.refused()
+        return min(MAX_WINDOW, deliveries * WINDOW_PER_DELIVERY + (LOCKED_PAUSE if batch else 0))

@@ -1,0 +1,48 @@
+"""Connections to PostgreSQL, and the errors that mean "not now"."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import asyncpg
+from asyncpg import exceptions
+
+if TYPE_CHECKING:
+    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
+    Sql: TypeAlias = asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+else:
+    Pool, Sql = asyncpg.Pool, asyncpg.Connection
+
+UNAVAILABLE = (
+    OSError,
+    exceptions.InterfaceError,
+    exceptions.InternalClientError,
+    exceptions.PostgresConnectionError,
+    exceptions.OperatorInterventionError,
+    exceptions.InsufficientResourcesError,
+    exceptions.PostgresSystemError,
+    exceptions.TransactionRollbackError,
+    exceptions.InvalidTransactionStateError,
+)
+"""The database is down, restarting, full or busy. The outcome of a commit in flight is unknown."""
+
+SETTINGS = {
+    "application_name": "plait",
+    "synchronous_commit": "on",
+    # A paused process must not keep a chat locked.
+    "idle_in_transaction_session_timeout": "5s",
+    "jit": "off",
+}
+
+
+async def open_pool(url: str) -> Pool:
+    async def keep_as_is(_: object) -> None:
+        """Nothing here changes session state, so the usual reset would be a wasted round trip."""
+
+    return await asyncpg.create_pool(
+        url,
+        min_size=1,
+        max_size=10,
+        max_inactive_connection_lifetime=30,
+        command_timeout=60,
+        server_settings=SETTINGS,
+        reset=keep_as_is,
+    )

@@ -1,0 +1,127 @@
+"""Devices' edits to one document, between the gate and the commit."""
+
+import asyncio
+from typing import NamedTuple
+
+from plait_sync import updates
+from plait_sync.committer import Committer
+from plait_sync.gate import Admitted, Missing, Outline
+from plait_sync.hub import INLINE_BYTES
+from plait_sync.log import Entry, Head
+from plait_sync.problems import unavailable
+from plait_sync.room import Reader, Room
+
+MAX_HELD_BYTES = 64 * 2**20
+# Merging is quadratic in the number of updates.
+_MAX_MERGED = 256
+_OVERHEAD_BYTES = 200
+
+
+class _Edit(NamedTuple):
+    admitted: Admitted
+    author: Reader
+    seq: int
+
+
+def submit(committer: Committer, room: Room, author: Reader, seq: int, update: bytes, writable: bool) -> bool:
+    """Queues an edit, if the gate can judge it at once. Otherwise use `submit_slowly`."""
+    if room.outline is None or len(update) > INLINE_BYTES:
+        return False
+    _check_space(committer)
+    _queue(committer, room, room.outline, author, seq, room.outline.admit(update, writable=writable))
+    return True
+
+
+async def submit_slowly(
+    committer: Committer, room: Room, author: Reader, seq: int, update: bytes, writable: bool
+) -> None:
+    """For a room's first edit, which builds its outline, and for large ones. The work is done in a thread.
+
+    It must not be cancelled: the outline would count an edit that was never queued.
+    """
+    room.holders += 1
+    try:
+        async with room.gate:
+            _check_space(committer)
+            with room.witness() as missed:
+                outline, room.outline = room.outline, None
+                if outline is None:
+                    state, outline = await committer.hub.state(room), Outline()
+                    await asyncio.to_thread(outline.absorb, state.update)
+                try:
+                    verdict = await asyncio.to_thread(outline.admit, update, writable=writable)
+                finally:
+                    for _, committed in missed:
+                        outline.absorb(committed)
+                    room.outline = outline
+            _queue(committer, room, outline, author, seq, verdict)
+    finally:
+        committer.hub.release(room)
+
+
+def _check_space(committer: Committer) -> None:
+    if committer.held_bytes > MAX_HELD_BYTES:
+        raise unavailable()
+
+
+def _queue(
+    committer: Committer, room: Room, outline: Outline, author: Reader, seq: int, verdict: Admitted | Missing
+) -> None:
+    if isinstance(verdict, Missing):
+        author.resync(room.doc, seq, outline.vector())
+    elif room.edits is None and not verdict.update:
+        author.saved(room.doc, seq)
+    else:
+        # An edit that changes nothing still queues: what it repeats may not be committed yet.
+        room.edits = room.edits or EditQueue(committer, room)
+        room.edits.waiting.append(_Edit(verdict, author, seq))
+        committer.held_bytes += len(verdict.update) + _OVERHEAD_BYTES
+
+
+class EditQueue:
+    """Exists while edits wait, and keeps the room, whose outline already counts them."""
+
+    __slots__ = ("_committer", "_entry", "_room", "_taken", "waiting")
+
+    def __init__(self, committer: Committer, room: Room) -> None:
+        self._committer = committer
+        self._room = room
+        self._entry: Entry | None = None
+        self._taken = 0
+        self.waiting: list[_Edit] = []
+        room.holders += 1
+        committer.add(self)
+
+    def next_entry(self) -> Entry:
+        if self._entry is None:
+            edits = self.waiting[:_MAX_MERGED]
+            parts = [edit.admitted.update for edit in edits if edit.admitted.update]
+            authors = [(client, e.author.person.id) for e in edits for client in e.admitted.new_clients]
+            update = parts[0] if len(parts) == 1 else updates.merge(parts)
+            self._entry = Entry(self._room.doc, update, self._room.doc, None, authors)
+            self._taken = len(edits)
+        return self._entry
+
+    def committed(self, head: Head) -> int:
+        room, count = self._room, self._taken
+        readers = self._committer.hub.committed(room.doc, head, self.next_entry().update, room)
+        while count < len(self.waiting) and not self.waiting[count].admitted.update:
+            count += 1
+        for author, seq in {edit.author: edit.seq for edit in self._settle(count)}.items():
+            author.saved(room.doc, seq)
+        return readers
+
+    def refused(self) -> None:
+        self._settle(len(self.waiting))
+        self._room.outline = None
+        self._committer.hub.refreshes.add(self._room.doc)
+
+    def _settle(self, count: int) -> list[_Edit]:
+        settled, self.waiting, self._entry = self.waiting[:count], self.waiting[count:], None
+        self._committer.held_bytes -= sum(len(e.admitted.update) for e in settled) + count * _OVERHEAD_BYTES
+        if self.waiting:
+            self._committer.add(self)
+        else:
+            self._room.edits = None
+            self._committer.hub.release(self._room)
+        return settled

@@ -1,0 +1,101 @@
+"""One node of the sync engine: its parts, and the loops that keep them running."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from plait_sync import bus, crash
+from plait_sync.committer import Committer
+from plait_sync.database import UNAVAILABLE, Pool
+from plait_sync.hub import Hub
+from plait_sync.presence import Presence
+from plait_sync.transaction import Transaction, replica_cache
+
+POLL_SECONDS = 0.5
+
+
+class Engine:
+    def __init__(self, pool: Pool, database_url: str) -> None:
+        self.pool = pool
+        self.database_url = database_url
+        self._node = secrets.token_hex(4)
+        self._replicas = replica_cache()
+        self.hub = Hub(pool)
+        self.committer = Committer(self.hub, self._node)
+        self.presence = Presence(self.hub, self._node)
+        self.rights_version = 0
+        self.rights_watchers: dict[str, set[Callable[[], None]]] = {}
+        """What to call when a person's rights change."""
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.committer.run())
+            tasks.create_task(self.hub.refreshes.run())
+            tasks.create_task(self.hub.compactions.run())
+            tasks.create_task(self.presence.show())
+            tasks.create_task(self.presence.publish())
+            tasks.create_task(bus.listen(self.database_url, bus.CHANNEL, self._hear))
+            tasks.create_task(self._poll())
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Transaction]:
+        async with self.pool.acquire() as sql:
+            tx, committed = Transaction(sql, self._replicas), False
+            try:
+                async with sql.transaction():
+                    yield tx
+                    await tx.write(self._node)
+                    crash.point("transaction.before_commit")
+                committed = True
+            finally:
+                tx.finish(committed=committed)
+            crash.point("transaction.after_commit")
+            # Relay after the commit: a reader must never see what a crash could take back.
+            behind = [doc for doc in tx.changes if not self._relay(tx, doc)]
+        with suppress(*UNAVAILABLE):
+            await self.hub.refresh(behind + tx.deleted)
+            if tx.rights_changed:
+                await self._check_rights()
+
+    def _relay(self, tx: Transaction, doc: str) -> bool:
+        self.hub.committed(doc, tx.head(doc), tx.changes[doc])
+        return doc not in self.hub.rooms or self.hub.rooms[doc].head == tx.head(doc)
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[Transaction]:
+        """Rows and documents as of one moment, with no locks."""
+        async with self.pool.acquire() as sql, sql.transaction(isolation="repeatable_read", readonly=True):
+            tx = Transaction(sql, None)
+            try:
+                yield tx
+            finally:
+                tx.finish(committed=False)
+
+    def _hear(self, payload: str) -> None:
+        if payload.startswith(self._node):
+            return
+        news = bus.read(payload)
+        if news.peer:
+            self.presence.heard(news.docs[0], news.peer)
+        else:
+            self.hub.refreshes.add(*news.docs)
+
+    async def _poll(self) -> None:
+        """The log is the truth, so news that the bus loses is only late."""
+        while True:
+            for _ in range(2):
+                await asyncio.sleep(POLL_SECONDS)
+                with suppress(*UNAVAILABLE):
+                    await self._check_rights()
+            self.hub.refreshes.add(*self.hub.rooms)
+            self.presence.expire()
+
+    async def _check_rights(self) -> None:
+        changes = await self.pool.fetch(
+            "SELECT person, version FROM rights_changes WHERE version > $1", self.rights_version
+        )
+        for person, version in changes:
+            self.rights_version = max(self.rights_version, version)
+            for recheck in list(self.rights_watchers.get(person, ())):
+                recheck()

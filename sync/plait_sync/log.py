@@ -1,0 +1,172 @@
+"""Storage: a head, a snapshot and a gapless log for each document."""
+
+import asyncio
+import secrets
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from plait_sync import bus, crash
+from plait_sync.client_ids import new_doc
+from plait_sync.database import Pool, Sql
+
+
+class Head(Struct, frozen=True, gc=False):
+    epoch: int
+    position: int
+    tag: int
+    """Random for each commit, since a restored backup uses positions again."""
+    fence: int
+
+    @property
+    def cursor(self) -> str:
+        return f"{self.epoch:x}.{self.position:x}.{self.tag:x}"
+
+    def shares_epoch(self, cursor: str) -> bool:
+        return cursor.startswith(f"{self.epoch:x}.")
+
+
+class Entry(Struct, gc=False):
+    """An update to append, if `guard` can be locked and, given a fence, still has that one."""
+
+    doc: str
+    update: bytes
+    guard: str
+    fence: int | None = None
+    authors: Sequence[tuple[int, str]] = ()
+
+
+class Loaded(NamedTuple):
+    head: Head
+    updates: list[bytes]
+    whole: bool
+    """Whether the updates make the document from nothing, and so replace what the caller had."""
+
+
+def _random() -> int:
+    return secrets.randbits(48)
+
+
+async def create(sql: Pool | Sql, docs: list[str]) -> None:
+    await sql.execute(
+        "INSERT INTO documents (id, epoch) SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING",
+        sorted(docs),
+        _random(),
+    )
+
+
+async def delete(sql: Sql, docs: list[str]) -> None:
+    await sql.execute("DELETE FROM documents WHERE id = ANY($1)", docs)
+    await sql.execute("DELETE FROM document_log WHERE doc = ANY($1)", docs)
+
+
+async def heads(sql: Pool | Sql, docs: Iterable[str]) -> dict[str, Head]:
+    rows = await sql.fetch(
+        "SELECT id, epoch, position, tag, fence FROM documents WHERE id = ANY($1)", [*docs]
+    )
+    return {row[0]: Head(*row[1:]) for row in rows}
+
+
+async def lock(sql: Sql, doc: str) -> Head | None:
+    row = await sql.fetchrow(
+        "SELECT epoch, position, tag, fence FROM documents WHERE id = $1 FOR NO KEY UPDATE", doc
+    )
+    return None if row is None else Head(*row)
+
+
+async def set_fence(sql: Sql, doc: str, fence: int) -> None:
+    await sql.execute("UPDATE documents SET fence = $2 WHERE id = $1", doc, fence)
+
+
+async def load(sql: Pool | Sql, doc: str, since: Head | None = None) -> Loaded | None:
+    """The head, and the updates that lead to it from `since` or, where the log no longer does, from nothing."""
+    row = await sql.fetchrow(
+        """
+        SELECT d.epoch, d.position, d.tag, d.fence, s.state, ARRAY(
+            SELECT update FROM document_log WHERE doc = d.id AND position > known ORDER BY position), known = 0
+        FROM documents d
+        CROSS JOIN LATERAL (SELECT CASE WHEN d.epoch = $2 THEN $3::bigint ELSE 0 END AS known) k
+        LEFT JOIN document_snapshots s ON s.doc = d.id AND s.position > known
+        WHERE d.id = $1
+        """,
+        doc,
+        since and since.epoch,
+        since and since.position,
+    )
+    if row is None:
+        return None
+    *head, snapshot, updates, from_nothing = row
+    if snapshot is None:
+        return Loaded(Head(*head), updates, from_nothing)
+    return Loaded(Head(*head), [snapshot, *updates], True)
+
+
+# Locked documents are skipped: waiting for one would deadlock with the command that holds it.
+_APPEND = """
+WITH held AS MATERIALIZED (
+    SELECT id, fence FROM documents WHERE id = ANY($3) FOR NO KEY UPDATE SKIP LOCKED
+), moved AS (
+    UPDATE documents d SET position = d.position + 1, tag = $5
+    FROM unnest($1::text[], $2::bytea[], $3::text[], $4::bigint[]) WITH ORDINALITY b(doc, update, guard, fence, n)
+    JOIN held ON held.id = b.guard AND (b.fence IS NULL OR b.fence = held.fence)
+    WHERE d.id = b.doc
+    RETURNING b.n, d.id, d.epoch, d.position, d.fence, b.update
+), logged AS (
+    INSERT INTO document_log SELECT id, position, update FROM moved
+), credited AS (
+    INSERT INTO document_authors
+    SELECT a.* FROM unnest($6::text[], $7::bigint[], $8::text[]) a(doc, client, person)
+    WHERE a.doc IN (SELECT id FROM moved)
+    ON CONFLICT DO NOTHING
+)
+SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($9, p)) FROM unnest($10::text[]) p) FROM moved
+"""
+
+
+async def append(sql: Pool | Sql, node: str, entries: list[Entry]) -> dict[int, Head]:
+    """Appends in one round trip, and returns the new heads by the index of each entry that went in."""
+    docs = [entry.doc for entry in entries]
+    authors = [(entry.doc, *author) for entry in entries for author in entry.authors]
+    tag = _random()
+    rows = await sql.fetch(
+        _APPEND,
+        docs,
+        [entry.update for entry in entries],
+        [entry.guard for entry in entries],
+        [entry.fence for entry in entries],
+        tag,
+        *([author[column] for author in authors] for column in range(3)),
+        bus.CHANNEL,
+        bus.news_of(node, docs),
+    )
+    return {row[0]: Head(row[1], row[2], tag, row[3]) for row in rows}
+
+
+def collect(updates: list[bytes]) -> tuple[bytes, bytes]:
+    """The state that updates lead to, without deleted content, and its vector."""
+    doc = new_doc(*updates)
+    return doc.get_update(), doc.get_state()
+
+
+async def compact(pool: Pool, doc: str) -> None:
+    loaded = await load(pool, doc)
+    if loaded is None:
+        return
+    head, updates, _ = loaded
+    state, _ = await asyncio.to_thread(collect, updates)
+    crash.point("compaction.before_commit")
+    await pool.execute(
+        """
+        WITH kept AS (
+            INSERT INTO document_snapshots
+            SELECT id, $2, $3 FROM documents WHERE id = $1 AND epoch = $4 FOR KEY SHARE
+            ON CONFLICT (doc) DO UPDATE SET position = $2, state = $3 WHERE document_snapshots.position < $2
+            RETURNING doc)
+        DELETE FROM document_log WHERE doc IN (SELECT doc FROM kept) AND position <= $2
+        """,
+        doc,
+        head.position,
+        state,
+        head.epoch,
+    )

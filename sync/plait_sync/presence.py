@@ -1,0 +1,112 @@
+"""Who is in each document. It lives in memory, and changes go out in batches."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from plait_sync import bus
+from plait_sync.database import UNAVAILABLE
+from plait_sync.frames import Peer, Person
+from plait_sync.hub import Hub
+
+LIFETIME = 30
+WINDOW = 0.04
+MAX_CLIENTS = 16
+
+
+class _Seat(NamedTuple):
+    peer: Peer
+    owner: object
+    expires: float
+
+
+class Presence:
+    def __init__(self, hub: Hub, node: str) -> None:
+        self._hub = hub
+        self._node = node
+        self._seats: dict[str, dict[int, _Seat]] = {}
+        self._changed: dict[str, dict[int, Peer]] = {}
+        self._unpublished: dict[tuple[str, int], Peer] = {}
+        self._wake = asyncio.Event()
+        self._publish = asyncio.Event()
+
+    def peers(self, doc: str) -> list[Peer]:
+        return [seat.peer for seat in self._seats.get(doc, {}).values()]
+
+    def announce(
+        self,
+        doc: str,
+        owner: object,
+        person: Person,
+        client: int,
+        state: str | None,
+        clock: int | None = None,
+    ) -> None:
+        """Stock editors bring their own clock, and repeat other people's states under it."""
+        seats = self._seats.get(doc, {})
+        seat = seats.get(client)
+        if clock is None:
+            clock = max(int(time.time() * 1000), seat.peer.clock + 1 if seat else 0)
+        if seat is None:
+            if state is None or sum(seat.owner is owner for seat in seats.values()) >= MAX_CLIENTS:
+                return
+        elif seat.peer.person != person or (seat.owner is not owner and clock <= seat.peer.clock):
+            return
+        self._set(doc, Peer(client, person, clock, state), owner)
+
+    def heard(self, doc: str, peer: Peer) -> None:
+        """Takes in a change from another node."""
+        seat = self._seats.get(doc, {}).get(peer.client)
+        if doc in self._hub.rooms and (seat is None or seat.peer.person == peer.person):
+            self._set(doc, peer, None)
+
+    def leave(self, doc: str, owner: object) -> None:
+        for seat in list(self._seats.get(doc, {}).values()):
+            if seat.owner is owner:
+                self._set(doc, replace(seat.peer, state=None), owner)
+
+    def expire(self) -> None:
+        now = time.monotonic()
+        for doc, seats in list(self._seats.items()):
+            for seat in [seat for seat in seats.values() if seat.expires < now]:
+                self._set(doc, replace(seat.peer, state=None), None)
+
+    def _set(self, doc: str, peer: Peer, owner: object) -> None:
+        seats = self._seats.setdefault(doc, {})
+        seats[peer.client] = _Seat(peer, owner, time.monotonic() + LIFETIME)
+        if peer.state is None:
+            del seats[peer.client]
+            if not seats:
+                del self._seats[doc]
+        self._changed.setdefault(doc, {})[peer.client] = peer
+        self._wake.set()
+        if owner is not None:
+            self._unpublished[doc, peer.client] = peer
+            self._publish.set()
+
+    async def show(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            changed, self._changed = self._changed, {}
+            for doc, peers in changed.items():
+                if room := self._hub.rooms.get(doc):
+                    room.show(list(peers.values()))
+            await asyncio.sleep(WINDOW)
+
+    async def publish(self) -> None:
+        while True:
+            await self._publish.wait()
+            self._publish.clear()
+            peers, self._unpublished = self._unpublished, {}
+            payloads = [bus.payload(self._node, bus.News([doc], peer)) for (doc, _), peer in peers.items()]
+            with suppress(*UNAVAILABLE):
+                await self._hub.pool.execute(
+                    "SELECT pg_notify($1, p) FROM unnest($2::text[]) p WHERE octet_length(p) < 8000",
+                    bus.CHANNEL,
+                    payloads,
+                )
+            await asyncio.sleep(2 * WINDOW)

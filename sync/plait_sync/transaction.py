@@ -1,0 +1,124 @@
+"""The server's own writes: rows and documents change in one commit."""
+
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from cachetools import LRUCache
+from pycrdt import Doc
+
+from plait_sync import log
+from plait_sync.client_ids import new_doc
+from plait_sync.database import Sql
+from plait_sync.log import Entry, Head
+from plait_sync.problems import not_found
+from plait_sync.updates import EMPTY_UPDATE
+
+REPLICA_CACHE_BYTES = 32 * 2**20
+
+
+class Replica:
+    def __init__(self, head: Head, updates: list[bytes]) -> None:
+        self.head = head
+        self.doc: Doc[Any] = new_doc(*updates)
+        self.size = 20_000 + sum(map(len, updates))
+
+    def catch_up(self, head: Head, updates: list[bytes]) -> None:
+        self.head = head
+        self.size += sum(map(len, updates))
+        with self.doc.transaction():
+            for update in updates:
+                self.doc.apply_update(update)
+
+
+def replica_cache() -> LRUCache[str, Replica]:
+    return LRUCache(REPLICA_CACHE_BYTES, lambda replica: replica.size)
+
+
+class Transaction:
+    """Replicas leave the cache while in use, so one that holds an uncommitted change never returns to it."""
+
+    def __init__(self, sql: Sql, cache: LRUCache[str, Replica] | None) -> None:
+        """Without a cache it only reads, and takes no locks."""
+        self.sql = sql
+        self.deleted: list[str] = []
+        self.rights_changed: set[str] = set()
+        self.changes: dict[str, bytes] = {}
+        self._cache = cache
+        self._replicas: dict[str, Replica] = {}
+        self._editing = ExitStack()
+
+    async def open(self, doc: str, *, create: bool = False) -> Doc[Any]:
+        """Locks a document and catches its replica up. Changes to it commit with the transaction."""
+        if doc not in self._replicas:
+            if create:
+                await log.create(self.sql, [doc])
+            self._replicas[doc] = replica = await self._current(doc)
+            subscription = replica.doc.observe(lambda event: self._note(doc, event.update))
+            self._editing.callback(replica.doc.unobserve, subscription)
+            self._editing.enter_context(replica.doc.transaction())
+        return self._replicas[doc].doc
+
+    async def _current(self, doc: str) -> Replica:
+        replica = None
+        if self._cache is not None:
+            head = await log.lock(self.sql, doc)
+            replica = self._cache.pop(doc, None)
+            if replica and replica.head == head:
+                return replica
+        loaded = await log.load(self.sql, doc, replica.head if replica else None)
+        if loaded is None:
+            raise not_found()
+        if replica is None or loaded.whole:
+            return Replica(loaded.head, loaded.updates)
+        replica.catch_up(loaded.head, loaded.updates)
+        return replica
+
+    def _note(self, doc: str, update: bytes) -> None:
+        if update != EMPTY_UPDATE:
+            self.changes[doc] = update
+
+    def head(self, doc: str) -> Head:
+        """An open document's head: as it was when opened or, after the commit, as committed."""
+        return self._replicas[doc].head
+
+    async def advance_fence(self, doc: str) -> None:
+        """Shuts out every writer that holds an open document's present fence."""
+        replica = self._replicas[doc]
+        old = replica.head
+        replica.head = Head(old.epoch, old.position, old.tag, old.fence + 1)
+        await log.set_fence(self.sql, doc, replica.head.fence)
+        # Fences are watched through the log, so one that moves needs a commit there.
+        self.changes.setdefault(doc, EMPTY_UPDATE)
+
+    async def delete(self, docs: list[str]) -> None:
+        await log.delete(self.sql, docs)
+        self.deleted += docs
+
+    async def write(self, node: str) -> None:
+        """The last step before the commit."""
+        self._editing.close()
+        for doc in self.deleted:
+            self.changes.pop(doc, None)
+            self._replicas.pop(doc, None)
+        entries = [Entry(doc, update, doc) for doc, update in self.changes.items()]
+        if entries:
+            heads = await log.append(self.sql, node, entries)
+            for index, entry in enumerate(entries):
+                replica = self._replicas[entry.doc]
+                replica.head = heads[index]
+                replica.size += len(entry.update)
+        if self.rights_changed:
+            await self.sql.execute("LOCK rights_changes IN EXCLUSIVE MODE")
+            await self.sql.execute(
+                """INSERT INTO rights_changes
+                SELECT unnest($1::text[]), (SELECT coalesce(max(version), 0) + 1 FROM rights_changes)
+                ON CONFLICT (person) DO UPDATE SET version = excluded.version""",
+                list(self.rights_changed),
+            )
+
+    def finish(self, *, committed: bool) -> None:
+        self._editing.close()
+        for doc, replica in self._replicas.items():
+            if self._cache is not None and (committed or doc not in self.changes):
+                with suppress(ValueError):  # larger than the whole cache
+                    self._cache[doc] = replica

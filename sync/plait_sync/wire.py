@@ -1,0 +1,199 @@
+"""One WebSocket, on `websockets`' sans-I/O protocol. Uvicorn hands it the transport at the upgrade."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, Protocol
+
+import structlog
+from websockets.frames import Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+from plait_sync.database import UNAVAILABLE
+from plait_sync.frames import MALFORMED, MAX_FRAME_BYTES, RESTARTING, TRY_LATER
+from plait_sync.problems import Refusal
+from plait_sync.session import Session
+
+MAX_UNSENT_BYTES = 16 * 2**20
+_FLUSH_BYTES = 256 * 2**10
+_CLOSE_SECONDS = 2
+
+logger = structlog.get_logger()
+
+
+def binary_frame(payload: bytes) -> bytes:
+    """A frame from a server is not masked, so the same bytes serve every socket."""
+    return Frame(Opcode.BINARY, payload).serialize(mask=False)
+
+
+class Door(Protocol):
+    sockets: set["Socket"]
+
+    async def admit(self, socket: "Socket", request: Request) -> None: ...
+    def flush_soon(self, socket: "Socket") -> None: ...
+
+
+class Socket(asyncio.Protocol):
+    _transport: asyncio.Transport
+
+    def __init__(self, door: Door) -> None:
+        self.silent_rounds = 0
+        self._door = door
+        self._protocol = ServerProtocol(max_size=MAX_FRAME_BYTES)
+        self._session: Session | None = None
+        self._fragments = bytearray()
+        self._unsent: list[bytes] = []
+        self._unsent_bytes = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._blocked: asyncio.Event | None = None
+        self._throttled = False
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+        self._door.sockets.add(self)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._door.sockets.discard(self)
+        self._end()
+
+    def data_received(self, data: bytes) -> None:
+        self.silent_rounds = 0
+        self._protocol.receive_data(data)
+        for event in self._protocol.events_received():
+            if isinstance(event, Request):
+                self.spawn(self._door.admit(self, event))
+            elif isinstance(event, Frame) and self._session is not None:
+                try:
+                    self._receive(self._session, event)
+                except Exception as error:
+                    self._fail(error)
+        self._send_control()
+
+    def _receive(self, session: Session, frame: Frame) -> None:
+        if frame.opcode is Opcode.BINARY and frame.fin:
+            session.receive(bytes(frame.data))
+        elif frame.opcode in (Opcode.BINARY, Opcode.CONT):
+            self._fragments += frame.data
+            if frame.fin:
+                data, self._fragments = bytes(self._fragments), bytearray()
+                session.receive(data)
+        elif frame.opcode is Opcode.TEXT:
+            raise Refusal("invalid", "Frames must be binary.")
+
+    def accept(self, request: Request, session: Callable[[], Session] | tuple[int, str]) -> None:
+        """Completes the handshake, then starts a session or closes with a code that a browser can read."""
+        self._protocol.send_response(self._protocol.accept(request))
+        self._send_control()
+        if isinstance(session, tuple):
+            self.close(*session)
+        elif self._protocol.state is State.OPEN:
+            self._session = session()
+            self._session.begin()
+
+    def reject(self, status: int, reason: str) -> None:
+        self._protocol.send_response(self._protocol.reject(status, reason + "\n"))
+        self._send_control()
+
+    def write(self, frame: bytes) -> None:
+        """Frames written in one pass of the event loop share one system call."""
+        if not self._unsent:
+            self._door.flush_soon(self)
+        self._unsent.append(frame)
+        self._unsent_bytes += len(frame)
+        if self._unsent_bytes > _FLUSH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        unsent, self._unsent, self._unsent_bytes = self._unsent, [], 0
+        if not unsent or self._session is None or self._transport.is_closing():
+            return
+        if self._blocked and self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
+            self._transport.abort()
+        else:
+            self._transport.write(b"".join(unsent))
+
+    def _send_control(self) -> None:
+        for data in self._protocol.data_to_send():
+            if self._transport.is_closing():
+                return
+            if not data:
+                self._transport.close()
+                self._hang_up_soon()
+            elif self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
+                self._transport.abort()
+            else:
+                self._transport.write(data)
+
+    def ping(self) -> None:
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_ping(b"")
+            self._send_control()
+
+    def close(self, code: int, reason: str) -> None:
+        if self._protocol.state is State.OPEN:
+            self.flush()
+            # A close frame's reason has at most 123 bytes.
+            self._protocol.send_close(code, reason.encode()[:123].decode(errors="ignore"))
+            self._send_control()
+            self.throttle(False)
+            self._hang_up_soon()
+        elif self._protocol.state is State.CONNECTING:
+            self.reject(503, reason)
+
+    def abort(self) -> None:
+        self._transport.abort()
+
+    def shutdown(self) -> None:
+        self.close(RESTARTING, "The server is restarting.")
+
+    def _hang_up_soon(self) -> None:
+        self._end()
+        asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)
+
+    def _end(self) -> None:
+        session, self._session = self._session, None
+        if session is not None:
+            session.end()
+        for task in self._tasks:
+            task.cancel()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs work that ends with the socket, and whose failure ends the socket."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.remove(task)
+        if not task.cancelled() and (error := task.exception()):
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, Refusal):
+            self.close(MALFORMED, error.message)
+            return
+        if not isinstance(error, UNAVAILABLE):
+            logger.error("A socket failed", exc_info=error)
+        self.close(TRY_LATER, "The server cannot serve this socket right now.")
+
+    def throttle(self, paused: bool) -> None:
+        if paused != self._throttled and not self._transport.is_closing():
+            self._throttled = paused
+            if paused:
+                self._transport.pause_reading()
+            else:
+                self._transport.resume_reading()
+
+    def pause_writing(self) -> None:
+        self._blocked = asyncio.Event()
+
+    def resume_writing(self) -> None:
+        self.silent_rounds = 0
+        if self._blocked:
+            self._blocked.set()
+            self._blocked = None
+
+    async def drained(self) -> None:
+        if self._blocked:
+            await self._blocked.wait()

@@ -1,0 +1,84 @@
+"""The real `plait` command, with what fault tests need attached from outside the product.
+
+PLAIT_TEST_FAULTS names a folder. A file in it that is named after a crash point arms that point: the process
+that reaches it takes the file, then kills itself, kills PostgreSQL or pauses, as the file says.
+PLAIT_TEST_SABOTAGE removes a safeguard, to show that tests notice. PLAIT_TEST_OUTSIDE adds tools that act on the
+scripted service at that address.
+"""
+
+import os
+import re
+import signal
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from plait_sync import crash
+
+SOURCES = [Path(__file__).parents[2] / "server/plait", Path(__file__).parents[2] / "sync/plait_sync"]
+
+
+def crash_points():
+    texts = (path.read_text() for source in SOURCES for path in source.rglob("*.py"))
+    return sorted({name for text in texts for name in re.findall(r'crash\.point\("(.+?)"\)', text)})
+
+
+def kill_postgres(pid):
+    postmaster = psutil.Process(pid)
+    for process in [postmaster, *postmaster.children()]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def spring(trap):
+    if not trap.exists():
+        return
+    taken = trap.with_name(f"taken-{os.getpid()}")
+    with suppress(FileNotFoundError):
+        trap.rename(taken)
+        action, _, pid = taken.read_text().partition(" ")
+        if action == "postgres":
+            kill_postgres(int(pid))
+        else:
+            os.kill(os.getpid(), {"kill": signal.SIGKILL, "pause": signal.SIGSTOP}[action])
+
+
+def remove_deduplication():
+    from plait import commands
+    from plait.chats import chat, drafts
+
+    async def always(*_):
+        return True
+
+    async def under_a_new_id(self, id, *rest, append=chat.Chat.append):
+        taken = await self.tx.sql.fetchval("SELECT 1 FROM messages WHERE id = $1", id)
+        return await append(self, chat.UUID(bytes=os.urandom(16)) if taken else id, *rest)
+
+    commands.is_first = drafts.is_unsent = always
+    chat.Chat.append = under_a_new_id
+
+
+def remove_fence():
+    from plait_sync import log
+    from plait_sync.transaction import Transaction
+
+    async def stay(*_):
+        pass
+
+    Transaction.advance_fence = log.set_fence = stay
+
+
+if __name__ == "__main__":
+    if folder := os.environ.get("PLAIT_TEST_FAULTS"):
+        crash.attached.update({name: partial(spring, Path(folder, name)) for name in crash_points()})
+    if sabotage := os.environ.get("PLAIT_TEST_SABOTAGE"):
+        {"deduplication": remove_deduplication, "fence": remove_fence}[sabotage]()
+    if os.environ.get("PLAIT_TEST_OUTSIDE"):
+        import tests.support.outside_tools  # noqa: F401
+
+    from plait.cli import main
+
+    main(sys.argv[1:], "plait")

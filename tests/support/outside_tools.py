@@ -1,0 +1,44 @@
+"""Tools that act outside Plait, on the scripted service. The launcher registers them."""
+
+import os
+
+import aiohttp
+
+from plait.agent.tools.tool import Arguments, Outcome, Outside, ToolError, tool
+
+
+class Order(Arguments):
+    item: str
+
+
+async def call_service(arguments, outside):
+    body = {"item": arguments.item, "key": outside.key}
+    async with (
+        aiohttp.ClientSession() as http,
+        http.post(os.environ["PLAIT_TEST_OUTSIDE"], json=body) as response,
+    ):
+        if response.status != 200:
+            raise ToolError(await response.text())
+        lines = []
+        async for chunk in response.content.iter_any():
+            lines.append(chunk.decode())
+            outside.output(lines[-1])
+        return Outcome("".join(lines))
+
+
+@tool("outside")
+async def place_order(arguments: Order, outside: Outside) -> Outcome:
+    """Place an order."""
+    return await call_service(arguments, outside)
+
+
+@tool("repeatable", sends_data=True)
+async def look_up(arguments: Order, outside: Outside) -> Outcome:
+    """Look an item up."""
+    return await call_service(arguments, outside)
+
+
+@tool("repeatable", seconds=0.3)
+async def look_up_quickly(arguments: Order, outside: Outside) -> Outcome:
+    """Look an item up, with little patience."""
+    return await call_service(arguments, outside)
