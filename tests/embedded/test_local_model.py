@@ -25,14 +25,14 @@ DEFAULT, _, SMALLEST = MODELS
 WEIGHTS = b"GGUF" + random.Random(1).randbytes(400_000)
 
 OWNER = """
-import asyncio, pathlib, sys
+import pathlib, uvloop, sys
 from plait.embedded.local_model import LocalModel
 
 async def report(progress):
     heavy = {"rattler", "huggingface_hub", "gguf", "numpy"} & set(sys.modules)
     print(progress.stage, *heavy, flush=True)
 
-asyncio.run(LocalModel(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2])).run(report))
+uvloop.run(LocalModel(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2])).run(report))
 """
 
 

@@ -17,7 +17,7 @@ from tests.embedded.waiting import is_gone, until
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 OWNER = """
-import asyncio, pathlib, signal, sys
+import pathlib, uvloop, signal, sys
 from plait.embedded.postgres import Postgres
 
 async def main():
@@ -27,7 +27,7 @@ async def main():
     print(postgres.pid, flush=True)
     await postgres.supervise()
 
-asyncio.run(main())
+uvloop.run(main())
 """
 
 

@@ -28,7 +28,12 @@ async def launch(
     with log.open("ab") as output:
         # In a session of its own the program misses the terminal's Ctrl-C, so Plait can drain first.
         return await asyncio.create_subprocess_exec(
-            *command, stdin=stdin, stdout=stdout or output, stderr=output, env=env, start_new_session=True
+            *command,
+            stdin=stdin,
+            stdout=stdout or output,
+            stderr=output,
+            env=dict(env),
+            start_new_session=True,
         )
 
 
