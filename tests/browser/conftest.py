@@ -6,6 +6,8 @@ import shutil
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from tests.browser.network import Network
+
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -34,10 +36,10 @@ async def browser(chromium, executable):
 
 @pytest.fixture
 async def open_page(browser, chromium, executable):
-    """`await open_page(workspace, account, path)` is a page on a new device, signed in unless `account` is None.
+    """`await open_page(workspace, account, path)` is a page on a new device; `account` may be None.
 
-    Other keywords go to the browser context. With `profile`, a folder, the device has a browser of its own and
-    keeps its data between openings. An error in any page's console fails the test.
+    Other keywords go to the browser context. With `profile`, a folder, the device has a browser of its own
+    and keeps its data between openings. An error in any page's console fails the test.
     """
     contexts, errors = [], []
 
@@ -68,3 +70,9 @@ async def open_page(browser, chromium, executable):
     for context in contexts:
         await context.close()
     assert errors == []
+
+
+@pytest.fixture
+async def network(workspace):
+    async with Network(workspace.port) as network:
+        yield network

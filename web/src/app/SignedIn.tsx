@@ -1,13 +1,10 @@
 import { Device } from '@plait/sync'
-import { DatabaseZap } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react'
 import { type Account, AccountContext, type Session } from '../sync/account'
 import { api } from '../sync/api'
 import type { Command } from '../sync/commands'
 import { keepRecent } from '../sync/keep'
-import { Button } from '../ui/Button'
 import { Confirm } from '../ui/Dialog'
-import { Empty } from '../ui/Empty'
 import { Loading } from '../ui/Spinner'
 import { toast } from '../ui/toast'
 import { useStrings } from './strings'
@@ -32,17 +29,20 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   const { session } = props
   const t = useStrings()
   const [device, setDevice] = useState<Device<Command>>()
-  const [failure, setFailure] = useState<Error>()
+
   const [leaving, setLeaving] = useState<'asking' | 'confirmed' | 'erasing' | null>(null)
   const person = session.person.id
 
   useEffect(() => {
     const life = new AbortController()
-    Device.open<Command>({ url: `${location.origin.replace('http', 'ws')}/sync`, person }).then((opened) => {
-      if (life.signal.aborted) return opened.close()
-      attach(opened, person, life.signal)
-      setDevice(opened)
-    }, setFailure)
+
+    void Device.open<Command>({ url: `${location.origin.replace('http', 'ws')}/sync`, person }).then(
+      (opened) => {
+        if (life.signal.aborted) return opened.close()
+        attach(opened, person, life.signal)
+        setDevice(opened)
+      },
+    )
     return () => life.abort()
   }, [person])
 
@@ -67,13 +67,6 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
     return { session, device, signOut: () => setLeaving(unsent() ? 'asking' : 'confirmed') }
   }, [session, device])
 
-  if (failure) {
-    return (
-      <Empty icon={DatabaseZap} title={t.noStore} text={`${t.noStoreText} (${failure.message})`}>
-        <Button onClick={() => location.reload()}>{t.reload}</Button>
-      </Empty>
-    )
-  }
   if (!account || leaving === 'erasing') return <Loading />
   return (
     <AccountContext value={account}>

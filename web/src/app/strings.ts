@@ -9,8 +9,6 @@ export const useStrings = defineStrings(
     unreachable: 'Plait cannot be reached',
     unreachableText:
       'Check your connection and that the server is running. Once you sign in, Plait works offline too.',
-    noStore: 'This browser’s storage is unavailable',
-    noStoreText: 'Allow site data for this address, or free some disk space, and reload.',
     notErased:
       'Signed out, but this device’s copy could not be erased. Clear this site’s data in the browser.',
     signOutTitle: 'Sign out with unsent work?',
@@ -62,9 +60,6 @@ export const useStrings = defineStrings(
       'Если нет сети, сначала подключитесь. Затем перезагрузите страницу: сохранённое не пострадает.',
     unreachable: 'Plait недоступен',
     unreachableText: 'Проверьте подключение и запущен ли сервер. После входа Plait работает и без сети.',
-    noStore: 'Хранилище браузера недоступно',
-    noStoreText:
-      'Разрешите этому сайту хранить данные или освободите место на диске и перезагрузите страницу.',
     notErased: 'Вы вышли, но стереть копию на устройстве не удалось. Очистите данные сайта в браузере.',
     signOutTitle: 'Выйти, не отправив изменения?',
     signOutText:

@@ -31,7 +31,7 @@ function useSetup(chat_id: string | undefined, head?: Head): [Setup, (setup: Set
   let setup: Setup = { model: head?.model ?? null, effort: head?.effort ?? null }
   for (const { command } of outbox) {
     if (command.type === 'chat.configure' && command.chat_id === chat_id)
-      setup = { model: command.model, effort: command.effort }
+      setup = { model: command.model ?? null, effort: command.effort ?? null }
   }
   return [setup, (next) => send({ type: 'chat.configure', chat_id, ...next })]
 }

@@ -1,7 +1,7 @@
 import { newId } from '@plait/sync'
 import { digest } from 'lib0/hash/sha256'
 import { type KeyboardEvent, useMemo } from 'react'
-import type { Head, Span } from '../api.generated'
+import type { Head, SentDraft } from '../api.generated'
 import { move } from '../app/place'
 import { type Selection, useSend } from '../sync/commands'
 import { isComposing } from '../ui/Listbox'
@@ -28,13 +28,8 @@ export function useSizeProblem(text: string): string | undefined {
   return kilobytes > MAX_KB ? t.tooLong(kilobytes, MAX_KB) : undefined
 }
 
-interface Draft {
-  doc: string
-  spans: Span[]
-}
-
 /** Two devices that send the same draft while offline arrive at the same chat. */
-function chatIdOf({ doc, spans }: Draft): string {
+function chatIdOf({ doc, spans }: SentDraft): string {
   const hash = digest(new TextEncoder().encode(JSON.stringify([doc, spans])))
   const hex = Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('')
   return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5')
@@ -46,7 +41,7 @@ export function useSendMessage(project: string) {
   return (
     chat: string | undefined,
     text: string,
-    about: { draft?: Draft; selection?: Selection } = {},
+    about: { draft?: SentDraft; selection?: Selection } = {},
     alongside?: () => void,
   ) => {
     const chat_id = chat ?? (about.draft ? chatIdOf(about.draft) : newId())

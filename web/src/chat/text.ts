@@ -19,14 +19,14 @@ export function partsOf(message: Message, parts: ReadonlyMap<string, Part>): Pla
 
 const textOf = (doc: Y.Doc, { key, part }: Placed) => part.text + doc.getText(key).toString()
 
-/** What a message says. Text that a tool call divides becomes paragraphs. */
+/** What a message says. The text of each step is a paragraph of its own. */
 export function messageText(doc: Y.Doc, parts: Placed[]): string {
-  const runs = ['']
+  const steps = new Map<number, string>()
   for (const placed of parts) {
-    if (placed.part.type === 'text') runs[runs.length - 1] += textOf(doc, placed)
-    if (placed.part.type === 'tool') runs.push('')
+    const { type, step } = placed.part
+    if (type === 'text') steps.set(step, (steps.get(step) ?? '') + textOf(doc, placed))
   }
-  return runs.filter(Boolean).join('\n\n')
+  return [...steps.values()].filter(Boolean).join('\n\n')
 }
 
 /** The joined text of some parts, as it streams. A token renders only the component that calls this. */

@@ -1,14 +1,10 @@
 import type { Device } from '@plait/sync'
 import { createContext, useContext } from 'react'
-import type { Person } from '../api.generated'
+import type { Session } from '../api.generated'
 import type { Command } from './commands'
 import { useLive } from './live'
 
-export interface Session {
-  person: Person
-  admin: boolean
-  project: string
-}
+export type { Session }
 
 export interface Account {
   session: Session

@@ -1,43 +1,13 @@
 import { useCallback } from 'react'
-import type { Effort, Reply, Role, Span } from '../api.generated'
+import type { Command as Identified, Selection } from '../api.generated'
 import { type Account, useAccount } from './account'
 
-export interface Selection {
-  file_id: string
-  text: string
-  spans: Span[]
-}
+export type { Selection }
 
-type OnMessage = { chat_id: string; message_id: string }
+type WithoutId<C> = C extends unknown ? Omit<C, 'id'> : never
 
-export type Command =
-  | { type: 'project.create' | 'project.rename'; project_id: string; name: string }
-  | { type: 'project.ask_again'; project_id: string; tool: string }
-  | { type: 'member.set'; project_id: string; user: string; role: Role | null }
-  | { type: 'chat.create'; chat_id: string; project_id: string }
-  | { type: 'chat.rename'; chat_id: string; title: string }
-  | { type: 'chat.pin'; chat_id: string; pinned: boolean }
-  | { type: 'chat.archive'; chat_id: string; archived: boolean }
-  | { type: 'chat.delete'; chat_id: string }
-  | { type: 'chat.read'; chat_id: string; number: number }
-  | { type: 'chat.configure'; chat_id: string; model: string | null; effort: Effort | null }
-  | {
-      type: 'message.send'
-      chat_id: string
-      text: string
-      draft?: { doc: string; spans: Span[] }
-      selection?: Selection
-    }
-  | ({ type: 'message.edit'; text: string; leaf: string | null } & OnMessage)
-  | ({ type: 'message.withdraw' | 'chat.switch' | 'turn.continue' } & OnMessage)
-  | ({ type: 'answer.regenerate'; leaf: string } & OnMessage)
-  | { type: 'turn.stop'; chat_id: string; turn_id?: string }
-  | ({ type: 'tool.cancel'; part: number } & OnMessage)
-  | ({ type: 'tool.answer'; part: number; replies: Reply[] } & OnMessage)
-  | ({ type: 'tool.decide'; parts: number[]; decision: 'allow' | 'deny' | 'always' } & OnMessage)
-  | { type: 'file.create'; file_id: string; project_id: string; path: string }
-  | { type: 'file.rename'; file_id: string; path: string }
-  | { type: 'file.delete' | 'file.restore'; file_id: string }
+/** A command gets its id when it is queued. */
+export type Command = WithoutId<Identified>
 
 export const draftDoc = (person: string, place: string) => `draft:${person}:${place}`
 

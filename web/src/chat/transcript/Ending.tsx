@@ -1,6 +1,6 @@
 import { CircleStop, FilePen, FilePlus, FileX, Globe, Play, RefreshCw } from 'lucide-react'
 import { navigate } from 'wouter/use-browser-location'
-import type { Change, Message } from '../../api.generated'
+import type { Cause, Change, Message } from '../../api.generated'
 import { move } from '../../app/place'
 import { useFormat } from '../../i18n/format'
 import { useSession } from '../../sync/account'
@@ -17,6 +17,9 @@ import type { Row } from './thread'
 
 /** A model's id is "{provider}/{name}". */
 export const modelName = (id: string) => id.slice(id.indexOf('/') + 1)
+
+/** The causes for which the server's words add something to the translated ones. */
+const DETAILED: Cause['kind'][] = ['model', 'repeating', 'rights']
 
 /** What follows an answer's text once it is over: why it ended, what it changed, and what can be done next. */
 export function Ending({ row, last }: { row: Row; last: boolean }) {
@@ -35,7 +38,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
     send(command)
     move({ message: undefined }, true)
   }
-  const resume = open && (
+  const resume = open && cause?.kind !== 'stale' && (
     <Button
       size="sm"
       icon={Play}
@@ -64,7 +67,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
             )
           }
         >
-          <strong className="font-medium">{t.causes[cause.kind]}</strong> {cause.message}
+          {t.causes[cause.kind]} {DETAILED.includes(cause.kind) && cause.message}
         </Notice>
       ) : (
         (status === 'stopped' || status === 'interrupted' || status === 'failed') && (

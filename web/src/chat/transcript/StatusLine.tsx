@@ -40,7 +40,7 @@ function Working({ turn }: { turn: Turn }) {
 
   function describe() {
     if (stopping) return t.stopping
-    if (turn.phase === 'tool' && turn.detail) return toolTitle(turn.detail)
+    if ((turn.phase === 'tool' || turn.phase === 'writing') && turn.detail) return toolTitle(turn.detail)
     if (turn.phase === 'retrying' && pause > 0) return t.retryIn(format.duration(Math.ceil(pause)))
     return t.phases[turn.phase]
   }

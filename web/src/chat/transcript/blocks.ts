@@ -25,7 +25,9 @@ export function blocksOf(parts: Placed[]): Block[] {
     // A retry can cut a sentence in two. Its notice must not stand between the halves.
     const previous = kind === 'text' ? blocks.findLast((block) => block.kind !== 'notice') : blocks.at(-1)
     const tool = kind === 'approval' && placed.part.type === 'tool' ? placed.part.name : undefined
-    const joins = previous?.kind === kind && ['text', 'reasoning', 'tools'].includes(kind)
+    const sameStep = previous?.parts[0]?.part.step === placed.part.step
+    const joins =
+      previous?.kind === kind && (kind === 'text' ? sameStep : kind === 'reasoning' || kind === 'tools')
     const group = tool ? approvals.get(tool) : joins ? previous.parts : undefined
     if (group) group.push(placed)
     else {
