@@ -51,7 +51,7 @@ function precompress(): Plugin {
   }
 }
 
-const server = process.env.PLAIT_URL ?? 'http://127.0.0.1:8000'
+const server = 'http://127.0.0.1:8420'
 
 export default defineConfig({
   plugins: [

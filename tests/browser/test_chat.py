@@ -1,7 +1,6 @@
 import re
 
 from playwright.async_api import expect
-from tests.support.waiting import until
 
 from tests.browser.screen import (
     answers,
@@ -17,6 +16,7 @@ from tests.browser.screen import (
     transcript,
 )
 from tests.support.scripted_model import Hold, Think
+from tests.support.waiting import until
 
 
 async def test_answer_streams_to_two_browsers_and_a_reload_shows_all_of_it(workspace, owner, open_page):

@@ -2,7 +2,6 @@ import re
 
 import pytest
 from playwright.async_api import expect
-from tests.support.waiting import until
 
 from tests.browser.screen import (
     answers,
@@ -19,6 +18,7 @@ from tests.browser.screen import (
     status_is,
 )
 from tests.support.scripted_model import Hold
+from tests.support.waiting import until
 
 ON_DEVICE = "saved on this device"
 

@@ -1,4 +1,4 @@
-import { CloudAlert, CloudCheck, CloudOff, CloudUpload, type LucideIcon } from 'lucide-react'
+import { Check, CloudAlert, CloudOff, CloudUpload, type LucideIcon } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { useDevice, useStatus } from '../sync/account'
 import { useLive } from '../sync/live'
@@ -29,12 +29,18 @@ export function SyncStatus({ quiet }: { quiet?: boolean }) {
     if (away)
       return [CloudOff, { saved: t.offline, on_device: t.onDevice, storing: t.saving }[work], 'text-warning']
     if (link === 'connecting') return [CloudUpload, t.connecting]
-    return saving ? [CloudUpload, t.saving] : [CloudCheck, t.saved]
+    return saving ? [CloudUpload, t.saving] : [Check, t.saved]
   }
   const [Icon, text, colour] = describe()
   if (quiet && !colour) return null
   return (
-    <span className={cx('flex min-w-0 items-center gap-1.5 font-normal text-xs', colour ?? 'text-faint')}>
+    <span
+      className={cx(
+        'flex min-w-0 items-center gap-1.5 font-normal text-xs',
+        quiet && 'justify-center',
+        colour ?? 'text-faint',
+      )}
+    >
       <Icon aria-hidden className="size-3.5" />
       <span className="truncate">{text}</span>
     </span>

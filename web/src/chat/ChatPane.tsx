@@ -71,7 +71,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
     <section data-chat aria-label={t.chat} className="flex h-full flex-col">
       <PaneHeader>
         <h1 className="min-w-16 flex-1 truncate font-medium">{(chat || !chatId) && title}</h1>
-        {sidebarHidden && <SyncStatus quiet />}
+
         {edit && !place.file && (
           <IconButton
             icon={FilePlus}
@@ -122,6 +122,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
         )}
         {!!head?.plan.length && <Plan steps={head.plan} />}
         {edit && <ModelNotice />}
+        {sidebarHidden && <SyncStatus quiet />}
         {edit && (
           <Controls
             project={project}

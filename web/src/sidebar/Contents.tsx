@@ -53,7 +53,8 @@ export function Contents({ project }: { project: string }) {
 
   const live = useMemo(() => files.filter((file) => !file.trashed), [files])
   const items = useMemo(() => {
-    const shown: Item[] = allFiles ? [...live] : live.slice(0, FIRST_FILES)
+    const newest = new Set(live.toSorted((a, b) => b.created - a.created).slice(0, FIRST_FILES))
+    const shown: Item[] = live.filter((file) => allFiles || newest.has(file))
     if (live.length > FIRST_FILES) shown.push('moreFiles')
     return ['files', ...(live.length ? shown : ['noFiles']), ...chatItems(chats)] as Item[]
   }, [live, chats, allFiles])

@@ -23,7 +23,9 @@ interface Hit {
 
 function useHeldMessages(current: Chat[]) {
   const device = useDevice()
-  const [chats] = useState(current)
+  // The chats are read once: a title that changes later must not start it all again.
+  const [chats, setChats] = useState(current)
+  if (!chats.length && current.length) setChats(current)
   const [held, setHeld] = useState({ messages: [] as HeldMessage[], complete: false })
   useEffect(() => {
     let open = true
@@ -34,7 +36,7 @@ function useHeldMessages(current: Chat[]) {
         if (found.length) setHeld(({ messages }) => ({ messages: messages.concat(found), complete: false }))
       }
     }
-    void read().finally(() => setHeld(({ messages }) => ({ messages, complete: true })))
+    void read().finally(() => open && setHeld(({ messages }) => ({ messages, complete: true })))
     return () => {
       open = false
     }

@@ -110,7 +110,11 @@ export function useChats(projectId: string): Chat[] {
       if (command.type === 'chat.read') patch(chats, id, { read: Math.max(chat.read, command.number) })
       if (command.type === 'chat.delete') chats.delete(id)
       if (command.type === 'message.send') {
-        patch(chats, id, { updated: device.now(), title: chat.title || firstLine(command.text) })
+        patch(chats, id, {
+          updated: device.now(),
+          archived: false,
+          title: chat.title || firstLine(command.text),
+        })
       }
     }
     return [...chats.values()].sort((a, b) => b.updated - a.updated)

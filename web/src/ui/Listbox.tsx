@@ -47,7 +47,7 @@ export function Option({
     >
       <Icon aria-hidden className="text-muted" />
       <span className="flex-1 truncate">{children}</span>
-      {note && <span className="max-w-1/2 truncate text-faint text-xs">{note}</span>}
+      {note && <span className="max-w-3/5 truncate text-faint text-xs">{note}</span>}
     </div>
   )
 }

@@ -13,7 +13,7 @@ export function Loading() {
     <div
       role="status"
       aria-label={t.loading}
-      className="grid h-full min-h-16 flex-1 animate-[appear_200ms_250ms_both] place-items-center text-faint"
+      className="grid h-full min-h-16 flex-1 animate-late place-items-center text-faint"
     >
       <Spinner className="size-5" />
     </div>

@@ -31,7 +31,7 @@ const STATUSES = {
   void: [Ban, 'text-faint'],
 } as const
 
-export const CODE = 'wrap-anywhere whitespace-pre-wrap rounded-lg bg-sunken px-2.5 py-2 font-mono text-xs'
+export const CODE = 'wrap-anywhere whitespace-pre-wrap rounded-lg bg-hover px-2.5 py-2 font-mono text-xs'
 
 interface Props {
   doc: Y.Doc

@@ -65,7 +65,7 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   return (
     <>
       {problem && <Notice tone="danger">{problem}</Notice>}
-      <div className="relative rounded-2xl border border-line-strong bg-raised shadow-card transition-colors has-[textarea:focus]:border-faint">
+      <div className="relative rounded-2xl border border-line-strong bg-raised shadow-card transition-colors has-[textarea:focus]:border-accent/55">
         {suggestions.length > 0 && (
           <div
             id={listId}

@@ -20,9 +20,10 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   const { message, doc } = row
   const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
   const streaming = message.status === 'streaming'
+  if (streaming && !blocks.length) return null
   return (
     <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
-      <div className="grid grid-cols-1 gap-2">
+      <div className="grid grid-cols-1 gap-2.5">
         {blocks.map((block) => {
           const { key } = block.parts[0]
           const growing = streaming && block.parts.at(-1) === row.parts.at(-1)
@@ -50,7 +51,12 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
               return (
                 <p key={key} className="wrap-anywhere flex gap-2 text-faint text-xs">
                   <Icon aria-hidden className="mt-0.5 size-3.5" />
-                  {text} {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
+                  <span>
+                    <span className="font-medium text-muted">
+                      {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
+                    </span>{' '}
+                    {text}
+                  </span>
                 </p>
               )
             }
@@ -65,7 +71,12 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
 function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {
   const { files, openFile } = useScope()
   const text = useText(doc, parts)
-  return text.trim() && <Markdown text={text} streaming={streaming} files={files} onOpenFile={openFile} />
+  if (!text.trim()) return null
+  return (
+    <div className="text-base">
+      <Markdown text={text} streaming={streaming} files={files} onOpenFile={openFile} />
+    </div>
+  )
 }
 
 /** Text that is there for whoever wants it, folded away. */

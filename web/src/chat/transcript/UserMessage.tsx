@@ -1,15 +1,16 @@
 import { Clock, Pencil, Undo2 } from 'lucide-react'
-import { memo, type ReactNode, useState } from 'react'
+import { memo, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { move } from '../../app/place'
 import { useCommon } from '../../i18n/common'
 import { useFormat } from '../../i18n/format'
 import { useSession } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { Button, IconButton } from '../../ui/Button'
-import { CopyButton } from '../../ui/CopyButton'
+import { CopyButton, copyText } from '../../ui/CopyButton'
 import { cx } from '../../ui/cx'
 import { Textarea } from '../../ui/Input'
 import { Notice } from '../../ui/Notice'
+import { toast } from '../../ui/toast'
 import { useScope, useTip } from '../context'
 import { isSendKey, useSizeProblem } from '../sending'
 import { messageText } from '../text'
@@ -30,8 +31,8 @@ function Bubble({ text, pale, children }: { text: string; pale?: boolean; childr
   return (
     <div
       className={cx(
-        'ml-auto w-fit max-w-[85%] rounded-2xl border px-3.5 py-2 text-base transition-colors',
-        pale ? 'border-line-strong border-dashed text-faint' : 'border-transparent bg-active',
+        'ml-auto w-fit max-w-[85%] rounded-2xl border border-transparent border-dashed bg-active px-3.5 py-2 text-base',
+        pale && 'animate-pale',
       )}
     >
       {children}
@@ -58,7 +59,7 @@ function Quote({ text, children }: { text: string; children?: ReactNode }) {
 
 function Mark({ children }: { children: ReactNode }) {
   return (
-    <span className="ml-1.5 flex shrink-0 items-center gap-1 text-faint text-xs">
+    <span className="ml-1.5 flex shrink-0 animate-late items-center gap-1 text-faint text-xs">
       <Clock aria-hidden className="size-3" />
       {children}
     </span>
@@ -127,7 +128,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
             )}
           </Bubble>
           <div className={FOOTER}>
-            <span className={cx('flex min-w-0 items-center', !unread && ON_HOVER)}>
+            <span className={cx('flex min-w-0 items-center', unread ? 'animate-late' : ON_HOVER)}>
               {!unread && (
                 <time className="mr-1.5 truncate text-faint text-xs touch:hidden">
                   {format.moment(message.at)}
@@ -167,10 +168,23 @@ function Editor(props: { initial: string; note?: string; onSave(text: string): v
   const [text, setText] = useState(props.initial)
   const problem = useSizeProblem(text)
   const valid = !!text.trim() && !problem
+
+  // The message can leave the screen under the editor, as when someone stops the turn or switches branch.
+  const settled = useRef(false)
+  const rescue = useEffectEvent(() => {
+    if (!settled.current && text !== props.initial)
+      toast(t.editDropped, { label: common.copy, run: () => copyText(text) })
+  })
+  useEffect(() => () => rescue(), [])
+
+  function close() {
+    settled.current = true
+    props.onClose()
+  }
   function save() {
     if (!valid) return
-    props.onClose()
-    props.onSave(text.toWellFormed())
+    close()
+    props.onSave(text)
   }
   return (
     <div className="mb-2 grid gap-2">
@@ -184,14 +198,14 @@ function Editor(props: { initial: string; note?: string; onSave(text: string): v
         onKeyDown={(event) => {
           if (event.key !== 'Escape' && !isSendKey(event)) return
           event.preventDefault()
-          if (event.key === 'Escape') props.onClose()
+          if (event.key === 'Escape') close()
           else save()
         }}
       />
       {problem && <Notice tone="danger">{problem}</Notice>}
       <div className="flex items-center justify-end gap-2">
         <p className="flex-1 text-faint text-xs">{props.note}</p>
-        <Button size="sm" onClick={props.onClose}>
+        <Button size="sm" onClick={close}>
           {common.cancel}
         </Button>
         <Button size="sm" variant="primary" disabled={!valid} onClick={save}>
