@@ -30,6 +30,7 @@ export interface Turn {
   asked: boolean
   rewrites: Array<Ref>
   changes: Array<Change>
+  replaced: Array<string>
 }
 
 export interface PlanStep {
@@ -81,6 +82,8 @@ export interface Message {
   status: "done" | "failed" | "interrupted" | "queued" | "stopped" | "streaming" | "waiting"
   at: number
   parts: number
+  steps: number
+  tainted: boolean
   turn: string | null
   model: string | null
   usage: Usage | null

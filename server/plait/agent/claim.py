@@ -1,6 +1,6 @@
 """A worker's hold on a chat's turn. Every write goes through it, and fails once the fence has moved."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 from uuid import UUID
@@ -9,7 +9,14 @@ from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import Part, Turn
 from plait.node import Node
+from plait_sync.database import UNAVAILABLE
 from plait_sync.tail import Fenced, Tail
+
+DATABASE_AWAY = (ConnectionError, *(error for error in UNAVAILABLE if error is not OSError))
+"""What a new job can get past. Any other `OSError`, such as a missing file, would only come again."""
+
+Action = Callable[[], Awaitable[None]]
+"""What a turn does next, outside the chat's lock."""
 
 
 class Work(NamedTuple):

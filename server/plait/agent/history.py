@@ -1,48 +1,97 @@
 """Derives the model's history from the transcript."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 from uuid import UUID
 
+from cachetools import LRUCache
+
 from plait.agent import prompts
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Part, ReasoningPart, SelectionPart, SummaryPart, TextPart, ToolPart
+from plait.chats.shape import Part, ReasoningPart, Ref, SelectionPart, SummaryPart, TextPart, ToolPart
 from plait.models.conversation import Answered, Call, Entry, Result, Said, Text, Thinking
+
+_REMEMBERED_TOKENS = 2_000_000
+_TOKENS_PER_STRETCH = 150
+"""The memory that a stretch takes apart from its text, in the same unit."""
 
 
 class Stretch(NamedTuple):
-    """A person's message, or one step of an answer with its results. A summary can end before any of them."""
+    """A person's message, or one step of an answer with its results. A summary can end after any of them."""
 
     message: UUID
     part: int
     entries: list[Entry]
+    tokens: int
+    thinker: str | None = None
+    """The model whose reasoning it holds, which is the only one to get that back."""
 
 
 class History(NamedTuple):
     summary: str
     stretches: list[Stretch]
 
-    def entries(self) -> list[Entry]:
-        first: list[Entry] = [Said(prompts.summarised(self.summary))] if self.summary else []
-        return first + [entry for stretch in self.stretches for entry in stretch.entries]
+    def entries(self, model: str) -> list[Entry]:
+        entries: list[Entry] = [Said(prompts.summarised(self.summary))] if self.summary else []
+        for stretch in self.stretches:
+            is_own = stretch.thinker in (None, model)
+            entries += stretch.entries if is_own else map(_without_thinking, stretch.entries)
+        return entries
+
+    @property
+    def tokens(self) -> int:
+        return estimate(self.summary) + sum(stretch.tokens for stretch in self.stretches)
+
+    @property
+    def unanswered_tokens(self) -> int:
+        """What has come since the model last spoke, and so is not in its count."""
+        total = 0
+        for stretch in reversed(self.stretches):
+            if isinstance(stretch.entries[0], Answered):
+                return total + tokens(stretch.entries[1:])
+            total += stretch.tokens
+        return total
 
 
-async def read(chat: Chat, answer: Post, model: str) -> History:
+# Nothing changes up to a person's message once it is read, so a long chat's pages are gone through only once.
+_remembered: LRUCache[UUID, tuple[Ref, History]] = LRUCache(
+    _REMEMBERED_TOKENS, lambda known: known[1].tokens + _TOKENS_PER_STRETCH * len(known[1].stretches)
+)
+
+
+async def read(chat: Chat, answer: Post) -> History:
     """Everything since the newest summary, up to and including what the answer holds so far."""
-    summary: SummaryPart | None = None
+    known, asked = _remembered.get(chat.id), answer.message.parent
+    if asked and not (known and known[0] == asked) and (await chat.post(asked)).message.role == "user":
+        known = asked, await _up_to(chat, asked, known)
+        with suppress(ValueError):  # larger than the whole cache
+            _remembered[chat.id] = known
+    return await _up_to(chat, answer.ref, known)
+
+
+async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> History:
+    earlier, summary = History("", []), None
     newest_first: list[Stretch] = []
-    async for post in chat.back_from(answer.ref):
+    async for post in chat.back_from(ref):
+        if known and known[0] == post.ref:
+            earlier = known[1]
+            break
         parts = list(enumerate(post.parts()))
         if post.message.role == "user":
-            newest_first.append(Stretch(post.message.id, 0, [_said(chat, post, parts)]))
+            said: list[Entry] = [_said(chat, post, parts)]
+            newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         else:
             summary = summary or next((p for _, p in reversed(parts) if isinstance(p, SummaryPart)), None)
-            start = summary.part if summary and summary.message == post.message.id else 0
-            newest_first += reversed(_steps(post, parts[start:], model))
+            newest_first += reversed(_steps(post, parts))
         if summary and summary.message == post.message.id:
             break
-    return History(summary.text if summary else "", newest_first[::-1])
+    stretches = earlier.stretches + newest_first[::-1]
+    if summary is None:
+        return History(earlier.summary, stretches)
+    last = [(stretch.message, stretch.part) for stretch in stretches].index((summary.message, summary.part))
+    return History(summary.text, stretches[last + 1 :])
 
 
 def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
@@ -54,11 +103,12 @@ def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
     return Said(text if author.id == chat.head.creator.id else f"[{author.name}] {text}")
 
 
-def _steps(post: Post, parts: list[tuple[int, Part]], model: str) -> list[Stretch]:
+def _steps(post: Post, parts: list[tuple[int, Part]]) -> list[Stretch]:
     stretches = []
     spoken = [(index, part) for index, part in parts if isinstance(part, TextPart | ReasoningPart | ToolPart)]
     for _, group in groupby(spoken, key=lambda pair: pair[1].step):
         step = list(group)
+        thinker = next((part.model for _, part in reversed(step) if isinstance(part, ReasoningPart)), None)
         blocks: list[Text | Thinking | Call] = []
         results: list[Entry] = []
         for index, part in step:
@@ -66,12 +116,19 @@ def _steps(post: Post, parts: list[tuple[int, Part]], model: str) -> list[Stretc
                 blocks.append(Call(part.call, part.name, part.arguments))
                 results.append(Result(part.call, part.result, failed=part.status != "done"))
             elif isinstance(part, TextPart):
-                blocks.append(Text(post.text_of(index, part)))
-            elif part.model == model:
+                blocks += [Text(text)] if (text := post.text_of(index, part)) else []
+            elif part.model == thinker:
                 blocks.append(Thinking(post.text_of(index, part), part.signature, part.redacted))
         if not all(isinstance(block, Thinking) for block in blocks):
-            stretches.append(Stretch(post.message.id, step[0][0], [Answered(blocks), *results]))
+            entries = [Answered(blocks), *results]
+            stretches.append(Stretch(post.message.id, step[0][0], entries, tokens(entries), thinker))
     return stretches
+
+
+def _without_thinking(entry: Entry) -> Entry:
+    if isinstance(entry, Answered):
+        return Answered([block for block in entry.blocks if not isinstance(block, Thinking)])
+    return entry
 
 
 def retell(entry: Entry) -> str:
@@ -91,6 +148,10 @@ def retell(entry: Entry) -> str:
             )
 
 
+def estimate(text: str) -> int:
+    """Tokens. Counting bytes follows real tokenisers across scripts better than counting characters."""
+    return len(text.encode()) // 4
+
+
 def tokens(entries: list[Entry]) -> int:
-    """An estimate. Counting bytes follows real tokenisers across scripts better than counting characters."""
-    return sum(len(retell(entry).encode()) for entry in entries) // 4
+    return sum(estimate(retell(entry)) for entry in entries)

@@ -17,9 +17,12 @@ class Overlap:
             return text
         self._held.append(text)
         start, end = self._match
+        if start == end:
+            # White space may come before the repeat.
+            text = text.lstrip()
         if self._old.startswith(text, end):
             self._match = (start, end + len(text))
-        elif (found := self._old.find(held := "".join(self._held), start)) >= 0:
+        elif (found := self._old.find(held := "".join(self._held).lstrip(), start)) >= 0:
             self._match = (found, found + len(held))
         else:
             return self.end()
@@ -28,10 +31,15 @@ class Overlap:
     def end(self) -> str:
         old, new = self._old, "".join(self._held)
         self._held, self._settled = [], True
+        bare = new.lstrip()
         for start in range(max(0, len(old) - len(new)), len(old)):
-            if old[start] == new[0] and new.startswith(old[start:]) and self._is_repeat(start):
+            if new.startswith(old[start]) and new.startswith(old[start:]) and self._is_repeat(start):
                 return new[len(old) - start :]
-        return new
+            is_sure = len(old) - start >= _SURE_LENGTH
+            if is_sure and bare.startswith(old[start]) and bare.startswith(old[start:]):
+                return bare[len(old) - start :]
+        # A model may start again from the top and end before it gets as far.
+        return "" if len(bare) >= _SURE_LENGTH and old.startswith(bare) else new
 
     def _is_repeat(self, start: int) -> bool:
         """A few matching characters may be chance: `}` follows `}`, and `l` follows `hel`."""

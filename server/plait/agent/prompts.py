@@ -9,7 +9,7 @@ Say so when you are unsure. Never claim to have done something that you did not 
 Your answers are shown as Markdown, with tables, fenced code, LaTeX between $$, and Mermaid diagrams in a \
 `mermaid` fence. Raw HTML is shown as text."""
 
-WITHOUT_TOOLS = _ASSISTANT
+WITHOUT_TOOLS = f"{_ASSISTANT} You have no tools here, so you cannot open or change files."
 
 WITH_TOOLS = f"""{_ASSISTANT}
 
@@ -46,7 +46,7 @@ def go_on(partial: str) -> str:
     )
 
 
-GO_ON = "Continue."
+GO_ON = "Continue with whatever was asked above and is not yet done."
 
 SUM_UP = (
     "You have reached the limit of work for one turn, so call no more tools. "

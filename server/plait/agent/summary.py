@@ -1,12 +1,25 @@
 """Makes room in the model's context by summarising the early part of a chat. The transcript stays whole."""
 
+import time
 from contextlib import aclosing
 
-from plait.agent import history, prompts
+from plait.agent import history, prompts, usage
+from plait.agent.claim import Claim
 from plait.agent.history import History
-from plait.chats.shape import PlanStep, SummaryPart
-from plait.models.conversation import Endpoint, ModelError, Request, Said, TextDelta
+from plait.chats.shape import Context, SummaryPart
+from plait.models.conversation import (
+    Endpoint,
+    Finished,
+    ModelError,
+    Request,
+    Result,
+    Said,
+    TextDelta,
+    Usage,
+)
 from plait.node import Node
+from plait.providers.catalog import Catalog
+from plait.providers.shape import Model
 
 FULL = 0.7
 """The share of the context at which a summary is made."""
@@ -14,36 +27,46 @@ _KEPT = 0.25
 _MIN_PIECE_BYTES = 1000
 
 
-def cut(past: History, window: int) -> int:
-    """How many stretches to summarise. The newest always stays, with as many more as fit in a quarter."""
-    room, count = _KEPT * window, len(past.stretches)
-    while count and (room := room - history.tokens(past.stretches[count - 1].entries)) >= 0:
+def due(past: History, window: int, measured: Context | None, *, overflowed: bool) -> int:
+    """How many stretches to summarise now. Those that fit in a quarter of the context stay, and the newest."""
+    stretches, estimate = past.stretches, past.tokens
+    used = max(estimate, measured.used + past.unanswered_tokens if measured else 0)
+    if used < FULL * window or not stretches:
+        return 0
+    # The model's own count says how far off the estimate is.
+    room, count = _KEPT * window * estimate / used, len(stretches)
+    while count and (room := room - stretches[count - 1].tokens) >= 0:
         count -= 1
-    return max(0, min(count, len(past.stretches) - 1))
+    newest = stretches[-1]
+    # Results that fill the context by themselves cannot stay. A person's words always do.
+    if not (isinstance(newest.entries[-1], Result) and newest.tokens >= FULL * window):
+        count = min(count, len(stretches) - 1)
+    # In a context that the prompt and the last summary nearly fill, every step would bring on another.
+    is_worth_it = sum(stretch.tokens for stretch in stretches[:count]) >= history.estimate(past.summary)
+    return count if is_worth_it or overflowed else 0
 
 
-async def complete(node: Node, endpoint: Endpoint, request: Request) -> str:
-    async with aclosing(
-        node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
-    ) as events:
-        return "".join([event.text async for event in events if isinstance(event, TextDelta)]).strip()
+async def complete(node: Node, endpoint: Endpoint, request: Request) -> tuple[str, Usage]:
+    stream = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
+    async with aclosing(stream):
+        *events, finished = [event async for event in stream]
+    assert isinstance(finished, Finished)
+    if finished.reason == "refusal":
+        raise ModelError("rejected", f"{request.model} declined to read this chat. Try another model.")
+    return "".join(event.text for event in events if isinstance(event, TextDelta)).strip(), finished.usage
 
 
-async def write(
-    node: Node, endpoint: Endpoint, model: str, window: int, past: History, count: int, plan: list[PlanStep]
-) -> SummaryPart:
+async def write(claim: Claim, known: Catalog, model: Model, window: int, past: History, count: int) -> None:
     """What is summarised may not fit in the context either, so it is read piece by piece."""
-    early = "\n\n".join(
-        history.retell(e) for stretch in past.stretches[:count] for e in stretch.entries
-    ).encode()
-    summary, done, size = past.summary, 0, 2 * window
+    endpoint, began = known.endpoint(claim.node, model.provider), time.monotonic()
+    early = "\n\n".join(history.retell(e) for s in past.stretches[:count] for e in s.entries).encode()
+    summary, done, size, spent = past.summary, 0, 2 * window, Usage()
     while done < len(early):
         piece = early[done : done + size].decode(errors="ignore")
         so_far = f"The summary so far:\n{summary}\n\nThe conversation goes on:\n" if summary else ""
+        request = Request(model.name, prompts.SUMMARISE, [Said(so_far + piece)])
         try:
-            summary = await complete(
-                node, endpoint, Request(model, prompts.SUMMARISE, [Said(so_far + piece)])
-            )
+            summary, used = await complete(claim.node, endpoint, request)
         except ModelError as error:
             size = min(size, len(early) - done) // 2
             if error.kind != "context" or size < _MIN_PIECE_BYTES:
@@ -52,7 +75,11 @@ async def write(
         if not summary:
             raise ModelError("dropped", "The model gave an empty summary of the chat.")
         done += len(piece.encode())
-    if plan:
-        summary += "\n\nThe plan:\n" + "\n".join(f"- [{step.status}] {step.text}" for step in plan)
-    kept = past.stretches[count]
-    return SummaryPart(text=summary, message=kept.message, part=kept.part)
+        spent = Usage(spent.input + used.input, spent.output + used.output)
+    async with claim.work() as (chat, _, answer):
+        if plan := chat.head.plan:
+            summary += "\n\nThe plan:\n" + "\n".join(f"- [{step.status}] {step.text}" for step in plan)
+        last, left = past.stretches[count - 1], History(summary, past.stretches[count:])
+        answer.add(SummaryPart(text=summary, message=last.message, part=last.part))
+        usage.add(answer, model, spent, time.monotonic() - began)
+        chat.head.context = Context(left.tokens - left.unanswered_tokens, model.context_window)

@@ -29,7 +29,7 @@ async def run(node: Node, chat_id: UUID) -> None:
         light = known.models.get(known.choices.light or "")
         for model in [light] if light else known.candidates(chat.head.model)[:1]:
             request = Request(model.name, prompts.TITLE, [Said(opening)], max_tokens=1500)
-            written = await summary.complete(node, known.endpoint(node, model.provider), request)
+            written, _ = await summary.complete(node, known.endpoint(node, model.provider), request)
             title = first_line(written).strip("\"'«»“”*#. ")
             if title and len(title.split()) <= _MAX_WORDS:
                 async with node.engine.transaction() as tx:

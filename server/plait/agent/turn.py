@@ -7,8 +7,9 @@ from uuid import UUID
 import structlog
 
 from plait import rights
-from plait.agent.claim import Claim, Work
-from plait.agent.step import Action, Stepper
+from plait.agent import planning
+from plait.agent.attempts import Attempts
+from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
 from plait.agent.tools import calls
 from plait.chats import turns
 from plait.chats.chat import Chat
@@ -36,7 +37,7 @@ async def run(node: Node, chat_id: UUID, job: int) -> None:
                 await tx.sql.execute("UPDATE chats SET claimed = true WHERE id = $1", chat_id)
             elif claimed:
                 # Its first worker fell silent. A new job fences that one out, should it wake.
-                await turns.dispatch(chat)
+                await turns.take_over(chat)
                 await chat.save()
         if claimed is not False:
             return
@@ -57,14 +58,14 @@ async def run(node: Node, chat_id: UUID, job: int) -> None:
 
 
 async def _work(claim: Claim) -> None:
-    stepper = Stepper(claim)
+    attempts = Attempts(claim)
     while True:
         try:
             async with claim.chat() as chat:
-                action = await _next(claim, stepper, chat)
+                action = await _next(claim, attempts, chat)
             if action:
                 await action()
-        except (Fenced, *UNAVAILABLE):
+        except (Fenced, *DATABASE_AWAY):
             raise
         except Refusal as refusal:
             await _give_up(claim, Cause("rights", refusal.message))
@@ -73,7 +74,7 @@ async def _work(claim: Claim) -> None:
             await _give_up(claim, Cause("fault", "The server hit a fault; its log has the details."))
 
 
-async def _next(claim: Claim, stepper: Stepper, chat: Chat) -> Action | None:
+async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     turn = chat.head.turn
     if turn is None:
         raise Fenced
@@ -92,13 +93,13 @@ async def _next(claim: Claim, stepper: Stepper, chat: Chat) -> Action | None:
     except Refusal:
         await turns.finish(*work, "failed", Cause("rights", f"{turn.person.name} can no longer write here."))
         return None
-    for index, call in work.answer.calls():
+    for index, call in work.answer.last_calls():
         if call.status in turns.OPEN:
             return await calls.advance(claim, work, index, call)
     if calls.ends_answer(work.answer):
         await turns.finish(*work, "done")
         return None
-    return await stepper.plan(work)
+    return await planning.plan(claim, attempts, work)
 
 
 async def _begin_answer(chat: Chat, turn: Turn) -> bool:
@@ -119,12 +120,15 @@ async def _begin_answer(chat: Chat, turn: Turn) -> bool:
 
 
 async def _give_up(claim: Claim, cause: Cause) -> None:
+    """Each call ends an answer or the turn, so a fault that persists cannot loop."""
     async with claim.chat() as chat:
         if turn := chat.head.turn:
             if turn.answer is None:
                 await _begin_answer(chat, turn)
             if turn.answer:
                 await turns.finish(chat, turn, await chat.post(turn.answer), "failed", cause)
+            else:
+                await turns.end(chat, turn)
             # A new fence shuts out any text that the failed step still has on its way.
             if chat.head.turn:
                 await turns.dispatch(chat)

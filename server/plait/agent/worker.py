@@ -117,7 +117,7 @@ async def _sweep(engine: Engine) -> None:
                 async with engine.transaction() as tx:
                     chat = await Chat.load(tx, id)
                     if await tx.sql.fetchval(f"{lost} AND id = $1", id):
-                        await turns.dispatch(chat)
+                        await turns.take_over(chat)
                         await chat.save()
             if round % 7200 == 0:
                 await engine.pool.execute("DELETE FROM pgqueuer_log WHERE created < now() - interval '1 day'")

@@ -33,7 +33,7 @@ def _card(answer: Post, index: int) -> ToolPart:
 
 async def _go_on(chat: Chat, answer: Post) -> None:
     # A worker that is running another call finds the change when that call ends.
-    if not any(call.status == "running" for _, call in answer.calls()):
+    if not turns.is_running_a_tool(answer):
         await turns.dispatch(chat)
 
 

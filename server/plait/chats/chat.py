@@ -133,6 +133,9 @@ class Chat:
         if self.head.leaf == post.ref:
             self.head.leaf = await self.newest_below(parent)
 
+    def has_siblings(self, post: Post) -> bool:
+        return self._forks.get(_fork_key(post.message.parent)) is not None
+
     async def newest_below(self, ref: Ref | None) -> Ref | None:
         """The leaf of the branch through `ref` that was written to last."""
         row = await self.tx.sql.fetchrow(
@@ -151,11 +154,15 @@ class Chat:
             self.id,
             _key(parent),
         )
-        key = parent.id if parent else "root"
+        key = _fork_key(parent)
         if len(rows) > 1:
             self._forks[key] = Fork([Ref(*row) for row in rows])
         else:
             self._forks.discard(key)
+
+
+def _fork_key(parent: Ref | None) -> UUID | str:
+    return parent.id if parent else "root"
 
 
 def _key(parent: Ref | None) -> UUID:

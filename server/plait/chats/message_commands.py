@@ -1,5 +1,6 @@
 """Commands that write to a chat, steer its turn or choose its branch."""
 
+from contextlib import suppress
 from typing import Annotated
 from uuid import UUID
 
@@ -9,9 +10,8 @@ from plait.chats import drafts, turns
 from plait.chats.chat import Chat, editing
 from plait.chats.commands import ChatCommand
 from plait.chats.pages import Post
-from plait.chats.shape import Part, SelectionPart, Span, TextPart
+from plait.chats.shape import Part, SelectionPart, Span, TextPart, Turn
 from plait.commands import handles
-from plait.projects import indexes
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -54,10 +54,10 @@ async def send_message(command: SendMessage, tx: Transaction, person: Person) ->
         if command.selection:
             parts.insert(0, await _quote(chat, command.selection))
         is_read_at_once = await turns.make_way(chat, command.id, person)
-        await chat.append(command.id, person, parts)
+        post = await chat.append(command.id, person, parts)
         if is_read_at_once:
             await turns.dispatch(chat)
-        if chat.head.numbered == 1 and not (await indexes.chats(tx, chat.head.project))[chat.id].title:
+        if post.message.parent is None and not chat.head.titled:
             chat.listing["title"] = first_line(command.text)
         chat.listing["archived"] = False
 
@@ -166,7 +166,10 @@ async def switch_branch(command: SwitchBranch, tx: Transaction, person: Person) 
 
 
 class StopTurn(ChatCommand, tag="turn.stop"):
-    """Stops the named turn if it still runs or, without `turn_id`, whichever runs."""
+    """Stops the named turn if it still runs or, without `turn_id`, whichever runs.
+
+    A message that joined a running turn names that turn too, since its sender may not know that it did.
+    """
 
     turn_id: UUID | None = None
 
@@ -174,8 +177,17 @@ class StopTurn(ChatCommand, tag="turn.stop"):
 @handles
 async def stop_turn(command: StopTurn, tx: Transaction, person: Person) -> None:
     async with editing(tx, person, command.chat_id) as chat:
-        if (turn := chat.head.turn) and command.turn_id in (None, turn.id):
+        if (turn := chat.head.turn) and await _is_named(chat, turn, command.turn_id):
             await turns.stop(chat, turn)
+
+
+async def _is_named(chat: Chat, turn: Turn, id: UUID | None) -> bool:
+    if id is None or id == turn.id:
+        return True
+    with suppress(Refusal):
+        message = (await chat.find(id)).message
+        return message.role == "user" and (message.status == "queued" or message.turn == turn.id)
+    return False
 
 
 class ContinueTurn(ChatCommand, tag="turn.continue"):
@@ -190,7 +202,8 @@ async def continue_turn(command: ContinueTurn, tx: Transaction, person: Person) 
         _check_at_rest(chat, command.message_id)
         answer = await chat.find(command.message_id)
         message = answer.message
-        if message.status != "stopped" and (message.cause is None or message.cause.kind == "stale"):
+        was_cut_short = message.cause is not None and message.cause.kind != "stale"
+        if not (was_cut_short or message.status in ("stopped", "interrupted")):
             raise Refusal("conflict", "This answer has nothing left to continue.")
         turn = turns.begin(chat, command.id, person)
         turn.answer, turn.changes = answer.ref, message.changes

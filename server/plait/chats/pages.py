@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from pycrdt import Doc, Text
 
-from plait.chats.shape import Message, Part, Ref, ToolPart
+from plait.chats.shape import Message, NoticePart, Part, Ref, SummaryPart, TextPart, ToolPart
 from plait_sync.client_ids import fresh_client_id
 from plait_sync.records import Records
 from plait_sync.updates import decode_vector
@@ -55,12 +55,32 @@ class Post:
     def calls(self) -> list[tuple[int, ToolPart]]:
         return [(index, part) for index, part in enumerate(self.parts()) if isinstance(part, ToolPart)]
 
+    def last_steps(self, finished: int) -> list[tuple[int, Part]]:
+        """What the model made in the step under way and in so many before it. The rest is not decoded."""
+        found = []
+        for index in reversed(range(self.message.parts)):
+            part = self.page.parts[self.key(index)]
+            if not isinstance(part, NoticePart | SummaryPart):
+                if part.step < self.message.steps - finished:
+                    break
+                found.append((index, part))
+        return found[::-1]
+
+    def last_calls(self) -> list[tuple[int, ToolPart]]:
+        """The calls of the newest finished step. No earlier one is still open."""
+        return [(index, part) for index, part in self.last_steps(1) if isinstance(part, ToolPart)]
+
     def text_of(self, index: int, part: Part) -> str:
         """A part's text, with what was streamed after it."""
         return part.text + str(self.page.doc.get(self.key(index), type=Text)) if part.writer else part.text
 
     def put(self, index: int, part: Part) -> None:
         self.page.parts[self.key(index)] = part
+
+    def blank(self, index: int) -> None:
+        """Takes back a text part's words."""
+        self.page.doc.get(self.key(index), type=Text).clear()
+        self.put(index, TextPart(step=self.page.parts[self.key(index)].step))
 
     def add(self, part: Part) -> int:
         index = self.message.parts

@@ -77,6 +77,8 @@ class Turn(Struct):
     rewrites: list[Ref] = []
     """Messages with a selection that have been read, each waiting for an answer of its own."""
     changes: list[Change] = []
+    replaced: list[str] = []
+    """Models that failed or refused, and are not asked again in this turn."""
 
 
 class PlanStep(Struct):
@@ -131,6 +133,10 @@ class Message(Struct):
     status: Status
     at: float
     parts: int = 0
+    steps: int = 0
+    """How many steps are finished, which is also the number of the next."""
+    tainted: bool = False
+    """Whether its turn had fetched untrusted content. Continuing the answer carries that on."""
     turn: UUID | None = None
     model: str | None = None
     usage: Usage | None = None
@@ -223,7 +229,7 @@ class NoticePart(BasePart, tag="notice"):
 
 
 class SummaryPart(BasePart, tag="summary"):
-    """Stands, for the model, in place of everything before part `part` of message `message`."""
+    """Stands, for the model, in place of everything up to the end of the step that starts at `part` of `message`."""
 
     message: UUID
     part: int

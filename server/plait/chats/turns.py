@@ -35,12 +35,23 @@ async def _replace_job(chat: Chat, job: int | None) -> None:
 
 async def dispatch(chat: Chat) -> None:
     """Hands the turn to a new job, which goes on from what is committed."""
+    await resume(chat)
+    await _replace_job(chat, await jobs.enqueue(chat.tx.sql, "turn", chat.id))
+
+
+async def resume(chat: Chat) -> None:
     turn = chat.head.turn
     assert turn is not None
     set_phase(turn, "queued")
     if turn.answer:
         _set_status(await chat.post(turn.answer), "streaming")
-    await _replace_job(chat, await jobs.enqueue(chat.tx.sql, "turn", chat.id))
+
+
+async def take_over(chat: Chat) -> None:
+    """Dispatches a turn that has lost its worker. The time since then was not work."""
+    if turn := chat.head.turn:
+        turn.since = time.time()
+    await dispatch(chat)
 
 
 async def wait_for_person(chat: Chat, turn: Turn, answer: Post, until: float | None) -> None:
@@ -60,7 +71,7 @@ def begin(chat: Chat, id: UUID, person: Person) -> Turn:
 
 async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None) -> Post:
     answer = await chat.append(uuid4(), AGENT)
-    answer.message.turn, answer.message.rewrites = turn.id, rewrites
+    answer.message.turn, answer.message.rewrites, answer.message.tainted = turn.id, rewrites, turn.tainted
     answer.save()
     turn.answer = answer.ref
     return answer
@@ -73,14 +84,19 @@ async def make_way(chat: Chat, id: UUID, person: Person) -> bool:
         begin(chat, id, person)
     elif turn.answer:
         answer = await chat.post(turn.answer)
-        if answer.message.rewrites or any(call.status == "running" for _, call in answer.calls()):
+        if answer.message.rewrites or is_running_a_tool(answer):
             return False
         await interrupt(chat, turn, answer)
     return True
 
 
+def is_running_a_tool(answer: Post) -> bool:
+    return any(call.status == "running" for _, call in answer.last_calls())
+
+
 async def interrupt(chat: Chat, turn: Turn, answer: Post) -> None:
-    if all(isinstance(part, NoticePart) for part in answer.parts()):
+    # An answer that has not begun goes, unless it is all there is of a regenerated branch.
+    if all(isinstance(part, NoticePart) for part in answer.parts()) and not chat.has_siblings(answer):
         await chat.remove(answer)
         turn.answer, turn.asked = None, True
     else:
@@ -101,15 +117,18 @@ def end_call(answer: Post, index: int, call: ToolPart, status: ToolStatus, resul
 
 def cancel_call(answer: Post, index: int, call: ToolPart, reason: str) -> None:
     outcome = "It had started, so it may have taken effect." if call.started else "It did not run."
+    if call.questions:
+        outcome = "The questions were not answered on their card."
     end_call(answer, index, call, "cancelled", f"Cancelled because {reason}. {outcome}")
 
 
 def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str = "the turn ended") -> None:
-    for index, call in answer.calls():
+    for index, call in answer.last_calls():
         if call.status in OPEN:
             cancel_call(answer, index, call, reason)
     _set_status(answer, status)
     turn.answer = None
+    turn.tainted |= answer.message.tainted
     if status != "interrupted":
         chat.listing["answered"] = answer.message.number
 
@@ -128,6 +147,9 @@ async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Ca
 async def stop(chat: Chat, turn: Turn) -> None:
     for post in await chat.unread():
         await drafts.take_back(chat, post)
+    if turn.answer is None and turn.asked:
+        # Messages that were read keep an answer to continue.
+        await begin_answer(chat, turn, None)
     if turn.answer:
         end_answer(chat, turn, await chat.post(turn.answer), "stopped", "a person stopped the turn")
     await end(chat, turn)

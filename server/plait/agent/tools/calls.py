@@ -5,22 +5,21 @@ Rights are checked by the loop before each call. Cancelling is the loop's too: t
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 
 import msgspec
 import structlog
 
 from plait import rights
-from plait.agent.claim import Claim, Work
-from plait.agent.tools import results
+from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
+from plait.agent.tools import intents, results
 from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError
 from plait.chats import turns
 from plait.chats.pages import Post
 from plait.chats.shape import Approval, Change, TextPart, ToolPart, ToolStatus
 from plait.projects import members
 from plait_sync import crash
-from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Refusal
 from plait_sync.tail import Fenced, Tail
 
@@ -36,7 +35,7 @@ class _Ended(Exception):
 
 def recover(answer: Post) -> None:
     """Settles a call that an earlier worker left running."""
-    for index, call in answer.calls():
+    for index, call in answer.last_calls():
         if call.status == "running":
             if (tool := TOOLS.get(call.name)) and tool.effect == "repeatable":
                 call.status = "pending"
@@ -49,8 +48,7 @@ def recover(answer: Post) -> None:
 
 
 def ends_answer(answer: Post) -> bool:
-    parts = answer.parts()
-    step = [part for part in parts if part.step == parts[-1].step]
+    step = [part for _, part in answer.last_steps(1) if part.step < answer.message.steps]
     made = [part for part in step if isinstance(part, ToolPart)]
     return (
         bool(made)
@@ -61,16 +59,15 @@ def ends_answer(answer: Post) -> bool:
     )
 
 
-async def advance(
-    claim: Claim, work: Work, index: int, call: ToolPart
-) -> Callable[[], Awaitable[None]] | None:
+async def advance(claim: Claim, work: Work, index: int, call: ToolPart) -> Action | None:
     """Takes the answer's first open call one stage on, and returns the work of running it once it may run."""
     chat, turn, answer = work
     if call.status == "pending" and not (call.approval and call.approval.allowed):
-        await _ask_approval(claim, work, call)
+        await _ask_approval(claim, work, index, call)
         call = answer.part(index, ToolPart) or call
     if call.status == "approval" and call.approval and call.approval.expires <= time.time():
         turns.end_call(answer, index, call, "void", "Nobody approved this in time. It did not run.")
+        await turns.resume(chat)
     elif call.status in ("approval", "question"):
         await turns.wait_for_person(chat, turn, answer, call.approval.expires if call.approval else None)
     elif call.status == "pending":
@@ -88,29 +85,31 @@ def _parse(call: ToolPart) -> tuple[Tool, Arguments]:
         raise ToolError(f"The arguments are not valid: {error}. Correct them and call again.") from None
 
 
-async def _ask_approval(claim: Claim, work: Work, first: ToolPart) -> None:
+async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) -> None:
     """Puts the call, and those like it that wait behind it, on one card."""
     chat, turn, answer = work
-    tool = TOOLS.get(first.name)
+    tool = TOOLS.get(asking.name)
     if tool is None:
         return
-    repeat = tool.effect == "outside" and await chat.tx.sql.fetchval(
-        "SELECT EXISTS (SELECT FROM tool_intents WHERE chat = $1 AND tool = $2)", chat.id, tool.name
-    )
-    if not (repeat or (tool.sends_data and turn.tainted)):
+    unknown = await intents.unknown(chat, tool.name) if tool.effect == "outside" else []
+    if not (intents.is_repeat(unknown, turn, asking) or (tool.sends_data and turn.tainted)):
         risky = tool.effect == "outside" or tool.target is not None
         if not risky or tool.name in await members.always_allowed(chat.tx, chat.head.project):
             return
     expires = time.time() + claim.node.config.approval_seconds
-    for index, call in answer.calls():
+    for index, call in answer.last_calls():
         if call.status == "pending" and call.name == tool.name and call.approval is None:
             try:
                 arguments = _parse(call)[1]
                 target = await tool.target(arguments, work) if tool.target else ""
             except (ToolError, Refusal) as error:
-                turns.end_call(answer, index, call, "failed", str(error))
+                # A later call's target may be made by one before it, so it waits for its own moment.
+                if index == first:
+                    turns.end_call(answer, index, call, "failed", str(error))
+                    return
             else:
-                call.status, call.approval = "approval", Approval(expires, target, repeat)
+                call.status = "approval"
+                call.approval = Approval(expires, target, intents.is_repeat(unknown, turn, call))
                 answer.put(index, call)
 
 
@@ -131,7 +130,7 @@ async def _run(claim: Claim, index: int) -> None:
         crash.point("tool.after_effect")
         await tail.flush()
         async with claim.work() as work:
-            await _close_intent(work, index)
+            await intents.close(work.chat, work.answer, index)
             if tool.effect == "outside":
                 outcome = outcome._replace(change=Change("outside", tool.name))
             await _record(work, index, _call(work, index), tool, outcome)
@@ -140,7 +139,7 @@ async def _run(claim: Claim, index: int) -> None:
         async with claim.work() as work:
             # Only the tool's own report of a failure says that nothing happened.
             if isinstance(error, ToolError):
-                await _close_intent(work, index)
+                await intents.close(work.chat, work.answer, index)
             turns.end_call(
                 work.answer, index, _call(work, index), status, await results.fit(work.chat, result)
             )
@@ -169,7 +168,7 @@ async def _check_approval(work: Work, call: ToolPart, tool: Tool, arguments: Arg
 
 
 async def _limited(tool: Tool, arguments: Arguments, context: Work | Outside) -> Outcome:
-    passed_on = (ToolError, Fenced, *((Refusal, *UNAVAILABLE) if tool.is_inside else ()))
+    passed_on = (ToolError, Fenced, *((Refusal, *DATABASE_AWAY) if tool.is_inside else ()))
     doubt = "" if tool.is_inside else " It may have taken effect."
     try:
         async with asyncio.timeout(tool.seconds) as limit:
@@ -187,24 +186,18 @@ async def _start(claim: Claim, work: Work, index: int, call: ToolPart, tool: Too
     """Commits that the call has begun before anything happens outside."""
     chat, turn, answer = work
     if tool.effect == "outside":
-        if call.approval and call.approval.repeat:
-            await chat.tx.sql.execute(
-                "DELETE FROM tool_intents WHERE chat = $1 AND tool = $2", chat.id, tool.name
-            )
-        await chat.tx.sql.execute(
-            "INSERT INTO tool_intents VALUES ($1, $2, $3, $4)", chat.id, answer.message.id, index, tool.name
-        )
+        await intents.record(chat, answer, index, call)
+    _taint(answer, tool)
     call.status, call.writer = "running", call.writer or answer.new_writer()
     answer.put(index, call)
     turns.set_phase(turn, "tool", tool.name)
     return claim.tail(work, index, call)
 
 
-async def _close_intent(work: Work, index: int) -> None:
-    await work.chat.tx.sql.execute(
-        "DELETE FROM tool_intents WHERE chat = $1 AND message = $2 AND part = $3",
-        *(work.chat.id, work.answer.message.id, index),
-    )
+def _taint(answer: Post, tool: Tool) -> None:
+    """The turn is tainted from the next step on: calls made beside this one were written before its result."""
+    answer.message.tainted |= tool.untrusted
+    answer.save()
 
 
 def _capped(tail: Tail) -> Callable[[str], None]:
@@ -228,5 +221,5 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: O
     call.change = outcome.change
     if outcome.change:
         turns.note_change(work.turn, outcome.change)
-    work.turn.tainted |= tool.untrusted
+    _taint(work.answer, tool)
     turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, outcome.result))

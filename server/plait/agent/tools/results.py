@@ -1,7 +1,7 @@
 """Results too large for a model's context, or for a chat's page, are stored and read in pieces."""
 
 from typing import Annotated
-from uuid import UUID, uuid4
+from uuid import UUID, uuid5
 
 from msgspec import Meta
 
@@ -18,8 +18,11 @@ async def fit(chat: Chat, result: str) -> str:
     data = result.encode(errors="replace")
     if len(result) <= _MAX_CHARACTERS:
         return data.decode()
-    id = uuid4()
-    await chat.tx.sql.execute("INSERT INTO tool_results VALUES ($1, $2, $3)", id, chat.id, data)
+    # Equal results get equal ids, so a call that keeps giving the same long result is seen to repeat.
+    id = uuid5(chat.id, data.decode())
+    await chat.tx.sql.execute(
+        "INSERT INTO tool_results VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", id, chat.id, data
+    )
     return _piece(id, data.decode(), 0)
 
 
@@ -34,7 +37,7 @@ class ReadResult(Arguments):
     offset: Annotated[int, Meta(ge=0, description="The character to start at.")]
 
 
-@tool("reads")
+@tool("reads", untrusted=True)
 async def read_result(arguments: ReadResult, work: Work) -> Outcome:
     """Read more of a tool result that was too long to show whole. The end of that result gives the id."""
     data = await work.chat.tx.sql.fetchval(
@@ -42,4 +45,6 @@ async def read_result(arguments: ReadResult, work: Work) -> Outcome:
     )
     if data is None:
         raise ToolError("This chat has no stored result with that id.")
+    if arguments.offset >= len(data.decode()):
+        raise ToolError("That offset is past the end of the result.")
     return Outcome(_piece(arguments.id, data.decode(), arguments.offset))

@@ -75,7 +75,7 @@ def tool(
     target: gives the version of what the call would change. The call then waits for approval, as every
         `outside` call does, and is void if that version changes first.
     sends_data: its arguments leave Plait, so it waits for approval once the turn has read untrusted content.
-    untrusted: its result is such content.
+    untrusted: its result is such content, as that of every tool that acts outside is.
     ends_answer: when it follows the answer's text, the model is not asked again.
     """
 
@@ -88,7 +88,7 @@ def tool(
             effect=effect,
             target=target,
             sends_data=sends_data,
-            untrusted=untrusted,
+            untrusted=untrusted or effect in ("repeatable", "outside"),
             ends_answer=ends_answer,
             seconds=seconds,
         )

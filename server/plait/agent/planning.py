@@ -1,0 +1,75 @@
+"""Decides, under the chat's lock, what to ask of a model next: a summary, or the answer's next step."""
+
+import asyncio
+from functools import partial
+
+from plait.agent import history, prompts, rewrite, step, summary
+from plait.agent.attempts import Attempts, candidates
+from plait.agent.claim import Action, Claim, Work
+from plait.agent.step import Step
+from plait.agent.tools.registry import specs
+from plait.chats import turns
+from plait.chats.shape import Cause, TextPart
+from plait.models.conversation import Answered, Request, Said, Text
+from plait.providers import catalog
+from plait.providers.catalog import Catalog
+
+_LOADING_POLL_SECONDS = 0.5
+
+
+async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
+    chat, turn, answer = work
+    config = claim.node.config
+    known = await catalog.load(chat.tx.sql, config)
+    models = await candidates(work, known)
+    if not models:
+        return await _without_model(work, known)
+    model = models[0]
+    answer.message.model = model_id = catalog.id_of(model)
+    answer.save()
+    turn.tainted |= answer.message.tainted
+    unfinished = _unfinished_text(work)
+    selection = None
+    if asked := await rewrite.selection_of(work):
+        selection = asked[0]
+        entries = await rewrite.history(work, *asked, capable=model.tools)
+        entries += [Answered([Text(unfinished[1])])] if unfinished else []
+        system, tools, tokens = prompts.REWRITE, [], history.tokens(entries)
+    else:
+        past, window = await history.read(chat, answer), attempts.window(model)
+        if count := summary.due(past, window, chat.head.context, overflowed=attempts.overflows > 0):
+            turns.set_phase(turn, "summarising")
+            write = partial(summary.write, claim, known, model, window, past, count)
+            return partial(attempts.run, known, write)
+        entries, tokens = past.entries(model_id), past.tokens
+        tools = specs() if model.tools and model_id not in attempts.toolless else []
+        system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
+    turns.set_phase(turn, "thinking")
+    at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
+    if unfinished:
+        entries.append(Said(prompts.go_on(unfinished[1])))
+    elif at_limit and not selection:
+        entries.append(Said(prompts.SUM_UP))
+    elif isinstance(entries[-1], Answered):
+        entries.append(Said(prompts.GO_ON))
+    request = Request(model.name, system, entries, tools, chat.head.effort, allow_tools=not at_limit)
+    planned = Step(known, model, request, tokens, answer.message.steps, unfinished, selection)
+    return partial(attempts.run, known, partial(step.take, claim, attempts, planned))
+
+
+def _unfinished_text(work: Work) -> tuple[int, str] | None:
+    """The index and text of what an earlier request wrote of the present step."""
+    for index, part in work.answer.last_steps(0):
+        if isinstance(part, TextPart):
+            return index, work.answer.text_of(index, part)
+    return None
+
+
+async def _without_model(work: Work, known: Catalog) -> Action | None:
+    if catalog.LOCAL in known.providers:
+        if work.turn.phase != "loading":
+            turns.set_phase(work.turn, "loading")
+        return partial(asyncio.sleep, _LOADING_POLL_SECONDS)
+    cause = Cause("no_model", "No model is set up. An administrator can add one in Settings, under Models.")
+    await turns.finish(*work, "failed", cause)
+    return None
