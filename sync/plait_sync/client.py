@@ -19,7 +19,7 @@ from uuid import uuid4
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
 
 from plait_sync import frames
 from plait_sync.client_replica import Replica, Returned
@@ -107,7 +107,16 @@ class Client:
             self._outgoing.put_nowait(frame)
 
     def _later(self, action: Callable[[], None]) -> None:
-        asyncio.get_running_loop().call_later(self._retry_seconds, action)
+        def act() -> None:
+            action()
+            self._changed.set()
+
+        asyncio.get_running_loop().call_later(self._retry_seconds, act)
+
+    def _end(self, refusal: Refusal) -> None:
+        self._ended = refusal
+        for id in list(self._pending):
+            self._settle(id, refusal)
 
     async def _run(self) -> None:
         pause = self._retry_seconds
@@ -124,11 +133,14 @@ class Client:
                     await self._converse(socket)
             except ConnectionClosed as closed:
                 if closed.rcvd and closed.rcvd.code in (SIGNED_OUT, OUTDATED):
-                    self._ended = Refusal(
-                        "signed_out" if closed.rcvd.code == SIGNED_OUT else "invalid", closed.rcvd.reason
-                    )
-                    for id in list(self._pending):
-                        self._settle(id, self._ended)
+                    signed_out = closed.rcvd.code == SIGNED_OUT
+                    self._end(Refusal("signed_out" if signed_out else "invalid", closed.rcvd.reason))
+            except InvalidURI as error:
+                self._end(Refusal("invalid", str(error)))
+            except InvalidStatus as error:
+                # Once the address has worked, the same answer is more likely a proxy's, during a restart.
+                if self.person is None and error.response.status_code in (403, 404):
+                    self._end(Refusal("invalid", f"{self._url}: {error}. Check the address."))
             except (OSError, WebSocketException):
                 pass
             self._changed.set()

@@ -1,6 +1,7 @@
 """The Python client's copy of one document, and its edits that are not yet saved."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -59,11 +60,12 @@ class Replica:
         self._post(frames.Announce(self.id, self.doc.client_id, text))
 
     def interest(self) -> Interest:
+        self._asked = True
         return Interest(self.id, self.cursor, self.doc.get_state())
 
     def receive(self, frame: FromServer) -> None:
         match frame:
-            case frames.Synced():
+            case frames.Synced() if self._asked:
                 self._synced(frame)
             case frames.Update() if self.is_synced:
                 self._apply(self.doc.apply_update, frame.update)
@@ -115,8 +117,10 @@ class Replica:
     def _send(self, update: bytes) -> None:
         self._seq += 1
         self._unsaved[self._seq] = update
-        if len(update) > MAX_UPDATE_BYTES:
-            # The document cannot be read from inside its own observer.
+        # Refusals come later, as the document cannot be read from inside its own observer.
+        if self.problem:
+            self._later(partial(self._refused, self.problem))
+        elif len(update) > MAX_UPDATE_BYTES:
             self.is_synced = False
             problem = Problem("too_large", "The edit is over 8 MB.", retry=False)
             rejection = frames.Rejected(self.id, self._seq, problem)
@@ -143,4 +147,6 @@ class Replica:
 
     def _start_over(self) -> None:
         self.doc, self.cursor = new_doc(), None
+        # An answer that is on its way holds only what the old document lacked.
+        self._asked = False
         self.doc.observe(self._edited)

@@ -21,6 +21,11 @@ class _Edit(NamedTuple):
     admitted: Admitted
     author: Reader
     seq: int
+    resync_from: bytes = b""
+
+    @property
+    def size(self) -> int:
+        return len(self.admitted.update) + len(self.resync_from) + _OVERHEAD_BYTES
 
 
 def submit(committer: Committer, room: Room, author: Reader, seq: int, update: bytes, writable: bool) -> bool:
@@ -68,14 +73,28 @@ def _queue(
     committer: Committer, room: Room, outline: Outline, author: Reader, seq: int, verdict: Admitted | Missing
 ) -> None:
     if isinstance(verdict, Missing):
-        author.resync(room.doc, seq, outline.vector())
-    elif room.edits is None and not verdict.update:
-        author.saved(room.doc, seq)
+        edit = _Edit(Admitted(b""), author, seq, outline.vector())
     else:
-        # An edit that changes nothing still queues: what it repeats may not be committed yet.
+        edit = _Edit(verdict, author, seq)
+    if room.edits is None and not edit.admitted.update:
+        _answer(room, [edit])
+    else:
+        # An edit that stores nothing still queues: its answer vouches for edits that may not be committed yet.
         room.edits = room.edits or EditQueue(committer, room)
-        room.edits.waiting.append(_Edit(verdict, author, seq))
-        committer.held_bytes += len(verdict.update) + _OVERHEAD_BYTES
+        room.edits.waiting.append(edit)
+        committer.held_bytes += edit.size
+
+
+def _answer(room: Room, edits: list[_Edit]) -> None:
+    """One `saved` covers an author's earlier edits, so it follows any `resync` for them."""
+    saved = {}
+    for edit in edits:
+        if edit.resync_from:
+            edit.author.resync(room.doc, edit.seq, edit.resync_from)
+        else:
+            saved[edit.author] = edit.seq
+    for author, seq in saved.items():
+        author.saved(room.doc, seq)
 
 
 class EditQueue:
@@ -107,8 +126,7 @@ class EditQueue:
         readers = self._committer.hub.committed(room.doc, head, self.next_entry().update, room)
         while count < len(self.waiting) and not self.waiting[count].admitted.update:
             count += 1
-        for author, seq in {edit.author: edit.seq for edit in self._settle(count)}.items():
-            author.saved(room.doc, seq)
+        _answer(room, self._settle(count))
         return readers
 
     def refused(self) -> None:
@@ -118,7 +136,7 @@ class EditQueue:
 
     def _settle(self, count: int) -> list[_Edit]:
         settled, self.waiting, self._entry = self.waiting[:count], self.waiting[count:], None
-        self._committer.held_bytes -= sum(len(e.admitted.update) for e in settled) + count * _OVERHEAD_BYTES
+        self._committer.held_bytes -= sum(edit.size for edit in settled)
         if self.waiting:
             self._committer.add(self)
         else:

@@ -25,14 +25,15 @@ class Engine:
         self.committer = Committer(self.hub, self._node)
         self.presence = Presence(self.hub, self._node)
         self.rights_version = 0
-        self.rights_watchers: dict[str, set[Callable[[], None]]] = {}
-        """What to call when a person's rights change."""
+        self.rights_watchers: dict[str, set[Callable[[], asyncio.Task[None]]]] = {}
+        """What to start when a person's rights change."""
+        self._checking_rights = asyncio.Lock()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.committer.run())
             tasks.create_task(self.hub.refreshes.run())
-            tasks.create_task(self.hub.compactions.run())
+            tasks.create_task(self.hub.compactor.run())
             tasks.create_task(self.presence.show())
             tasks.create_task(self.presence.publish())
             tasks.create_task(bus.listen(self.database_url, bus.CHANNEL, self._hear))
@@ -92,10 +93,14 @@ class Engine:
             self.presence.expire()
 
     async def _check_rights(self) -> None:
-        changes = await self.pool.fetch(
-            "SELECT person, version FROM rights_changes WHERE version > $1", self.rights_version
-        )
-        for person, version in changes:
-            self.rights_version = max(self.rights_version, version)
-            for recheck in list(self.rights_watchers.get(person, ())):
-                recheck()
+        """Returns once every committed change is in force on this node's sockets."""
+        async with self._checking_rights:
+            changes = await self.pool.fetch(
+                "SELECT person, version FROM rights_changes WHERE version > $1", self.rights_version
+            )
+            rechecks = []
+            for person, version in changes:
+                self.rights_version = max(self.rights_version, version)
+                rechecks += [recheck() for recheck in self.rights_watchers.get(person, ())]
+            if rechecks:
+                await asyncio.wait(rechecks)

@@ -3,22 +3,28 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from cachetools import LRUCache
 from msgspec import Struct
 
 from plait_sync import log
 from plait_sync.chores import Chores
+from plait_sync.compactor import Compactor
 from plait_sync.database import Pool
 from plait_sync.log import Head
 from plait_sync.problems import Problem, not_found
 from plait_sync.room import Room
 
 STATE_CACHE_BYTES = 64 * 2**20
-COMPACT_EVERY = 128
-COMPACT_AFTER_BYTES = 256 * 2**10
 # Below this, handing work to a thread costs more than doing it.
 INLINE_BYTES = 32 * 2**10
+
+T = TypeVar("T")
+
+
+async def in_thread_if_large(size: int, work: Callable[..., T], *arguments: object) -> T:
+    return work(*arguments) if size < INLINE_BYTES else await asyncio.to_thread(work, *arguments)
 
 
 class State(Struct, frozen=True):
@@ -32,7 +38,7 @@ class Hub:
         self.pool = pool
         self.rooms: dict[str, Room] = {}
         self.refreshes = Chores(self.refresh)
-        self.compactions = Chores(self._compact)
+        self.compactor = Compactor(pool)
         self._states: LRUCache[str, State] = LRUCache(STATE_CACHE_BYTES, lambda s: len(s.update) + 500)
 
     def hold(self, doc: str, head: Head) -> Room:
@@ -68,8 +74,7 @@ class Hub:
 
     def committed(self, doc: str, head: Head, update: bytes, admitted_in: Room | None = None) -> int:
         """Relays what this node has just committed, and returns the number of readers."""
-        if head.position % COMPACT_EVERY == 0 or len(update) > COMPACT_AFTER_BYTES:
-            self.compactions.add(doc)
+        self.compactor.appended(doc, head.position, len(update))
         room = self.rooms.get(doc)
         if room is None:
             return 0
@@ -122,14 +127,7 @@ class Hub:
             head, updates, whole = loaded
             if known and not whole:
                 updates = [known.update, *updates]
-            if sum(map(len, updates)) < INLINE_BYTES:
-                state = State(head, *log.collect(updates))
-            else:
-                state = State(head, *await asyncio.to_thread(log.collect, updates))
+            state = State(head, *await in_thread_if_large(sum(map(len, updates)), log.collect, updates))
             with suppress(ValueError):  # larger than the whole cache
                 self._states[room.doc] = state
             return state
-
-    async def _compact(self, docs: Iterable[str]) -> None:
-        for doc in docs:
-            await log.compact(self.pool, doc)

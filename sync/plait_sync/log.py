@@ -149,6 +149,18 @@ def collect(updates: list[bytes]) -> tuple[bytes, bytes]:
     return doc.get_update(), doc.get_state()
 
 
+async def longer_than(pool: Pool, entries: int, size: int, among: Iterable[str] | None) -> list[str]:
+    """The documents whose log has more entries or more bytes than these."""
+    where, docs = ("", []) if among is None else ("WHERE doc = ANY($3)", [list(among)])
+    rows = await pool.fetch(
+        f"SELECT doc FROM document_log {where} GROUP BY doc HAVING count(*) > $1 OR sum(length(update)) > $2",
+        entries,
+        size,
+        *docs,
+    )
+    return [doc for (doc,) in rows]
+
+
 async def compact(pool: Pool, doc: str) -> None:
     loaded = await load(pool, doc)
     if loaded is None:

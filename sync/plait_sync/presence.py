@@ -13,6 +13,8 @@ from plait_sync.frames import Peer, Person
 from plait_sync.hub import Hub
 
 LIFETIME = 30
+# A seat that was left stays reserved, or a stock editor's late echo of it would take it.
+RESERVED = 5
 WINDOW = 0.04
 MAX_CLIENTS = 16
 
@@ -33,8 +35,10 @@ class Presence:
         self._wake = asyncio.Event()
         self._publish = asyncio.Event()
 
-    def peers(self, doc: str) -> list[Peer]:
-        return [seat.peer for seat in self._seats.get(doc, {}).values()]
+    def peers(self, doc: str, asker: Person) -> list[Peer]:
+        """With the seats that the asker has just left: a stock editor that hears of its own takes it again."""
+        peers = (seat.peer for seat in self._seats.get(doc, {}).values())
+        return [peer for peer in peers if peer.state is not None or peer.person == asker]
 
     def announce(
         self,
@@ -65,22 +69,23 @@ class Presence:
 
     def leave(self, doc: str, owner: object) -> None:
         for seat in list(self._seats.get(doc, {}).values()):
-            if seat.owner is owner:
+            if seat.owner is owner and seat.peer.state is not None:
                 self._set(doc, replace(seat.peer, state=None), owner)
 
     def expire(self) -> None:
         now = time.monotonic()
         for doc, seats in list(self._seats.items()):
             for seat in [seat for seat in seats.values() if seat.expires < now]:
-                self._set(doc, replace(seat.peer, state=None), None)
-
-    def _set(self, doc: str, peer: Peer, owner: object) -> None:
-        seats = self._seats.setdefault(doc, {})
-        seats[peer.client] = _Seat(peer, owner, time.monotonic() + LIFETIME)
-        if peer.state is None:
-            del seats[peer.client]
+                if seat.peer.state is None:
+                    del seats[seat.peer.client]
+                else:
+                    self._set(doc, replace(seat.peer, state=None), None)
             if not seats:
                 del self._seats[doc]
+
+    def _set(self, doc: str, peer: Peer, owner: object) -> None:
+        expires = time.monotonic() + (RESERVED if peer.state is None else LIFETIME)
+        self._seats.setdefault(doc, {})[peer.client] = _Seat(peer, owner, expires)
         self._changed.setdefault(doc, {})[peer.client] = peer
         self._wake.set()
         if owner is not None:

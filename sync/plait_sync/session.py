@@ -13,7 +13,7 @@ from plait_sync import edits, log
 from plait_sync.client_ids import new_doc
 from plait_sync.engine import Engine
 from plait_sync.frames import SIGNED_OUT, Interest, Peer, Person, Synced
-from plait_sync.hub import State
+from plait_sync.hub import State, in_thread_if_large
 from plait_sync.log import Head
 from plait_sync.problems import Problem, Refusal, not_found
 from plait_sync.room import Room
@@ -47,7 +47,7 @@ class Link(Protocol):
 
     def write(self, frame: bytes) -> None: ...
     def close(self, code: int, reason: str) -> None: ...
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None: ...
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
     def throttle(self, paused: bool) -> None: ...
     async def drained(self) -> None: ...
 
@@ -121,28 +121,34 @@ class Session(ABC):
         self.link.throttle(False)
 
     async def subscribe(self, interests: list[Interest]) -> None:
-        docs = [interest.doc for interest in interests]
-        checked_at = self._rechecks
+        waiting, checked_at = deque(interests), None
+        while waiting:
+            await self.link.drained()
+            if checked_at != self._rechecks:
+                checked_at = self._rechecks
+                readable = await self._look_up([interest.doc for interest in waiting])
+                continue
+            doc = waiting[0].doc
+            try:
+                if doc not in readable:
+                    raise not_found()
+                if not await self._join(waiting[0], *readable[doc]):
+                    continue
+            except Refusal as refusal:
+                self.expel(doc, refusal.problem)
+            waiting.popleft()
+
+    async def _look_up(self, docs: list[str]) -> dict[str, tuple[Grant, Head]]:
         grants = await self.host.grants(self.person, docs)
         heads = await log.heads(self.engine.pool, grants)
         if unborn := [doc for doc, grant in grants.items() if grant.device_written and doc not in heads]:
             await log.create(self.engine.pool, unborn)
             heads |= await log.heads(self.engine.pool, unborn)
-        for interest in interests:
-            await self.link.drained()
-            while checked_at != self._rechecks:
-                checked_at = self._rechecks
-                grants = await self.host.grants(self.person, docs)
-            try:
-                if interest.doc not in grants or interest.doc not in heads:
-                    raise not_found()
-                await self._join(interest, grants[interest.doc], heads[interest.doc])
-            except Refusal as refusal:
-                self.expel(interest.doc, refusal.problem)
-        if checked_at != self._rechecks:
-            self.recheck()
+        return {doc: (grants[doc], head) for doc, head in heads.items()}
 
-    async def _join(self, interest: Interest, grant: Grant, head: Head) -> None:
+    async def _join(self, interest: Interest, grant: Grant, head: Head) -> bool:
+        """False if the person's rights changed meanwhile, so that the grant may be void."""
+        checked_at = self._rechecks
         hub, doc = self.engine.hub, interest.doc
         if doc not in self.subscriptions and len(self.subscriptions) >= MAX_DOCUMENTS:
             raise Refusal("too_large", f"One connection can hold {MAX_DOCUMENTS:,} documents.", retry=True)
@@ -153,7 +159,9 @@ class Session(ABC):
                 if interest.cursor == room.head.cursor:
                     frame = Synced(doc, room.head.cursor, grant.writable)
                 else:
-                    frame = _difference(interest, grant, await hub.state(room))
+                    frame = await _difference(interest, grant, await hub.state(room))
+            if checked_at != self._rechecks:
+                return False
             if not hub.is_open(room):
                 raise Refusal("conflict", "The document changed while it was opening.", retry=True)
             if doc not in self.subscriptions:
@@ -164,8 +172,9 @@ class Session(ABC):
         self.synced(frame)
         for cursor, update in missed:
             self.write(self.frame_update(doc, cursor, update))
-        if peers := self.engine.presence.peers(doc):
+        if peers := self.engine.presence.peers(doc, self.person):
             self.write(self.frame_peers(doc, peers))
+        return True
 
     def unsubscribe(self, doc: str) -> None:
         if subscription := self.subscriptions.pop(doc, None):
@@ -209,18 +218,16 @@ class Session(ABC):
                 raise Refusal("too_large", "A presence state is nested too deeply.")
         self.engine.presence.announce(doc, self, self.person, client, text, clock)
 
-    def recheck(self) -> None:
+    def recheck(self) -> asyncio.Task[None]:
         self._rechecks += 1
-        self.link.spawn(self._recheck(self._rechecks))
+        return self.link.spawn(self._recheck())
 
-    async def _recheck(self, number: int) -> None:
+    async def _recheck(self) -> None:
         if await self.host.identify(self._credential) is None:
             self.link.close(SIGNED_OUT, "This device was signed out.")
             return
         docs = list(self.subscriptions)
         grants = await self.host.grants(self.person, docs)
-        if number != self._rechecks:
-            return
         for doc in docs:
             subscription = self.subscriptions.get(doc)
             if subscription is None:
@@ -232,7 +239,7 @@ class Session(ABC):
                 self.access(doc, grants[doc].writable)
 
 
-def _difference(interest: Interest, grant: Grant, state: State) -> Synced:
+async def _difference(interest: Interest, grant: Grant, state: State) -> Synced:
     theirs = decode_vector(interest.vector) if interest.vector else {}
     reset = False
     if not grant.device_written:
@@ -242,6 +249,10 @@ def _difference(interest: Interest, grant: Grant, state: State) -> Synced:
         reset = ahead or (interest.cursor is not None and not state.head.shares_epoch(interest.cursor))
     update = state.update
     if theirs and not reset:
-        update = new_doc(update).get_update(encode_vector(theirs))
+        update = await in_thread_if_large(len(update), _beyond, update, encode_vector(theirs))
     vector = state.vector if grant.device_written else None
     return Synced(interest.doc, state.head.cursor, grant.writable, update, vector, reset)
+
+
+def _beyond(state: bytes, vector: bytes) -> bytes:
+    return new_doc(state).get_update(vector)

@@ -76,7 +76,7 @@ class StockSession(Session):
 
     def _list_peers(self) -> None:
         if self._doc in self.subscriptions:
-            self.write(self.frame_peers(self._doc, self.engine.presence.peers(self._doc)))
+            self.write(self.frame_peers(self._doc, self.engine.presence.peers(self._doc, self.person)))
 
     def synced(self, frame: Synced) -> None:
         self.write(_message(_STEP_2 if self._asked else _UPDATE, frame.update or EMPTY_UPDATE))

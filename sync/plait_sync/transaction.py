@@ -62,6 +62,8 @@ class Transaction:
         replica = None
         if self._cache is not None:
             head = await log.lock(self.sql, doc)
+            if head is None:
+                raise not_found()
             replica = self._cache.pop(doc, None)
             if replica and replica.head == head:
                 return replica

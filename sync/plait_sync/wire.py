@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, Protocol
 
 import structlog
@@ -47,6 +48,7 @@ class Socket(asyncio.Protocol):
         self._unsent_bytes = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._blocked: asyncio.Event | None = None
+        self._unsent_limit = MAX_UNSENT_BYTES
         self._throttled = False
 
     def connection_made(self, transport: Any) -> None:
@@ -108,7 +110,7 @@ class Socket(asyncio.Protocol):
         unsent, self._unsent, self._unsent_bytes = self._unsent, [], 0
         if not unsent or self._session is None or self._transport.is_closing():
             return
-        if self._blocked and self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
+        if self._blocked and self._transport.get_write_buffer_size() > self._unsent_limit:
             self._transport.abort()
         else:
             self._transport.write(b"".join(unsent))
@@ -118,9 +120,11 @@ class Socket(asyncio.Protocol):
             if self._transport.is_closing():
                 return
             if not data:
-                self._transport.close()
+                # Closing with input unread would reset the connection, and lose the close code.
+                with suppress(OSError):
+                    self._transport.write_eof()
                 self._hang_up_soon()
-            elif self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
+            elif self._transport.get_write_buffer_size() > self._unsent_limit:
                 self._transport.abort()
             else:
                 self._transport.write(data)
@@ -136,7 +140,6 @@ class Socket(asyncio.Protocol):
             # A close frame's reason has at most 123 bytes.
             self._protocol.send_close(code, reason.encode()[:123].decode(errors="ignore"))
             self._send_control()
-            self.throttle(False)
             self._hang_up_soon()
         elif self._protocol.state is State.CONNECTING:
             self.reject(503, reason)
@@ -149,6 +152,7 @@ class Socket(asyncio.Protocol):
 
     def _hang_up_soon(self) -> None:
         self._end()
+        self.throttle(False)
         asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)
 
     def _end(self) -> None:
@@ -158,11 +162,12 @@ class Socket(asyncio.Protocol):
         for task in self._tasks:
             task.cancel()
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Runs work that ends with the socket, and whose failure ends the socket."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+        return task
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.remove(task)
@@ -187,6 +192,8 @@ class Socket(asyncio.Protocol):
 
     def pause_writing(self) -> None:
         self._blocked = asyncio.Event()
+        # The write that filled the socket is not counted, or a larger document could never be opened.
+        self._unsent_limit = self._transport.get_write_buffer_size() + MAX_UNSENT_BYTES
 
     def resume_writing(self) -> None:
         self.silent_rounds = 0
