@@ -44,7 +44,7 @@ function precompress(): Plugin {
           // The best quality is some twenty times slower, so only the first load gets it.
           const params = { [constants.BROTLI_PARAM_QUALITY]: name.startsWith('index-') ? 11 : 5 }
           await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
-          await writeFile(`${path}.gz`, await promisify(gzip)(bytes))
+          await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }))
         }),
       )
     },

@@ -212,3 +212,63 @@ async def test_answer_and_draft_outlive_a_killed_server(own_workspace, open_page
     other = await open_page(own_workspace, owner, page.url)
     await expect(answers(other)).to_contain_text("Before the crash and after it.")
     await expect(composer(other)).to_have_value("Typed while it was down")
+
+
+async def test_draft_in_a_chat_deleted_meanwhile_is_handed_back(network, owner, chat, open_page):
+    page = await open_page(network, owner, chat_path(owner, chat))
+    await saved(page)
+    network.cut()
+    await composer(page).fill("Half a thought")
+    await sidebar(page).get_by_role("link", name="New chat").first.click()
+    await owner.command("chat.delete", chat_id=chat)
+    network.restore()
+    await expect(page.get_by_role("alert")).to_contain_text(
+        re.compile("Its chat was deleted.*Half a thought")
+    )
+    await button(page, "Put back in the draft").click()
+    await expect(composer(page)).to_have_value("Half a thought")
+    await expect(page.get_by_role("alert")).to_have_count(0)
+
+
+async def test_work_outlasts_a_session_that_ended_elsewhere(network, owner, chat, open_page):
+    page = await open_page(network, owner, chat_path(owner, chat))
+    await saved(page)
+    await owner.call("DELETE", "/api/session")
+    await expect(page.get_by_text("You have been signed out.")).to_be_visible()
+    await say(page, "Still mine")
+    await status_is(page, ON_DEVICE)
+    await button(page, "Sign in").click()
+    await page.get_by_label("Name").fill(owner.name)
+    await page.get_by_label("Password", exact=True).fill(owner.password)
+    await page.keyboard.press("Enter")
+    await expect(answers(page)).to_contain_text("You said: Still mine")
+
+
+async def test_app_of_another_protocol_version_asks_to_be_reloaded(workspace, owner, open_page):
+    page = await open_page(workspace, owner, None)
+    await page.add_init_script("""window.WebSocket = class extends WebSocket {
+        constructor(url) { super(String(url).replace(/protocol=\\d+/, 'protocol=0')) }
+    }""")
+    await page.goto("/")
+    await expect(page.get_by_text("The server runs another version of Plait.")).to_be_visible()
+    await expect(button(page, "Reload")).to_be_visible()
+
+
+SCRIPT_BYTES = """() => performance.getEntriesByType('resource')
+    .filter(entry => entry.name.endsWith('.js')).reduce((sum, entry) => sum + entry.transferSize, 0)"""
+
+CACHED_BYTES = """async () => {
+    const cache = await caches.open((await caches.keys()).find(name => name.includes('precache')))
+    const bodies = await Promise.all((await cache.matchAll()).map(response => response.blob()))
+    return bodies.reduce((sum, body) => sum + body.size, 0)
+}"""
+
+
+async def test_first_visit_stays_within_its_download_budget(workspace, owner, chat, open_page):
+    await owner.ask(chat, "Hello")
+    page = await open_page(workspace, owner, chat_path(owner, chat), service_workers="allow")
+    await expect(answers(page)).to_contain_text("You said: Hello")
+    await page.wait_for_function("() => navigator.serviceWorker.controller")
+    assert 0 < await page.evaluate(SCRIPT_BYTES) < 350_000
+    # Uncompressed, with the editor and settings but no diagrams or maths.
+    assert await page.evaluate(CACHED_BYTES) < 2_500_000

@@ -166,3 +166,19 @@ async def test_message_refused_after_a_demotion_goes_back_to_its_author(workspac
     await expect(composer(page)).to_have_value("Words worth keeping")
     await expect(returned).to_have_count(0)
     assert await owner.messages(chat) == []
+
+
+async def test_on_a_phone_the_file_tab_gets_a_dot_when_the_agent_edits_it(workspace, owner, chat, open_page):
+    file = await owner.new_file("list.md", "Milk")
+    workspace.model.reply(ToolCall("read_file", {"path": "list.md"}))
+    workspace.model.reply(ToolCall("edit_file", {"path": "list.md", "old": "Milk", "new": "Oat milk"}))
+    workspace.model.reply("Changed.")
+    path = f"{chat_path(owner, chat)}?file={file}"
+    page = await open_page(workspace, owner, path, viewport={"width": 390, "height": 800})
+    await expect(page.get_by_role("textbox", name="list.md")).to_have_text("Milk")
+    await button(page, "Chat").click()
+    await expect(button(page, "list.md")).to_be_visible()
+    await say(page, "Make it vegan")
+    await button(page.get_by_role("navigation"), "list.md Changed").click()
+    await expect(page.get_by_role("textbox", name="list.md")).to_contain_text("Oat milk")
+    await expect(page.get_by_role("img", name="Changed")).to_have_count(0)

@@ -1,8 +1,10 @@
 import { newId, type Returned } from '@plait/sync'
 import { useEffect, useState } from 'react'
-import { useAccount, useDevice } from '../sync/account'
+import { begunDrafts, noteDraft } from '../chat/composer/begun'
+import { useAccount, useDevice, useSession } from '../sync/account'
 import { type Command, draftDoc, send } from '../sync/commands'
 import { useLive } from '../sync/live'
+import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { CopyButton } from '../ui/CopyButton'
 import { Confirm } from '../ui/Dialog'
@@ -31,15 +33,49 @@ const isReadMark = (item: Item) => 'command' in item && item.command.type === 'c
 export function ReturnedWork({ project }: { project: string }) {
   const device = useDevice()
   const returned = useLive(device.returned)
+  const drafts = useLive(begunDrafts)
+  const own = draftDoc(useSession().person.id, '')
   useEffect(() => {
     for (const item of returned.filter(isReadMark)) void device.dismiss(item.id)
   }, [returned, device])
-  return returned.map(
-    (item) => isReadMark(item) || <ReturnedItem key={item.id} item={item} project={project} />,
+  return (
+    <>
+      {returned.map(
+        (item) =>
+          isReadMark(item) || (
+            <ReturnedItem
+              key={item.id}
+              item={item}
+              project={project}
+              dismiss={() => device.dismiss(item.id)}
+            />
+          ),
+      )}
+      {drafts.map(
+        (doc) =>
+          doc.startsWith(own) && (
+            <StrandedDraft key={doc} doc={doc} chat={doc.slice(own.length)} project={project} />
+          ),
+      )}
+    </>
   )
 }
 
-function ReturnedItem({ item, project }: { item: Item; project: string }) {
+/** Hands back a draft once its chat turns out to be gone. */
+function StrandedDraft({ doc, chat, project }: { doc: string; chat: string; project: string }) {
+  const t = useStrings()
+  const problem = useReplica(`chat:${chat}`).state?.problem
+  const content = useReplica(problem && !problem.retry ? doc : null).state?.doc.getText('content')
+  if (!problem || !content?.length) return null
+  const item = { id: doc, doc, text: content.toString(), at: 0, problem: { ...problem, message: t.chatGone } }
+  const dismiss = () => {
+    content.delete(0, content.length)
+    noteDraft(doc, false)
+  }
+  return <ReturnedItem item={item} project={project} dismiss={dismiss} />
+}
+
+function ReturnedItem({ item, project, dismiss }: { item: Item; project: string; dismiss(): void }) {
   const t = useStrings()
   const account = useAccount()
   const { device, session } = account
@@ -47,7 +83,6 @@ function ReturnedItem({ item, project }: { item: Item; project: string }) {
   const text = typedText(item)
   const command = 'command' in item ? item.command : undefined
   const isFile = 'doc' in item && item.doc.startsWith('file:')
-  const dismiss = () => device.dismiss(item.id)
 
   function append(doc: string) {
     const replica = device.open(doc)
@@ -69,7 +104,7 @@ function ReturnedItem({ item, project }: { item: Item; project: string }) {
       append(draftDoc(session.person.id, chat ?? session.project))
       go(chat ? { project, chat } : { project: session.project })
     }
-    void dismiss()
+    dismiss()
   }
 
   const what = isFile ? t.fileRefused : !command ? t.draftRefused : text ? t.messageRefused : t.actionRefused

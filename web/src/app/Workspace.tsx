@@ -8,7 +8,7 @@ import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { cx } from '../ui/cx'
-import { narrow } from '../ui/media'
+import { cramped } from '../ui/media'
 import { OpenSidebar } from '../ui/PaneHeader'
 import { preference } from '../ui/preference'
 import { Resizer } from '../ui/Resizer'
@@ -22,11 +22,11 @@ const Canvas = lazy(() => import('../canvas/Canvas'))
 
 const chatWidth = preference('chat-width', 500)
 
-/** A chat, a file, or both: side by side, or as tabs on a phone. */
+/** A chat, a file, or both: side by side, or as tabs on a small screen. */
 export function Workspace({ place }: { place: Place }) {
   const t = useStrings()
   const { project, file, alone } = place
-  const phone = useLive(narrow)
+  const small = useLive(cramped)
   const width = useLive(chatWidth)
   const sendMessage = useSendMessage(project)
   const path = useFiles(project).find(({ id }) => id === file)?.path
@@ -43,8 +43,8 @@ export function Workspace({ place }: { place: Place }) {
     addEventListener(FILE_WANTED, turn)
     return () => removeEventListener(FILE_WANTED, turn)
   }, [])
-  const tabbed = phone && !!file && !alone
-  const split = !phone && !!file && !alone
+  const tabbed = small && !!file && !alone
+  const split = !small && !!file && !alone
   const changed = useChanged(tabbed && tab === 'chat' ? `file:${file}` : null)
 
   const ask = (instruction: string, selection: Selection) =>
@@ -69,7 +69,7 @@ export function Workspace({ place }: { place: Place }) {
             style={split ? { width } : undefined}
             className={cx(
               'min-w-0',
-              split ? 'max-w-[65%] shrink-0' : 'flex-1',
+              split ? 'max-w-[max(50%,100%-28rem)] shrink-0' : 'flex-1',
               tabbed && tab === 'file' && 'hidden',
             )}
           >

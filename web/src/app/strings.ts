@@ -41,7 +41,8 @@ export const useStrings = defineStrings(
     blockedText:
       'The server answers, but its live connection does not: a proxy or firewall is probably blocking WebSockets. Try another network, or have the proxy pass the Upgrade and Host headers for /sync.',
     messageRefused: 'Your message was not sent.',
-    draftRefused: 'Your draft was not saved.',
+    draftRefused: 'Your draft was not sent.',
+    chatGone: 'Its chat was deleted, or you can no longer open it.',
     fileRefused: 'Your edits to a file were not saved.',
     actionRefused: 'That was not done.',
     putBack: 'Put back in the draft',
@@ -91,7 +92,8 @@ export const useStrings = defineStrings(
     blockedText:
       'Сервер отвечает, но постоянное соединение не устанавливается: похоже, прокси или брандмауэр блокирует WebSocket. Смените сеть или настройте прокси на передачу заголовков Upgrade и Host для /sync.',
     messageRefused: 'Сообщение не отправлено.',
-    draftRefused: 'Черновик не сохранён.',
+    draftRefused: 'Черновик не отправлен.',
+    chatGone: 'Его чат удалён или больше вам недоступен.',
     fileRefused: 'Правки в файле не сохранены.',
     actionRefused: 'Действие не выполнено.',
     putBack: 'Вернуть в черновик',

@@ -3,13 +3,14 @@ import { useState } from 'react'
 import { here, linkTo, move } from '../app/place'
 import { useCommon } from '../i18n/common'
 import { useSession } from '../sync/account'
-import { useSend } from '../sync/commands'
+import { draftDoc, useSend } from '../sync/commands'
 import { type Chat, useRights } from '../sync/indexes'
 import { IconButton } from '../ui/Button'
 import { copyText } from '../ui/CopyButton'
 import { Confirm, NameDialog } from '../ui/Dialog'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { toast } from '../ui/toast'
+import { noteDraft } from './composer/begun'
 import { useStrings } from './strings'
 
 export function RenameChat({ chat, onClose }: { chat: Chat; onClose(): void }) {
@@ -32,7 +33,8 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
   const common = useCommon()
   const send = useSend()
   const { edit, admin } = useRights(project)
-  const own = useSession().person.id === chat.creator
+  const me = useSession().person.id
+  const own = me === chat.creator
   const [dialog, setDialog] = useState<'rename' | 'delete' | null>(null)
   const { id: chat_id, pinned, archived } = chat
 
@@ -44,6 +46,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
 
   function remove() {
     if (here()?.chat === chat_id) move({ chat: undefined, message: undefined })
+    noteDraft(draftDoc(me, chat_id), false)
     send({ type: 'chat.delete', chat_id })
   }
 

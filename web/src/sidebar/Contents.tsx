@@ -15,7 +15,7 @@ import { useNewFile } from './useNewFile'
 const FIRST_FILES = 6
 const DAY = 86_400
 
-type Heading = 'files' | 'pinned' | 'today' | 'yesterday' | 'week' | 'earlier'
+type Heading = 'files' | 'chats' | 'pinned' | 'today' | 'yesterday' | 'week' | 'earlier'
 type Item = Heading | 'noFiles' | 'noChats' | 'moreFiles' | File | Chat
 
 function chatItems(chats: Chat[]): Item[] {
@@ -35,7 +35,7 @@ function chatItems(chats: Chat[]): Item[] {
   const items = Object.entries(groups).flatMap(([name, group]) =>
     group.length ? [name as Heading, ...group] : [],
   )
-  return items.length ? items : ['today', 'noChats']
+  return items.length ? items : ['chats', 'noChats']
 }
 
 /** A project's files and chats, as one virtual list. */

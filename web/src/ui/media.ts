@@ -13,6 +13,8 @@ function media(query: string): Live<boolean> {
 
 /** Below Tailwind's `md` breakpoint. */
 export const narrow = media('(width < 48rem)')
+/** Too narrow for the sidebar, a chat and a file side by side. */
+export const cramped = media('(width < 64rem)')
 export const touch = media('(hover: none) and (pointer: coarse)')
 export const prefersDark = media('(prefers-color-scheme: dark)')
 

@@ -1,7 +1,5 @@
 import { ArrowUp, Square } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
-import { useSession } from '../../sync/account'
-import { draftDoc } from '../../sync/commands'
 import { IconButton } from '../../ui/Button'
 import { isComposing, Option, useChoice } from '../../ui/Listbox'
 import { touch } from '../../ui/media'
@@ -26,8 +24,7 @@ interface Props {
 export function Composer({ project, chat, commands, files, people, onStop, children }: Props) {
   const t = useStrings()
   const listId = useId()
-  const doc = draftDoc(useSession().person.id, chat ?? project)
-  const { field, text, caret, onSelect, replace, capture } = useDraft(doc)
+  const { field, text, caret, onSelect, replace, capture } = useDraft(chat, project)
   const sendMessage = useSendMessage(project)
   const problem = useSizeProblem(text)
   const sendable = !!text.trim() && !problem
@@ -35,7 +32,7 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   // biome-ignore lint/correctness/useExhaustiveDependencies: each chat that opens takes the focus
   useEffect(() => {
     if (!touch.get() && !document.activeElement?.closest('[contenteditable]')) field.current?.focus()
-  }, [doc, field])
+  }, [chat, field])
 
   const [dismissedAt, setDismissedAt] = useState<string>()
   const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, people)

@@ -1,20 +1,27 @@
 import { spansOf } from '@plait/sync'
 import { useLayoutEffect, useRef, useState } from 'react'
+import { useSession } from '../../sync/account'
+import { draftDoc } from '../../sync/commands'
 import { useReplica } from '../../sync/replica'
+import { noteDraft } from './begun'
 import { Binding } from './binding'
 
-/** Binds a textarea to a draft document. */
-export function useDraft(doc: string) {
+/** Binds a textarea to the draft for a chat or, with none, for a project's next chat. */
+export function useDraft(chat: string | undefined, project: string) {
+  const doc = draftDoc(useSession().person.id, chat ?? project)
   const content = useReplica(doc).state?.doc.getText('content')
   const field = useRef<HTMLTextAreaElement>(null)
   const binding = useRef<Binding>(null)
   const [{ text, caret }, setShown] = useState({ text: '', caret: 0 })
   const look = () => setShown({ text: field.current?.value ?? '', caret: field.current?.selectionEnd ?? 0 })
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `look` reads only a ref
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `look` reads only a ref, and the rest changes with `content`
   useLayoutEffect(() => {
     if (!content || !field.current) return
-    const bound = new Binding(field.current, content, look)
+    const bound = new Binding(field.current, content, () => {
+      look()
+      if (chat) noteDraft(doc, content.length > 0)
+    })
     binding.current = bound
     return () => bound.close()
   }, [content])

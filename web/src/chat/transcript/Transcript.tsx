@@ -35,7 +35,7 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
   const offline = useStatus().link === 'offline'
   const last = view.rows.at(-1)?.message
   const current = !target || (!!last && last.id === head?.leaf?.id)
-  const { viewport, content, atBottom, toBottom, toMessage } = useScroll(!target)
+  const { viewport, content, atBottom, toBottom, toMessage } = useScroll(!target, current)
 
   const newest = unsent.at(-1)?.id
   useLayoutEffect(() => {

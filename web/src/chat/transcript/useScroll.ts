@@ -7,11 +7,16 @@ const SLACK = 24
  * Follows growing content while the reader is at the bottom. Anywhere else it holds the topmost message still,
  * whatever loads or resizes above it. Messages are the content's `article` children.
  */
-export function useScroll(follow: boolean) {
+export function useScroll(startAtBottom: boolean, follow: boolean) {
   const viewport = useRef<HTMLElement>(null)
   const content = useRef<HTMLDivElement>(null)
-  const [atBottom, setAtBottom] = useState(follow)
-  const held = useRef({ following: follow, scrollTop: 0, anchor: null as HTMLElement | null, offset: 0 })
+  const [atBottom, setAtBottom] = useState(startAtBottom)
+  const held = useRef({
+    following: startAtBottom,
+    scrollTop: 0,
+    anchor: null as HTMLElement | null,
+    offset: 0,
+  })
 
   const remember = useCallback((following: boolean) => {
     const scrollTop = viewport.current?.scrollTop ?? 0
@@ -56,10 +61,14 @@ export function useScroll(follow: boolean) {
     const observer = new ResizeObserver(settle)
     observer.observe(outer)
     observer.observe(inner)
+    // Content that shrinks and grows again within a frame drags the view up, which would pass for the reader's doing.
+    const rows = new MutationObserver(settle)
+    rows.observe(inner, { childList: true })
     outer.addEventListener('scroll', settle, { passive: true })
     outer.addEventListener('click', unfold)
     return () => {
       observer.disconnect()
+      rows.disconnect()
       outer.removeEventListener('scroll', settle)
       outer.removeEventListener('click', unfold)
     }
