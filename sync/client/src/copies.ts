@@ -1,10 +1,11 @@
 import { Copy } from './copy.ts'
 import type { Journal } from './journal.ts'
-import { type Budget, isFull, type Store } from './store.ts'
+import { type Budget, isFull, type Store, type StoredCopy } from './store.ts'
 import { Timer, type Timing } from './timing.ts'
 
 const BUDGET: Budget = { docs: 2_000, bytes: 256 * 2 ** 20 }
 const NOTHING: Budget = { docs: 0, bytes: 0 }
+const READ_AT_ONCE = 20
 /** How many copies that nobody wants stay in memory because the store would not take them. */
 const STRANDED = 200
 /** How stale a copy's time of last use may get before it is worth a write, in milliseconds. */
@@ -98,7 +99,7 @@ export class Copies {
   async #load(docs: string[]): Promise<void> {
     if (!docs.length) return
     for (const doc of docs) this.#loading.add(doc)
-    const found = await this.#parts.store.load(docs).catch(() => null)
+    const found = await this.#read(docs).catch(() => null)
     for (const [index, doc] of docs.entries()) {
       this.#loading.delete(doc)
       const held = this.#copies.get(doc)
@@ -111,6 +112,15 @@ export class Copies {
       if (stored && Date.now() - stored.head.used > USE_PRECISION) this.changed(doc)
       this.#parts.loaded(doc)
     }
+  }
+
+  /** In short transactions, so that new work can be stored in between. */
+  async #read(docs: string[]): Promise<(StoredCopy | null)[]> {
+    const found = []
+    for (let start = 0; start < docs.length; start += READ_AT_ONCE) {
+      found.push(...(await this.#parts.store.load(docs.slice(start, start + READ_AT_ONCE))))
+    }
+    return found
   }
 
   async #write(): Promise<boolean> {
