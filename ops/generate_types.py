@@ -7,7 +7,10 @@ from typing import Any
 from msgspec import inspect
 
 from plait.accounts import tokens
+from plait.blobs import uploads
 from plait.chats import shape as chats
+from plait.files import routes as files
+from plait.files import versions
 from plait.host import AnyCommand
 from plait.projects import shape as projects
 from plait.providers import routes as settings
@@ -80,6 +83,7 @@ def generated() -> dict[Path, str]:
         Effort=chats.Effort,
         Role=projects.Role,
     )
+    api.add(versions.Version, files.TurnDifference, uploads.Upload)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
     api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)
     return {

@@ -16,6 +16,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from plait.accounts import origins
 from plait.accounts import routes as accounts
 from plait.accounts.tokens import Session
+from plait.blobs import uploads
 from plait.chats import routes as chats
 from plait.files import routes as files
 from plait.host import AnyCommand, Host
@@ -71,9 +72,7 @@ def _described(app: Litestar) -> dict[str, Any]:
     schema["components"]["schemas"] |= named
     paths = schema["paths"]
     paths["/api/commands"]["post"]["requestBody"] = {"content": {"application/json": {"schema": command}}}
-    paths["/api/files/{id}/content"]["put"]["requestBody"] = {
-        "content": {"text/plain": {"schema": {"type": "string"}}}
-    }
+    paths["/api/files/{id}/content"]["put"]["requestBody"] = {"content": {"application/octet-stream": {}}}
     for path in paths.values():
         for operation in path.values():
             operation["responses"].pop("400", None)
@@ -126,6 +125,7 @@ def create_app(node: Node) -> Litestar:
             *accounts.ROUTES,
             *chats.ROUTES,
             *files.ROUTES,
+            *uploads.ROUTES,
             *providers.ROUTES,
         ],
         response_headers={"cache-control": "no-store"},

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, TypeVar, get_type_hints
 from uuid import UUID
 
 import msgspec
 
+from plait.node import Node
 from plait_sync import crash
-from plait_sync.engine import Engine
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -20,14 +20,14 @@ class Command(msgspec.Struct, tag_field="type", forbid_unknown_fields=True, omit
     id: UUID
 
 
-C = TypeVar("C", bound=Command)
-Handler = Callable[[C, Transaction, Person], Awaitable[None]]
-HANDLERS: dict[type[Command], Handler[Any]] = {}
+H = TypeVar("H", bound=Callable[..., Awaitable[None]])
+HANDLERS: dict[type[Command], Callable[[Command, Transaction, Person, Node], Awaitable[None]]] = {}
 
 
-def handles(handler: Handler[C]) -> Handler[C]:
-    """Registers a function for the type of its `command` parameter."""
-    HANDLERS[get_type_hints(handler)["command"]] = handler
+def handles(handler: H) -> H:
+    """Registers a function of `(command, tx, person)` for its command's type. It may take `node` as well."""
+    hints = get_type_hints(handler)
+    HANDLERS[hints["command"]] = handler if "node" in hints else lambda *arguments: handler(*arguments[:3])
     return handler
 
 
@@ -43,9 +43,9 @@ async def is_first(tx: Transaction, id: UUID, person: Person, body: bytes) -> bo
     return False
 
 
-async def execute(engine: Engine, person: Person, command: Command) -> None:
-    async with engine.transaction() as tx:
+async def execute(node: Node, person: Person, command: Command) -> None:
+    async with node.engine.transaction() as tx:
         if await is_first(tx, command.id, person, msgspec.json.encode(command)):
-            await HANDLERS[type(command)](command, tx, person)
+            await HANDLERS[type(command)](command, tx, person, node)
         crash.point("command.before_commit")
     crash.point("command.after_commit")

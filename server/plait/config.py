@@ -26,6 +26,9 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     model_context: Count = 128_000
     local_model: bool = True
 
+    max_upload_mb: Count = 100
+    version_seconds: Seconds = 300
+
     stall_seconds: Seconds = 120
     retry_seconds: Seconds = 1
     takeover_seconds: Seconds = 4

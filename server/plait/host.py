@@ -44,5 +44,5 @@ class Host:
             decoded: commands.Command = _decode(command)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise Refusal("invalid", f"The command is not valid: {error}") from None
-        await commands.execute(self._node.engine, person, decoded)
+        await commands.execute(self._node, person, decoded)
         return decoded.id

@@ -10,6 +10,7 @@ import asyncpg
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from plait.blobs.store import Blobs
 from plait.config import Config
 from plait.embedded.errors import SetupError
 from plait.embedded.postgres import Postgres
@@ -29,6 +30,7 @@ class Node(Struct):
     engine: Engine
     vault: Vault
     gateway: Gateway
+    blobs: Blobs
 
 
 @asynccontextmanager
@@ -58,7 +60,7 @@ async def open_node(config: Config, data: Path, use: Use) -> AsyncIterator[Node]
         pool = await _connect(url, embedded=config.database_url is None)
         stack.callback(pool.terminate)
         await migrate(pool)
-        node = Node(config, data, Engine(pool, url), vault, Gateway())
+        node = Node(config, data, Engine(pool, url), vault, Gateway(), Blobs(data / "blobs"))
         stack.push_async_callback(node.gateway.close)
         await stack.enter_async_context(running(node.engine.run()))
         yield node

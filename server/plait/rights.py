@@ -10,19 +10,20 @@ from plait_sync.frames import Person
 from plait_sync.problems import Refusal, not_found
 from plait_sync.session import Grant
 
-Kind = Literal["project", "chat", "file"]
+Kind = Literal["project", "chat", "file", "text"]
 
 _RANKS: tuple[Role, ...] = get_args(Role)
 _PROJECTS_OF: dict[Kind, str] = {
     "project": "(SELECT id, id AS project FROM projects)",
     "chat": "chats",
     "file": "files",
+    "text": "(SELECT id, project FROM files WHERE kind = 'text')",
 }
 _UUID = "([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _SHARED: dict[Kind, re.Pattern[str]] = {
     "project": re.compile(f"project:{_UUID}"),
     "chat": re.compile(rf"chat:{_UUID}|page:{_UUID}:\d+"),
-    "file": re.compile(f"file:{_UUID}"),
+    "text": re.compile(f"file:{_UUID}"),
 }
 
 
@@ -64,5 +65,5 @@ async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]
         roles = await _roles(sql, person, kind, list(ids.values()), hold=False) if ids else {}
         for doc, id in ids.items():
             if id in roles:
-                granted[doc] = Grant(kind == "file", kind == "file" and at_least(roles[id][1], "editor"))
+                granted[doc] = Grant(kind == "text", kind == "text" and at_least(roles[id][1], "editor"))
     return granted

@@ -18,6 +18,7 @@ from plait.agent import worker
 from plait.app import create_app
 from plait.config import Config
 from plait.embedded.errors import SetupError
+from plait.files import upkeep
 from plait.host import Host
 from plait.node import open_node, running
 from plait.providers import local
@@ -95,7 +96,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                 await stop.wait()
                 server.should_exit = True
 
-            loops = [stop_on_signal(), door.run(), local.run(node)]
+            loops = [stop_on_signal(), door.run(), local.run(node), upkeep.run(node)]
             async with running(*loops, *([worker.run(node)] if with_worker else [])):
                 await server.serve([listener])
 

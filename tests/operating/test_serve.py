@@ -2,6 +2,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,8 +17,14 @@ PLAIT = Path(sys.executable).with_name("plait")
 
 async def plait(*arguments, typed="", **env):
     env = {"PLAIT_LOCAL_MODEL": "false", **env}
-    run = lambda: subprocess.run(
-        [PLAIT, *arguments], capture_output=True, text=True, input=typed, env=env, start_new_session=True
+    run = partial(
+        subprocess.run,
+        [PLAIT, *arguments],
+        capture_output=True,
+        text=True,
+        input=typed,
+        env=env,
+        start_new_session=True,
     )
     return await asyncio.to_thread(run)
 

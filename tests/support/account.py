@@ -1,5 +1,6 @@
 """A person, acting through the public HTTP interface and the Python client."""
 
+import io
 from uuid import uuid4
 
 from plait_sync.client import Client
@@ -71,6 +72,38 @@ class Account:
         response = await self.request("GET", f"/api/files/{file}/content")
         assert response.ok, await response.text()
         return await response.text("utf-8")
+
+    async def upload(self, data):
+        id = str(uuid4())
+        chunk = (await self.call("POST", "/api/uploads", {"id": id, "size": len(data)}))["chunk_size"]
+        for offset in range(0, len(data), chunk):
+            piece = io.BytesIO(data[offset : offset + chunk])
+            assert (await self.request("PUT", f"/api/uploads/{id}?offset={offset}", data=piece)).ok
+        return id
+
+    async def upload_file(self, path, data, project=None):
+        file, upload = str(uuid4()), await self.upload(data)
+        await self.command(
+            "file.upload", file_id=file, project_id=project or self.project, path=path, upload_id=upload
+        )
+        return file
+
+    async def attachment(self, name, data):
+        """For `say(..., attachments=[...])`."""
+        return {"upload_id": await self.upload(data), "file_id": str(uuid4()), "name": name}
+
+    async def file_bytes(self, file, query=""):
+        async with self.workspace.http.get(
+            f"{self.workspace.url}/api/files/{file}/content{query}",
+            headers={"authorization": f"Bearer {self.token}"},
+        ) as response:
+            assert response.ok, await response.text()
+            return await response.read()
+
+    async def files(self, project=None):
+        """The project's file entries by id."""
+        async with Client(self.workspace.sync_url, self.token) as client:
+            return records(await client.open(f"project:{project or self.project}"), "files")
 
     async def say(self, chat, text, **fields):
         return await self.command("message.send", chat_id=chat, text=text, **fields)

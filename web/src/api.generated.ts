@@ -11,9 +11,12 @@ export interface Ref {
 }
 
 export interface Change {
-  action: "created" | "deleted" | "edited" | "outside"
+  action: "created" | "deleted" | "edited" | "moved" | "outside" | "restored"
   name: string
   file: string | null
+  versions: Array<number>
+  was: string | null
+  reverted: boolean
 }
 
 export interface Turn {
@@ -43,6 +46,11 @@ export interface Context {
   window: number
 }
 
+export interface AttachedFolder {
+  id: string
+  writable: boolean
+}
+
 export interface Head {
   project: string
   creator: Person
@@ -54,6 +62,8 @@ export interface Head {
   effort: "high" | "low" | "medium" | null
   plan: Array<PlanStep>
   context: Context | null
+  folder: string | null
+  folders: Array<AttachedFolder>
   titled: boolean
 }
 
@@ -108,10 +118,19 @@ export interface ChatEntry {
   archived: boolean
 }
 
+export interface BlobEntry {
+  size: number
+  version: number
+  reason: "binary" | "encoding" | "too_large"
+}
+
 export interface FileEntry {
   path: string
   created: number
+  kind: "blob" | "folder" | "text"
   trashed: boolean
+  trashed_with: string | null
+  blob: BlobEntry | null
 }
 
 export interface Membership {
@@ -170,6 +189,18 @@ export interface SelectionPart {
   file: string
   path: string
   spans: Array<[number, number, number]>
+  text: string
+  step: number
+  writer: number
+}
+
+export interface FilePart {
+  type: "file"
+  file: string
+  version: number
+  path: string
+  size: number
+  media_type: string
   text: string
   step: number
   writer: number
@@ -236,13 +267,34 @@ export interface SummaryPart {
   writer: number
 }
 
-export type Part = TextPart | ReasoningPart | SelectionPart | ToolPart | NoticePart | SummaryPart
+export type Part = TextPart | ReasoningPart | SelectionPart | FilePart | ToolPart | NoticePart | SummaryPart
 
 export type Span = [number, number, number]
 
 export type Effort = "high" | "low" | "medium"
 
 export type Role = "admin" | "editor" | "owner" | "viewer"
+
+export interface Version {
+  number: number
+  at: number
+  cause: "agent" | "restore" | "revert" | "typing" | "upload"
+  authors: Array<string>
+  size: number
+  is_text: boolean
+  diverged: boolean
+}
+
+export interface TurnDifference {
+  before: string | null
+  after: string | null
+}
+
+export interface Upload {
+  size: number
+  received: number
+  chunk_size: number
+}
 
 export interface Session {
   person: Person
@@ -389,6 +441,12 @@ export interface Selection {
   spans: Array<[number, number, number]>
 }
 
+export interface Attachment {
+  upload_id: string
+  file_id: string
+  name: string
+}
+
 export interface SendMessage {
   type: "message.send"
   id: string
@@ -396,6 +454,7 @@ export interface SendMessage {
   text: string
   draft?: SentDraft | null
   selection?: Selection | null
+  attachments?: Array<Attachment>
 }
 
 export interface EditMessage {
@@ -449,6 +508,24 @@ export interface CreateFile {
   file_id: string
   project_id: string
   path: string
+  kind?: "folder" | "text"
+}
+
+export interface UploadFile {
+  type: "file.upload"
+  id: string
+  file_id: string
+  project_id: string
+  path: string
+  upload_id: string
+}
+
+export interface ReplaceFile {
+  type: "file.replace"
+  id: string
+  file_id: string
+  upload_id: string
+  base?: number | null
 }
 
 export interface RenameFile {
@@ -456,6 +533,13 @@ export interface RenameFile {
   id: string
   file_id: string
   path: string
+}
+
+export interface MoveFile {
+  type: "file.move"
+  id: string
+  file_id: string
+  folder_id: string | null
 }
 
 export interface DeleteFile {
@@ -468,6 +552,29 @@ export interface RestoreFile {
   type: "file.restore"
   id: string
   file_id: string
+}
+
+export interface RestoreVersion {
+  type: "version.restore"
+  id: string
+  file_id: string
+  number: number
+}
+
+export interface RevertTurn {
+  type: "turn.revert"
+  id: string
+  chat_id: string
+  message_id: string
+  file_id?: string | null
+}
+
+export interface AttachFolder {
+  type: "chat.attach_folder"
+  id: string
+  chat_id: string
+  folder_id: string
+  access: "read" | "write" | null
 }
 
 export interface CreateProject {
@@ -499,4 +606,4 @@ export interface SetMember {
   role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
-export type Command = CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | RenameFile | DeleteFile | RestoreFile | CreateProject | RenameProject | AskAgain | SetMember
+export type Command = CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | CreateProject | RenameProject | AskAgain | SetMember

@@ -11,7 +11,8 @@ from plait.agent.claim import Work
 from plait.chats import turns
 from plait.chats.chat import AGENT
 from plait.chats.shape import Cause, Change, SelectionPart, TextPart
-from plait.files import tree
+from plait.files import tree, writing
+from plait.files.versions import Author
 from plait.models.conversation import Answered, Entry, Said, Text
 from plait_sync.client_ids import fresh_client_id
 from plait_sync.presence import Presence
@@ -57,8 +58,11 @@ async def apply(work: Work, selection: SelectionPart) -> Cause | None:
         answer.text_of(i, part) for i, part in enumerate(answer.parts()) if isinstance(part, TextPart)
     )
     # The white space at a selection's edges belongs to the document.
-    text.rewrite(*place, old[: len(old) - len(old.lstrip())] + written.strip() + old[len(old.rstrip()) :])
-    turns.note_change(turn, Change("edited", selection.path, selection.file))
+    new = old[: len(old) - len(old.lstrip())] + written.strip() + old[len(old.rstrip()) :]
+    version = await writing.edit(
+        chat.tx, selection.file, Author(AGENT, "agent"), lambda it: it.rewrite(*place, new)
+    )
+    turns.note_change(turn, Change("edited", selection.path, selection.file, [version]))
     return None
 
 

@@ -13,7 +13,7 @@ from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
 from plait.agent.tools import calls
 from plait.chats import turns
 from plait.chats.chat import Chat
-from plait.chats.shape import Cause, Turn
+from plait.chats.shape import Cause, SelectionPart, Turn
 from plait.node import Node
 from plait_sync import crash
 from plait_sync.database import UNAVAILABLE
@@ -107,7 +107,7 @@ async def _begin_answer(chat: Chat, turn: Turn) -> bool:
     for post in await chat.unread():
         post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
         post.save()
-        if post.message.parts > 1:
+        if post.part(0, SelectionPart):
             turn.rewrites.append(post.ref)
         else:
             turn.asked = True

@@ -7,7 +7,7 @@ import msgspec
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Span, TextPart
+from plait.chats.shape import FilePart, Span, TextPart
 from plait_sync.frames import DocId, Person
 from plait_sync.text import SharedText
 
@@ -42,6 +42,10 @@ async def is_unsent(chat: Chat, person: Person, draft: SentDraft, text: str) -> 
 async def take_back(chat: Chat, post: Post) -> None:
     """Removes an unread message, and puts its text at the end of its author's draft."""
     draft = SharedText(await chat.tx.open(doc_of(post.message.author.id, chat.id), create=True))
-    text = "".join(part.text for part in post.parts() if isinstance(part, TextPart))
+    # Attachments are files of the project by now, so the draft refers to them.
+    files = [f"`{part.path}`" for part in post.parts() if isinstance(part, FilePart)]
+    text = " ".join(
+        [*(part.text for part in post.parts() if isinstance(part, TextPart) and part.text), *files]
+    )
     draft.append(f"\n\n{text}" if str(draft) else text)
     await chat.remove(post)

@@ -12,12 +12,15 @@ from plait.chats.commands import ChatCommand
 from plait.chats.pages import Post
 from plait.chats.shape import Part, SelectionPart, Span, TextPart, Turn
 from plait.commands import handles
+from plait.files import chat_folders
+from plait.node import Node
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
 
 MAX_TEXT_BYTES = 256 * 2**10
 MAX_UNREAD = 200
+MAX_ATTACHMENTS = 10
 _TITLE_CHARACTERS = 80
 
 
@@ -41,24 +44,31 @@ class SendMessage(ChatCommand, tag="message.send"):
     text: str
     draft: drafts.SentDraft | None = None
     selection: Selection | None = None
+    attachments: Annotated[list[chat_folders.Attachment], Meta(max_length=MAX_ATTACHMENTS)] = []
 
 
 @handles
-async def send_message(command: SendMessage, tx: Transaction, person: Person) -> None:
-    parts: list[Part] = [TextPart(text=_checked(command.text))]
+async def send_message(command: SendMessage, tx: Transaction, person: Person, node: Node) -> None:
+    text = _checked(command.text) if command.text.strip() or not command.attachments else ""
+    if command.selection and command.attachments:
+        raise Refusal("invalid", "A request to rewrite a selection cannot have attachments.")
+    uploaded = await chat_folders.read_uploads(tx.sql, node.blobs, person, command.attachments)
     async with editing(tx, person, command.chat_id) as chat:
-        if command.draft and not await drafts.is_unsent(chat, person, command.draft, command.text):
+        if command.draft and not await drafts.is_unsent(
+            chat, person, command.draft, text + "".join(str(a.file_id) for a in command.attachments)
+        ):
             return
         if len(await chat.unread()) >= MAX_UNREAD:
             raise Refusal("too_fast", f"{MAX_UNREAD} messages are waiting for the agent already.", retry=True)
-        if command.selection:
-            parts.insert(0, await _quote(chat, command.selection))
+        if chat.head.leaf is None and not chat.head.titled:
+            chat.listing["title"] = first_line(text or command.attachments[0].name)
+        parts: list[Part] = [await _quote(chat, command.selection)] if command.selection else []
+        for attachment, content in zip(command.attachments, uploaded, strict=True):
+            parts.append(await chat_folders.attach(chat, person, attachment, content))
         is_read_at_once = await turns.make_way(chat, command.id, person)
-        post = await chat.append(command.id, person, parts)
+        await chat.append(command.id, person, [*parts, TextPart(text=text)])
         if is_read_at_once:
             await turns.dispatch(chat)
-        if post.message.parent is None and not chat.head.titled:
-            chat.listing["title"] = first_line(command.text)
         chat.listing["archived"] = False
 
 

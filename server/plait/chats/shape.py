@@ -50,10 +50,15 @@ class Fork(Struct):
 
 
 class Change(Struct):
-    action: Literal["created", "edited", "deleted", "outside"]
+    action: Literal["created", "edited", "moved", "deleted", "restored", "outside"]
     name: str
     """The file's path, or the tool that acted outside Plait."""
     file: UUID | None = None
+    versions: list[int] = []
+    """The file's versions that the turn made."""
+    was: str | None = None
+    """The path before the turn moved it."""
+    reverted: bool = False
 
 
 class Turn(Struct):
@@ -91,6 +96,11 @@ class Context(Struct):
     window: int
 
 
+class AttachedFolder(Struct):
+    id: UUID
+    writable: bool
+
+
 class Head(Struct):
     project: UUID
     creator: Person
@@ -104,6 +114,9 @@ class Head(Struct):
     effort: Effort | None = None
     plan: list[PlanStep] = []
     context: Context | None = None
+    folder: UUID | None = None
+    """The working folder, made when the chat first needs it."""
+    folders: list[AttachedFolder] = []
     titled: bool = False
     """Whether a title has been set by a person or asked of a model."""
 
@@ -175,6 +188,16 @@ class SelectionPart(BasePart, tag="selection"):
     spans: list[Span]
 
 
+class FilePart(BasePart, tag="file"):
+    """An attachment, as it was when sent."""
+
+    file: UUID
+    version: int
+    path: str
+    size: int
+    media_type: str
+
+
 class Option(Struct):
     label: str
     description: str = ""
@@ -235,4 +258,4 @@ class SummaryPart(BasePart, tag="summary"):
     part: int
 
 
-Part = TextPart | ReasoningPart | SelectionPart | ToolPart | NoticePart | SummaryPart
+Part = TextPart | ReasoningPart | SelectionPart | FilePart | ToolPart | NoticePart | SummaryPart

@@ -3,6 +3,8 @@
 import time
 from uuid import UUID, uuid4
 
+from msgspec.structs import replace
+
 from plait import jobs
 from plait.chats import drafts
 from plait.chats.chat import AGENT, Chat
@@ -104,10 +106,19 @@ async def interrupt(chat: Chat, turn: Turn, answer: Post) -> None:
 
 
 def note_change(turn: Turn, change: Change) -> None:
-    """A file is listed once, as created if this turn made it and it is still there."""
-    listed = [old for old in turn.changes if change.file and old.file == change.file]
-    if not listed or change.action == "deleted":
-        turn.changes = [*(old for old in turn.changes if old not in listed), change]
+    """A file is listed once, by what reverting the turn would have to undo."""
+    old = next((old for old in turn.changes if change.file and old.file == change.file), None)
+    if old is None:
+        turn.changes.append(replace(change))
+        return
+    old.name, old.was = change.name, old.was or change.was
+    old.versions = sorted({*old.versions, *change.versions})
+    if (
+        change.action == "deleted"
+        or old.action == "deleted"
+        or (old.action, change.action) == ("moved", "edited")
+    ):
+        old.action = change.action if change.action != "restored" else "edited"
 
 
 def end_call(answer: Post, index: int, call: ToolPart, status: ToolStatus, result: str) -> None:

@@ -1,19 +1,30 @@
-"""A project's files by path. Paths that differ only in letter case are the same path."""
+"""A project's folder tree. Rows decide, and the project's index shows them; its lock covers the whole tree."""
 
 import time
-import unicodedata
 from itertools import count
 from pathlib import PurePosixPath
-from uuid import UUID
+from typing import NamedTuple
+from uuid import UUID, uuid4
 
+from plait.files import paths
 from plait.projects import indexes
-from plait.projects.shape import FileEntry
-from plait_sync.problems import Refusal
+from plait.projects.shape import FileEntry, FileKind
+from plait_sync.database import Pool, Sql
+from plait_sync.problems import Refusal, not_found
 from plait_sync.text import SharedText
 from plait_sync.transaction import Transaction
 
-MAX_PATH_CHARACTERS = 500
-MAX_TEXT_BYTES = 8 * 2**20
+_COLUMNS = "id, project, path, kind, trashed"
+# "0" follows "/", so this is a range of the index, and a path's own characters mean nothing special.
+_BELOW = "project = $1 AND NOT trashed AND folded_path > $2::text || '/' AND folded_path < $2::text || '0'"
+
+
+class File(NamedTuple):
+    id: UUID
+    project: UUID
+    path: str
+    kind: FileKind
+    trashed: bool
 
 
 def doc_of(file: UUID) -> str:
@@ -24,75 +35,143 @@ async def text_of(tx: Transaction, file: UUID) -> SharedText:
     return SharedText(await tx.open(doc_of(file)))
 
 
-def check_size(text: str) -> None:
-    if len(text.encode()) > MAX_TEXT_BYTES:
-        raise Refusal("too_large", f"A text file holds up to {MAX_TEXT_BYTES // 2**20} MB.")
+async def get(sql: Pool | Sql, id: UUID) -> File:
+    row = await sql.fetchrow(f"SELECT {_COLUMNS} FROM files WHERE id = $1", id)
+    if row is None:
+        raise not_found()
+    return File(*row)
 
 
-def clean_path(path: str) -> str:
-    names = [name.strip() for name in unicodedata.normalize("NFC", path).split("/")]
-    cleaned = "/".join(name for name in names if name not in ("", "."))
-    if not cleaned or len(cleaned) > MAX_PATH_CHARACTERS:
-        raise Refusal("invalid", f"A file's path needs 1 to {MAX_PATH_CHARACTERS} characters.")
-    if ".." in names or any(unicodedata.category(character) == "Cc" for character in cleaned):
-        raise Refusal(
-            "invalid", "A file's path cannot hold `..` as a folder, a line break or a control character."
-        )
-    return cleaned
-
-
-async def find(tx: Transaction, project: UUID, path: str) -> tuple[UUID, str] | None:
-    row = await tx.sql.fetchrow(
-        "SELECT id, path FROM files WHERE project = $1 AND folded_path = $2 AND NOT trashed",
-        project,
-        clean_path(path).casefold(),
+async def find(sql: Pool | Sql, project: UUID, path: str) -> File | None:
+    row = await sql.fetchrow(
+        f"SELECT {_COLUMNS} FROM files WHERE project = $1 AND folded_path = $2 AND NOT trashed",
+        *(project, paths.clean(path).casefold()),
     )
-    return None if row is None else (row[0], row[1])
+    return None if row is None else File(*row)
 
 
-async def paths(tx: Transaction, project: UUID) -> list[tuple[UUID, str]]:
-    rows = await tx.sql.fetch(
-        "SELECT id, path FROM files WHERE project = $1 AND NOT trashed ORDER BY folded_path", project
+async def below(sql: Pool | Sql, project: UUID, folder: str | None = None) -> list[File]:
+    """Everything in a folder or in the project, at any depth, by path."""
+    where, arguments = (_BELOW, [folder.casefold()]) if folder else ("project = $1 AND NOT trashed", [])
+    rows = await sql.fetch(
+        f"SELECT {_COLUMNS} FROM files WHERE {where} ORDER BY folded_path", project, *arguments
     )
-    return [(id, path) for id, path in rows]
+    return [File(*row) for row in rows]
+
+
+async def in_trash(sql: Pool | Sql, project: UUID) -> list[File]:
+    rows = await sql.fetch(
+        f"SELECT {_COLUMNS} FROM files WHERE project = $1 AND trashed ORDER BY path", project
+    )
+    return [File(*row) for row in rows]
 
 
 async def _free_path(tx: Transaction, project: UUID, path: str, file: UUID) -> str:
-    """Two devices can pick one path while offline, and both files must stay."""
-    await indexes.files(tx, project)  # its lock keeps the path free until the commit
-    wanted = PurePosixPath(clean_path(path))
+    """Makes the folders above a path, and numbers a name that is taken: two offline devices can pick the same."""
+    await indexes.files(tx, project)
+    *folders, name = paths.clean(path).split("/")
+    above = ""
+    for folder in folders:
+        for number in count(1):
+            candidate = above + (folder if number == 1 else f"{folder} {number}")
+            found = await find(tx.sql, project, candidate)
+            if found is None:
+                await _insert(tx, project, uuid4(), candidate, "folder")
+            elif found.id == file:
+                if found.kind == "folder":
+                    raise Refusal(
+                        "conflict", "A folder cannot move into itself or into a folder that it holds."
+                    )
+                continue
+            elif found.kind != "folder":
+                continue
+            above = f"{found.path if found else candidate}/"
+            break
+    wanted = PurePosixPath(name)
     for number in count(1):
-        candidate = str(wanted if number == 1 else wanted.with_name(f"{wanted.stem} {number}{wanted.suffix}"))
-        taken = await find(tx, project, candidate)
-        if taken is None or taken[0] == file:
+        candidate = above + (name if number == 1 else f"{wanted.stem} {number}{wanted.suffix}")
+        taken = await find(tx.sql, project, candidate)
+        if taken is None or taken.id == file:
             break
     return candidate
 
 
-async def create(tx: Transaction, project: UUID, file: UUID, path: str) -> str:
-    path = await _free_path(tx, project, path, file)
+async def _insert(tx: Transaction, project: UUID, id: UUID, path: str, kind: FileKind) -> None:
     if not await tx.sql.fetchval(
-        "INSERT INTO files VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING 1",
-        *(file, project, path, path.casefold()),
+        "INSERT INTO files VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1",
+        *(id, project, path, path.casefold(), kind),
     ):
         raise Refusal("conflict", "This file id is taken. Choose a new one.")
-    await tx.open(doc_of(file), create=True)
-    (await indexes.files(tx, project))[file] = FileEntry(path, time.time())
-    return path
+    (await indexes.files(tx, project))[id] = FileEntry(path, time.time(), kind)
 
 
-async def place(
-    tx: Transaction, project: UUID, file: UUID, *, path: str | None = None, trashed: bool | None = None
-) -> None:
-    """Moves a file, to or from the trash too. Its text stays open to edits that are still on their way."""
-    entries = await indexes.files(tx, project)
-    entry = entries[file]
-    entry.trashed = entry.trashed if trashed is None else trashed
-    entry.path = entry.path if path is None else clean_path(path)
-    if not entry.trashed:
-        entry.path = await _free_path(tx, project, entry.path, file)
-    await tx.sql.execute(
-        "UPDATE files SET path = $2, folded_path = $3, trashed = $4 WHERE id = $1",
-        *(file, entry.path, entry.path.casefold(), entry.trashed),
+async def create(tx: Transaction, project: UUID, id: UUID, path: str, kind: FileKind = "text") -> File:
+    path = await _free_path(tx, project, path, id)
+    await _insert(tx, project, id, path, kind)
+    if kind != "folder":
+        await tx.open(doc_of(id), create=True)
+    return File(id, project, path, kind, False)
+
+
+async def _locked(tx: Transaction, id: UUID) -> File:
+    await indexes.files(tx, (await get(tx.sql, id)).project)
+    return await get(tx.sql, id)
+
+
+async def _update(tx: Transaction, top: File, files: list[File], path: str, *, trashed: bool) -> File:
+    """Puts `top` at `path`, with `files` below it as they were."""
+    entries, rows = await indexes.files(tx, top.project), []
+    for file in [top, *files]:
+        entry = entries[file.id]
+        entry.path = paths.clean("/".join([path, *file.path.split("/")[top.path.count("/") + 1 :]]))
+        entry.trashed, entry.trashed_with = trashed, top.id if trashed and file is not top else None
+        entries[file.id] = entry
+        rows.append((file.id, entry.path, entry.path.casefold(), trashed, entry.trashed_with))
+    await tx.sql.executemany(
+        "UPDATE files SET path = $2, folded_path = $3, trashed = $4, trashed_with = $5 WHERE id = $1", rows
     )
-    entries[file] = entry
+    return top._replace(path=path, trashed=trashed)
+
+
+async def move(tx: Transaction, id: UUID, path: str) -> File:
+    file = await _locked(tx, id)
+    if file.trashed:
+        raise Refusal("conflict", f"{file.path} is in the trash. Restore it first.")
+    path = await _free_path(tx, file.project, path, id)
+    return await _update(tx, file, await below(tx.sql, file.project, file.path), path, trashed=False)
+
+
+async def move_into(tx: Transaction, id: UUID, folder_id: UUID | None) -> File:
+    """The folder is named by its id, so the move follows it wherever it has gone meanwhile."""
+    file = await _locked(tx, id)
+    name = file.path.rpartition("/")[2]
+    if folder_id is None:
+        return await move(tx, id, name)
+    folder = await get(tx.sql, folder_id)
+    if folder.project != file.project:
+        raise not_found()
+    if folder.kind != "folder" or folder.trashed:
+        raise Refusal("conflict", f"{folder.path} is not a folder, or is in the trash.")
+    return await move(tx, id, f"{folder.path}/{name}")
+
+
+async def trash(tx: Transaction, id: UUID) -> File:
+    """A text in the trash stays open to edits that are still on their way."""
+    file = await _locked(tx, id)
+    if file.trashed:
+        return file
+    return await _update(tx, file, await below(tx.sql, file.project, file.path), file.path, trashed=True)
+
+
+async def restore(tx: Transaction, id: UUID) -> File:
+    file = await _locked(tx, id)
+    if not file.trashed:
+        return file
+    rows = await tx.sql.fetch(
+        f"SELECT {_COLUMNS} FROM files WHERE trashed_with IN ($1, (SELECT trashed_with FROM files WHERE id = $1))",
+        id,
+    )
+    inside = [
+        other for row in rows if (other := File(*row)).id != id and paths.is_within(other.path, file.path)
+    ]
+    return await _update(tx, file, inside, await _free_path(tx, file.project, file.path, id), trashed=False)

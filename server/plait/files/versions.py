@@ -1,63 +1,182 @@
-"""Versions of a file that were handed out, so that text edited elsewhere can be merged back from them."""
+"""A file's history. Every write by the server makes a version, after one for whatever people typed before it."""
 
 import asyncio
 import hashlib
-from uuid import UUID, uuid5
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+from uuid import UUID
 
-from plait import commands, rights
+from msgspec import Struct
+
+from plait.blobs.store import Blob
 from plait.files import tree
-from plait_sync import text
+from plait.files.contents import Binary, Content
+from plait.projects import indexes
+from plait.projects.shape import BlobEntry
+from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
-from plait_sync.engine import Engine
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
+from plait_sync.text import SharedText
+from plait_sync.transaction import Transaction
+from plait_sync.updates import EMPTY_UPDATE, decode_vector
 
-KEPT_PER_FILE = 200
+Cause = Literal["typing", "upload", "agent", "restore", "revert"]
+_NO_TEXT = hashlib.sha256().digest()
 
 
-async def _keep(sql: Pool | Sql, file: UUID, version: str, state: bytes) -> None:
-    await sql.execute(
-        """WITH old AS (
-            DELETE FROM file_versions WHERE file = $1 AND version <> $2 AND version IN (
-                SELECT version FROM file_versions WHERE file = $1 ORDER BY used DESC OFFSET $4))
-        INSERT INTO file_versions VALUES ($1, $2, $3) ON CONFLICT (file, version) DO UPDATE SET used = now()""",
-        *(file, version, state, KEPT_PER_FILE),
+class Version(Struct):
+    number: int
+    at: float
+    cause: Cause
+    authors: list[str]
+    size: int
+    is_text: bool
+    diverged: bool
+    """Whether it was made from an older version than the one before it, whose changes it therefore lacks."""
+
+
+class Author(NamedTuple):
+    person: Person
+    cause: Cause
+    own_versions: Sequence[int] = ()
+    """Versions of the same piece of work. If nobody has typed since the last, a write replaces that one."""
+
+
+class Snapshot(NamedTuple):
+    """A file at one moment, from which a change can be merged back."""
+
+    content: Content
+    state: bytes
+    version: int
+    """For a binary file, the version that this is."""
+
+
+async def newest(sql: Pool | Sql, file: UUID) -> int:
+    number: int = await sql.fetchval(
+        "SELECT coalesce(max(number), 0) FROM file_versions WHERE file = $1", file
     )
+    return number
 
 
-async def read(engine: Engine, person: Person, file: UUID) -> tuple[str, str]:
-    """A file's text and the name of that version."""
-    async with engine.reading() as tx:
-        await rights.require(tx.sql, person, "file", file, "viewer")
-        doc = await tx.open(tree.doc_of(file))
-        content, state, version = (
-            str(text.SharedText(doc)),
+async def listed(sql: Pool | Sql, file: UUID, before: int | None, limit: int) -> list[Version]:
+    rows = await sql.fetch(
+        """SELECT number, extract(epoch FROM at)::float, cause, authors, size, blob IS NULL, diverged
+        FROM file_versions WHERE file = $1 AND number < coalesce($2, number + 1) ORDER BY number DESC LIMIT $3""",
+        *(file, before, limit),
+    )
+    return [Version(*row) for row in rows]
+
+
+async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
+    """Version 0 is the empty text that every file starts as."""
+    if number == 0:
+        return Snapshot("", EMPTY_UPDATE, 0)
+    row = await sql.fetchrow(
+        "SELECT state, blob, size, reason FROM file_versions WHERE file = $1 AND number = $2::bigint",
+        file,
+        number,
+    )
+    if row is None:
+        raise Refusal("not_found", f"The file has no version {number}.")
+    state, blob, size, reason = row
+    if blob:
+        return Snapshot(Binary(Blob(blob, size), reason), EMPTY_UPDATE, number)
+    return await asyncio.to_thread(of_state, state, number)
+
+
+def of_state(state: bytes, version: int = 0) -> Snapshot:
+    return Snapshot(str(SharedText(new_doc(state))), state, version)
+
+
+async def current(tx: Transaction, id: UUID) -> Snapshot:
+    file = await tree.get(tx.sql, id)
+    if file.kind == "folder":
+        raise Refusal("invalid", f"{file.path} is a folder.")
+    if file.kind == "blob":
+        return await load(tx.sql, id, await newest(tx.sql, id))
+    doc = await tx.open(tree.doc_of(id))
+    return Snapshot(str(SharedText(doc)), doc.get_update(), 0)
+
+
+async def note_typing(tx: Transaction, file: UUID) -> None:
+    """Makes a version of what devices have written since the last one, if they have."""
+    doc_id = tree.doc_of(file)
+    doc = await tx.open(doc_id)
+    last = await tx.sql.fetchrow(
+        "SELECT digest, vector FROM file_versions WHERE file = $1 AND blob IS NULL ORDER BY number DESC LIMIT 1",
+        file,
+    )
+    digest, vector = last or (_NO_TEXT, b"\0")
+    if hashlib.sha256(str(SharedText(doc)).encode()).digest() != digest:
+        known = decode_vector(vector)
+        writers = [
+            client for client, clock in decode_vector(doc.get_state()).items() if clock > known.get(client, 0)
+        ]
+        names = await tx.sql.fetch(
+            """SELECT DISTINCT name FROM document_authors JOIN people ON id = person::uuid
+            WHERE doc = $1 AND client = ANY($2) ORDER BY name""",
+            *(doc_id, writers),
+        )
+        await _add_text(tx, file, await newest(tx.sql, file) + 1, "typing", [name for (name,) in names])
+
+
+async def add_text(tx: Transaction, file: UUID, author: Author) -> int:
+    """Makes a version of the open document. Call `note_typing` before changing it."""
+    number = await newest(tx.sql, file)
+    replaces = number in author.own_versions and await tx.sql.fetchval(
+        "DELETE FROM file_versions WHERE file = $1 AND number = $2 AND blob IS NULL RETURNING 1", file, number
+    )
+    number += not replaces
+    await _add_text(tx, file, number, author.cause, [author.person.name])
+    return number
+
+
+async def _add_text(tx: Transaction, file: UUID, number: int, cause: Cause, authors: list[str]) -> None:
+    doc = await tx.open(tree.doc_of(file))
+    data = str(SharedText(doc)).encode()
+    await tx.sql.execute(
+        """INSERT INTO file_versions (file, number, cause, authors, size, digest, state, vector)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
+        *(
+            file,
+            number,
+            cause,
+            authors,
+            len(data),
+            hashlib.sha256(data).digest(),
             doc.get_update(),
-            tx.head(tree.doc_of(file)).cursor,
-        )
-    await _keep(engine.pool, file, version, state)
-    return content, version
-
-
-async def write(engine: Engine, person: Person, file: UUID, content: str, base: str | None) -> str:
-    """Merges in the difference from version `base`, or from the present text, and names the text as written.
-
-    The same text from the same version is one command, so a retry adds nothing.
-    """
-    await rights.require(engine.pool, person, "file", file, "editor")
-    base = base or (await read(engine, person, file))[1]
-    state = await engine.pool.fetchval(
-        "SELECT state FROM file_versions WHERE file = $1 AND version = $2", file, base
+            doc.get_state(),
+        ),
     )
-    if state is None:
-        raise Refusal(
-            "conflict", "If-Match names no version that is kept. Get the file again and redo the change."
-        )
-    merged = await asyncio.to_thread(text.merge, state, content)
-    id = uuid5(file, f"{person.id} {base} {hashlib.sha256(content.encode()).hexdigest()}")
-    async with engine.transaction() as tx:
-        if await commands.is_first(tx, id, person, b""):
-            await rights.require(tx.sql, person, "file", file, "editor")
-            (await tx.open(tree.doc_of(file))).apply_update(merged.update)
-            await _keep(tx.sql, file, id.hex, merged.state)
-    return id.hex
+    await _show(tx, file, None)
+
+
+async def add_binary(tx: Transaction, file: UUID, content: Binary, author: Author, *, diverged: bool) -> int:
+    number = await newest(tx.sql, file) + 1
+    await tx.sql.execute(
+        """INSERT INTO file_versions (file, number, cause, authors, size, blob, reason, diverged)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
+        *(
+            file,
+            number,
+            author.cause,
+            [author.person.name],
+            content.blob.size,
+            content.blob.id,
+            content.reason,
+        ),
+        diverged,
+    )
+    await _show(tx, file, BlobEntry(content.blob.size, number, content.reason))
+    return number
+
+
+async def _show(tx: Transaction, id: UUID, blob: BlobEntry | None) -> None:
+    file = await tree.get(tx.sql, id)
+    if blob or file.kind != "text":
+        entries = await indexes.files(tx, file.project)
+        entry = entries[id]
+        entry.kind, entry.blob = "blob" if blob else "text", blob
+        entries[id] = entry
+        await tx.sql.execute("UPDATE files SET kind = $2 WHERE id = $1", id, entry.kind)

@@ -81,23 +81,6 @@ CREATE TABLE tool_results (
 );
 CREATE INDEX ON tool_results (chat);
 
-CREATE TABLE files (
-    id uuid PRIMARY KEY,
-    project uuid NOT NULL REFERENCES projects,
-    path text NOT NULL,
-    folded_path text NOT NULL,
-    trashed boolean NOT NULL DEFAULT false
-);
-CREATE UNIQUE INDEX ON files (project, folded_path) WHERE NOT trashed;
-
-CREATE TABLE file_versions (
-    file uuid NOT NULL REFERENCES files,
-    version text NOT NULL,
-    state bytea NOT NULL,
-    used timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (file, version)
-);
-
 CREATE TABLE providers (
     id text PRIMARY KEY,
     name text NOT NULL,

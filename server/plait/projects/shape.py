@@ -10,10 +10,12 @@
 """
 
 from typing import Literal
+from uuid import UUID
 
 from msgspec import Struct
 
 Role = Literal["viewer", "editor", "admin", "owner"]
+FileKind = Literal["text", "blob", "folder"]
 
 
 class Project(Struct):
@@ -33,10 +35,22 @@ class ChatEntry(Struct):
     archived: bool = False
 
 
+class BlobEntry(Struct):
+    size: int
+    version: int
+    reason: Literal["binary", "encoding", "too_large"]
+    """Why it does not open as text."""
+
+
 class FileEntry(Struct):
     path: str
+    """Every folder above a file that is not in the trash has an entry of its own."""
     created: float
+    kind: FileKind = "text"
     trashed: bool = False
+    trashed_with: UUID | None = None
+    """The folder whose deletion took it along."""
+    blob: BlobEntry | None = None
 
 
 class Membership(Struct):

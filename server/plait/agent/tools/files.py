@@ -10,7 +10,7 @@ from plait.agent.claim import Work
 from plait.agent.tools.results import PIECE_CHARACTERS
 from plait.agent.tools.tool import Arguments, Outcome, ToolError, tool
 from plait.chats.shape import Change
-from plait.files import tree
+from plait.files import contents, tree
 
 Path = Annotated[str, Meta(description="The file's path in the project, such as notes/plan.md.")]
 
@@ -20,10 +20,10 @@ def _link(id: UUID, path: str) -> str:
 
 
 async def _existing(work: Work, path: str) -> tuple[UUID, str]:
-    found = await tree.find(work.chat.tx, work.chat.head.project, path)
+    found = await tree.find(work.chat.tx.sql, work.chat.head.project, path)
     if found is None:
         raise ToolError(f"There is no file at {path!r}. Call list_files to see what there is.")
-    return found
+    return found.id, found.path
 
 
 class ListFiles(Arguments):
@@ -33,8 +33,8 @@ class ListFiles(Arguments):
 @tool("reads")
 async def list_files(arguments: ListFiles, work: Work) -> Outcome:
     """List the paths of all the project's files."""
-    files = await tree.paths(work.chat.tx, work.chat.head.project)
-    return Outcome("\n".join(path for _, path in files) or "The project has no files.")
+    files = await tree.below(work.chat.tx.sql, work.chat.head.project)
+    return Outcome("\n".join(file.path for file in files) or "The project has no files.")
 
 
 class ReadFile(Arguments):
@@ -73,10 +73,10 @@ async def create_file(arguments: CreateFile, work: Work) -> Outcome:
     """Create a text file, which people can open beside the chat and edit with you. Give it a descriptive name
     with an extension (.md for prose). It never overwrites: to change a file that exists, use edit_file."""
     tx, project, id = work.chat.tx, work.chat.head.project, uuid4()
-    if await tree.find(tx, project, arguments.path):
+    if await tree.find(tx.sql, project, arguments.path):
         raise ToolError(f"{arguments.path!r} exists. Change it with edit_file, or choose another path.")
-    tree.check_size(arguments.content)
-    path = await tree.create(tx, project, id, arguments.path)
+    contents.check_size(arguments.content)
+    path = (await tree.create(tx, project, id, arguments.path)).path
     (await tree.text_of(tx, id)).append(arguments.content)
     return Outcome(f"Created {_link(id, path)}.", Change("created", path, id))
 
@@ -107,7 +107,7 @@ async def edit_file(arguments: EditFile, work: Work) -> Outcome:
         raise ToolError(f"That passage is not in {path}; someone may have changed it. Read the file again.")
     if old and current.find(old, start + 1) >= 0:
         raise ToolError(f"That passage occurs more than once in {path}. Include more of the text around it.")
-    tree.check_size(current[:start] + new + current[start + len(old) :])
+    contents.check_size(current[:start] + new + current[start + len(old) :])
     text.rewrite(start, start + len(old), new)
     return Outcome(f"Edited {_link(id, path)}.", Change("edited", path, id))
 
@@ -125,5 +125,5 @@ async def _version(arguments: DeleteFile, work: Work) -> str:
 async def delete_file(arguments: DeleteFile, work: Work) -> Outcome:
     """Move a file to the trash, from where people can restore it. A person is asked to approve this first."""
     id, path = await _existing(work, arguments.path)
-    await tree.place(work.chat.tx, work.chat.head.project, id, trashed=True)
+    await tree.trash(work.chat.tx, id)
     return Outcome(f"Moved {path} to the trash.", Change("deleted", path, id))

@@ -1,0 +1,1 @@
+"""Bytes that are not documents: uploads and binary files."""

@@ -1,0 +1,69 @@
+"""A chat's working folder, and the attachments that land in it."""
+
+from uuid import UUID, uuid4
+
+from msgspec import Struct
+
+from plait.blobs import uploads
+from plait.blobs.store import Blobs
+from plait.chats.chat import Chat
+from plait.chats.shape import FilePart
+from plait.files import contents, paths, tree, writing
+from plait.files.contents import Content
+from plait.files.tree import File
+from plait.files.versions import Author
+from plait.projects import indexes
+from plait_sync.database import Sql
+from plait_sync.frames import Person
+
+PARENT = "Chats"
+SCRATCH = ".scratch"
+"""The folder inside a working folder for what the agent needs only while it works."""
+_NAME_CHARACTERS = 40
+
+
+class Attachment(Struct, forbid_unknown_fields=True):
+    upload_id: UUID
+    file_id: UUID
+    name: str
+
+
+async def existing(chat: Chat) -> File | None:
+    folder = await tree.get(chat.tx.sql, chat.head.folder) if chat.head.folder else None
+    return None if folder is None or folder.trashed else folder
+
+
+async def working_folder(chat: Chat) -> File:
+    """Made at first need, and again if it has been put in the trash."""
+    if folder := await existing(chat):
+        return folder
+    title = str(chat.listing.get("title") or (await indexes.chats(chat.tx, chat.head.project))[chat.id].title)
+    name = paths.as_name(title[:_NAME_CHARACTERS].strip(". ").replace(".", " "))
+    folder = await tree.create(chat.tx, chat.head.project, uuid4(), f"{PARENT}/{name}", "folder")
+    chat.head.folder = folder.id
+    return folder
+
+
+async def read_uploads(
+    sql: Sql, blobs: Blobs, person: Person, attachments: list[Attachment]
+) -> list[Content]:
+    """Call it before taking any lock: the blob store may be across a network."""
+    return [
+        await contents.classify(
+            blobs, await uploads.finished(sql, person, attachment.upload_id), attachment.name
+        )
+        for attachment in attachments
+    ]
+
+
+async def attach(chat: Chat, person: Person, attachment: Attachment, content: Content) -> FilePart:
+    path = f"{(await working_folder(chat)).path}/{paths.as_name(attachment.name)}"
+    file = await tree.create(chat.tx, chat.head.project, attachment.file_id, path)
+    written = await writing.write(chat.tx, file.id, content, Author(person, "upload"))
+    return FilePart(
+        file=file.id,
+        version=written.version,
+        path=file.path,
+        size=contents.size_of(content),
+        media_type=paths.media_type(file.path),
+    )

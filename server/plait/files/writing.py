@@ -1,0 +1,74 @@
+"""The one way in for content from outside a document: uploads, the agent, scripts, restores and reverts."""
+
+import asyncio
+from collections.abc import Callable
+from typing import NamedTuple
+from uuid import UUID
+
+from plait.files import contents, tree, versions
+from plait.files.contents import Content
+from plait.files.versions import Author, Snapshot
+from plait_sync import text as texts
+from plait_sync.database import Pool, Sql
+from plait_sync.problems import Refusal
+from plait_sync.text import SharedText
+from plait_sync.transaction import Transaction
+
+READS_KEPT = 200
+
+
+class Written(NamedTuple):
+    version: int
+    state: bytes | None
+    """The text as it was written, before merging: the base for the same writer's next change."""
+    diverged: bool = False
+    """Whether it replaced a binary version that its writer had not seen. Both are in the history."""
+
+
+async def edit(tx: Transaction, file: UUID, author: Author, change: Callable[[SharedText], None]) -> int:
+    """Changes the present text, and returns the version that this makes."""
+    await versions.note_typing(tx, file)
+    text = await tree.text_of(tx, file)
+    change(text)
+    contents.check_size(str(text))
+    return await versions.add_text(tx, file, author)
+
+
+async def write(
+    tx: Transaction, id: UUID, content: Content, author: Author, base: Snapshot | None = None
+) -> Written:
+    """Text is merged as its difference from `base`, or from the present text. Other bytes become a new version."""
+    file = await tree.get(tx.sql, id)
+    if file.kind == "folder":
+        raise Refusal("invalid", f"{file.path} is a folder.")
+    doc = await tx.open(tree.doc_of(id))
+    await versions.note_typing(tx, id)
+    if isinstance(content, str):
+        contents.check_size(content)
+        state = base.state if base and isinstance(base.content, str) else doc.get_update()
+        merged = await asyncio.to_thread(texts.merge, state, content)
+        doc.apply_update(merged.update)
+        return Written(await versions.add_text(tx, id, author), merged.state)
+    if str(SharedText(doc)):
+        # Edits to the text may still be on their way, and would vanish behind the bytes.
+        raise Refusal(
+            "conflict", f"{file.path} is a text file, and this cannot replace it. {content.explanation}"
+        )
+    diverged = base is not None and base.version != await versions.newest(tx.sql, id)
+    return Written(await versions.add_binary(tx, id, content, author, diverged=diverged), None, diverged)
+
+
+async def remember_read(sql: Pool | Sql, file: UUID, name: str, state: bytes) -> None:
+    """Keeps a state under a name, for a writer who will come back with a change to it."""
+    await sql.execute(
+        """WITH old AS (
+            DELETE FROM file_reads WHERE file = $1 AND name <> $2 AND name IN (
+                SELECT name FROM file_reads WHERE file = $1 ORDER BY used DESC OFFSET $4))
+        INSERT INTO file_reads VALUES ($1, $2, $3) ON CONFLICT (file, name) DO UPDATE SET state = $3, used = now()""",
+        *(file, name, state, READS_KEPT),
+    )
+
+
+async def recall_read(sql: Pool | Sql, file: UUID, name: str) -> Snapshot | None:
+    state = await sql.fetchval("SELECT state FROM file_reads WHERE file = $1 AND name = $2", file, name)
+    return None if state is None else await asyncio.to_thread(versions.of_state, state)
