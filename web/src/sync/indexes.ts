@@ -64,13 +64,23 @@ export function useFiles(projectId: string): File[] {
     const files = new Map(stored)
     for (const command of pending) {
       if (command.type === 'file.create' && command.project_id === projectId && !files.has(command.file_id)) {
-        files.set(command.file_id, { path: command.path, created: device.now(), trashed: false })
+        files.set(command.file_id, {
+          path: command.path,
+          created: device.now(),
+          kind: 'text',
+          trashed: false,
+          trashed_with: null,
+          blob: null,
+        })
       }
       if (command.type === 'file.rename') patch(files, command.file_id, { path: command.path })
       if (command.type === 'file.delete') patch(files, command.file_id, { trashed: true })
       if (command.type === 'file.restore') patch(files, command.file_id, { trashed: false })
     }
-    return [...files].map(([id, file]) => ({ id, ...file })).sort((a, b) => a.path.localeCompare(b.path))
+    return [...files]
+      .filter(([, file]) => file.kind !== 'folder')
+      .map(([id, file]) => ({ id, ...file }))
+      .sort((a, b) => a.path.localeCompare(b.path))
   }, [stored, pending, projectId, device])
 }
 

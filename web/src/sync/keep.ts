@@ -27,7 +27,7 @@ export function keepRecent(device: Device<Command>, person: string): () => void 
       .map(([id]) => id)
     const files = projects
       .flatMap((id) => [...watcher.records<FileEntry>(`project:${id}`, 'files')])
-      .filter(([, file]) => !file.trashed)
+      .filter(([, file]) => file.kind === 'text' && !file.trashed)
       .sort(([, a], [, b]) => b.created - a.created)
     const pinned = chats.filter((id) => marks.get(id)?.pinned).slice(0, PINNED_CHATS)
 

@@ -1,4 +1,14 @@
-import { CircleStop, FilePen, FilePlus, FileX, Globe, Play, RefreshCw } from 'lucide-react'
+import {
+  CircleStop,
+  FileClock,
+  FilePen,
+  FilePlus,
+  FileSymlink,
+  FileX,
+  Globe,
+  Play,
+  RefreshCw,
+} from 'lucide-react'
 import { navigate } from 'wouter/use-browser-location'
 import type { Cause, Change, Message } from '../../api.generated'
 import { move } from '../../app/place'
@@ -74,7 +84,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
           <div className="mt-1 flex min-h-7 items-center gap-2 text-faint">
             <CircleStop aria-hidden className="size-3.5" />
             <span className="mr-1">{t.ended[status]}</span>
-            {status === 'stopped' && resume}
+            {status !== 'failed' && resume}
           </div>
         )
       )}
@@ -132,7 +142,14 @@ function Figures({ message: { model, usage } }: { message: Message }) {
   )
 }
 
-const CHANGE_ICONS = { created: FilePlus, edited: FilePen, deleted: FileX, outside: Globe }
+const CHANGE_ICONS = {
+  created: FilePlus,
+  edited: FilePen,
+  deleted: FileX,
+  moved: FileSymlink,
+  restored: FileClock,
+  outside: Globe,
+}
 
 function Changes({ changes }: { changes: Change[] }) {
   const t = useStrings()

@@ -8,7 +8,7 @@ export type Block =
   | { kind: 'tools' | 'question' | 'approval'; parts: [Placed<ToolPart>, ...Placed<ToolPart>[]] }
 
 function kindOf({ part }: Placed): Block['kind'] | null {
-  if (part.type === 'selection') return null
+  if (part.type === 'selection' || part.type === 'file') return null
   if (part.type !== 'tool') return part.type
   if (part.status === 'approval') return 'approval'
   if (part.status === 'question' || part.replies.length) return 'question'

@@ -71,6 +71,8 @@ export const useStrings = defineStrings(
     actions: {
       created: 'Created',
       edited: 'Edited',
+      moved: 'Moved',
+      restored: 'Restored',
       deleted: 'Moved to the trash',
       outside: 'Acted outside Plait',
     },
@@ -148,6 +150,8 @@ export const useStrings = defineStrings(
     actions: {
       created: 'Создан',
       edited: 'Изменён',
+      moved: 'Перемещён',
+      restored: 'Восстановлен',
       deleted: 'Перемещён в корзину',
       outside: 'Действие вне Plait',
     },
