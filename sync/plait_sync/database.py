@@ -37,12 +37,15 @@ async def open_pool(url: str) -> Pool:
     async def keep_as_is(_: object) -> None:
         """Nothing here changes session state, so the usual reset would be a wasted round trip."""
 
-    return await asyncpg.create_pool(
+    pool = await asyncpg.create_pool(
         url,
-        min_size=1,
+        # With a minimum, asyncpg logs a traceback for each try to reconnect during an outage.
+        min_size=0,
         max_size=10,
         max_inactive_connection_lifetime=30,
         command_timeout=60,
         server_settings=SETTINGS,
         reset=keep_as_is,
     )
+    await pool.execute("SELECT")
+    return pool
