@@ -243,7 +243,8 @@ export interface ToolPart {
   questions: Array<Question>
   replies: Array<Reply>
   by: Person | null
-  change: Change | null
+  changes: Array<Change>
+  image: string | null
   text: string
   step: number
   writer: number

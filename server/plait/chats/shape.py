@@ -240,7 +240,9 @@ class ToolPart(BasePart, tag="tool"):
     replies: list[Reply] = []
     by: Person | None = None
     """Who approved, denied, answered or cancelled."""
-    change: Change | None = None
+    changes: list[Change] = []
+    image: UUID | None = None
+    """The blob of an image that the model is shown with the result."""
 
 
 class NoticePart(BasePart, tag="notice"):

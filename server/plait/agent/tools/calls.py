@@ -5,15 +5,16 @@ Rights are checked by the loop before each call. Cancelling is the loop's too: t
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
 import structlog
 
 from plait import rights
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
-from plait.agent.tools import intents, results
+from plait.agent.tools import intents, places, results
 from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError
 from plait.chats import turns
 from plait.chats.pages import Post
@@ -27,6 +28,8 @@ MAX_OUTPUT_BYTES = 50 * 2**10
 
 logger = structlog.get_logger()
 
+T = TypeVar("T")
+
 
 class _Ended(Exception):
     def __init__(self, status: ToolStatus, result: str) -> None:
@@ -37,7 +40,7 @@ def recover(answer: Post) -> None:
     """Settles a call that an earlier worker left running."""
     for index, call in answer.last_calls():
         if call.status == "running":
-            if (tool := TOOLS.get(call.name)) and tool.effect == "repeatable":
+            if (tool := TOOLS.get(call.name)) and tool.effect != "outside":
                 call.status = "pending"
                 answer.put(index, call)
             else:
@@ -120,20 +123,29 @@ async def _run(claim: Claim, index: int) -> None:
             tool, arguments = _parse(call)
             await _check_approval(work, call, tool, arguments)
             call.started = time.time()
-            if tool.is_inside:
-                await _record(work, index, call, tool, await _limited(tool, arguments, work))
+            later = (
+                await _limited(tool, tool.run(arguments, work))
+                if tool.is_inside
+                else partial(tool.run, arguments)
+            )
+            if isinstance(later, Outcome):
+                await _record(work, index, call, tool, later)
                 crash.point("tool.before_commit")
                 return
             tail = await _start(claim, work, index, call, tool)
         crash.point("tool.after_intent")
-        outcome = await _limited(tool, arguments, Outside(work.answer.key(index), _capped(tail)))
+        outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
         crash.point("tool.after_effect")
         await tail.flush()
         async with claim.work() as work:
             await intents.close(work.chat, work.answer, index)
+            call = _call(work, index)
+            if not isinstance(outcome, Outcome):
+                await _check_approval(work, call, tool, arguments)
+                outcome = await _limited(tool, outcome(work))
             if tool.effect == "outside":
-                outcome = outcome._replace(change=Change("outside", tool.name))
-            await _record(work, index, _call(work, index), tool, outcome)
+                outcome = outcome._replace(changes=[Change("outside", tool.name)])
+            await _record(work, index, call, tool, outcome)
     except (ToolError, Refusal, _Ended) as error:
         status, result = (error.status, error.result) if isinstance(error, _Ended) else ("failed", str(error))
         async with claim.work() as work:
@@ -167,12 +179,12 @@ async def _check_approval(work: Work, call: ToolPart, tool: Tool, arguments: Arg
     raise _Ended("void", "Its target or its approver's rights changed after it was shown. It did not run.")
 
 
-async def _limited(tool: Tool, arguments: Arguments, context: Work | Outside) -> Outcome:
+async def _limited(tool: Tool, stage: Awaitable[T]) -> T:
     passed_on = (ToolError, Fenced, *((Refusal, *DATABASE_AWAY) if tool.is_inside else ()))
     doubt = "" if tool.is_inside else " It may have taken effect."
     try:
         async with asyncio.timeout(tool.seconds) as limit:
-            return await tool.run(arguments, context)
+            return await stage
     except Exception as error:
         if limit.expired():
             raise _Ended("timed_out", f"Stopped at its limit of {tool.seconds:g} s.{doubt}") from None
@@ -218,8 +230,9 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: O
         call.status, call.questions, call.started = "question", outcome.questions, None
         work.answer.put(index, call)
         return
-    call.change = outcome.change
-    if outcome.change:
-        turns.note_change(work.turn, outcome.change)
+    call.image = outcome.image
+    call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
+    for change in call.changes:
+        turns.note_change(work.turn, change)
     _taint(work.answer, tool)
     turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, outcome.result))

@@ -78,7 +78,7 @@ async def create_file(arguments: CreateFile, work: Work) -> Outcome:
     contents.check_size(arguments.content)
     path = (await tree.create(tx, project, id, arguments.path)).path
     (await tree.text_of(tx, id)).append(arguments.content)
-    return Outcome(f"Created {_link(id, path)}.", Change("created", path, id))
+    return Outcome(f"Created {_link(id, path)}.", [Change("created", path, id)])
 
 
 class EditFile(Arguments):
@@ -109,7 +109,7 @@ async def edit_file(arguments: EditFile, work: Work) -> Outcome:
         raise ToolError(f"That passage occurs more than once in {path}. Include more of the text around it.")
     contents.check_size(current[:start] + new + current[start + len(old) :])
     text.rewrite(start, start + len(old), new)
-    return Outcome(f"Edited {_link(id, path)}.", Change("edited", path, id))
+    return Outcome(f"Edited {_link(id, path)}.", [Change("edited", path, id)])
 
 
 class DeleteFile(Arguments):
@@ -126,4 +126,4 @@ async def delete_file(arguments: DeleteFile, work: Work) -> Outcome:
     """Move a file to the trash, from where people can restore it. A person is asked to approve this first."""
     id, path = await _existing(work, arguments.path)
     await tree.trash(work.chat.tx, id)
-    return Outcome(f"Moved {path} to the trash.", Change("deleted", path, id))
+    return Outcome(f"Moved {path} to the trash.", [Change("deleted", path, id)])

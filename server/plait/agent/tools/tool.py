@@ -1,17 +1,20 @@
 """How a tool is declared."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
+from uuid import UUID
 
 import msgspec
 
 from plait.agent.claim import Work
 from plait.chats.shape import Change, Question
+from plait.node import Node
 
 Effect = Literal["reads", "changes", "repeatable", "outside"]
 """
 reads, changes: works inside Plait, on `Work`. Its effect and its result commit together.
+    With slow work to do, it returns `Later`.
 repeatable: acts outside, on `Outside`, and is run again with the same key after a crash.
 outside: acts outside at most once. Its intent is recorded first.
 """
@@ -26,13 +29,23 @@ class Outside(NamedTuple):
     """The same for every attempt at one call."""
     output: Callable[[str], None]
     """Shows text on the card while the tool runs."""
+    node: Node
 
 
 class Outcome(NamedTuple):
     result: str = ""
-    change: Change | None = None
+    changes: Sequence[Change] = ()
     questions: list[Question] | None = None
     """Makes the call wait for a person's replies, which become its result."""
+    image: UUID | None = None
+    """The blob of an image that the model is shown with the result."""
+
+
+Commit = Callable[[Work], Awaitable[Outcome]]
+"""Makes a call's changes, in the transaction that records its result."""
+
+Later = Callable[[Outside], Awaitable[Outcome | Commit]]
+"""Runs with no lock or transaction held. It changes nothing itself, so after a crash the call starts over."""
 
 
 class ToolError(Exception):
@@ -43,7 +56,7 @@ class Tool(msgspec.Struct, kw_only=True):
     name: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Any, Any], Awaitable[Outcome]]
+    run: Callable[[Any, Any], Awaitable[Outcome | Later]]
     effect: Effect
     target: Callable[[Any, Work], Awaitable[str]] | None
     sends_data: bool
@@ -58,7 +71,7 @@ class Tool(msgspec.Struct, kw_only=True):
 
 TOOLS: dict[str, Tool] = {}
 
-F = TypeVar("F", bound=Callable[[Any, Any], Awaitable[Outcome]])
+F = TypeVar("F", bound=Callable[[Any, Any], Awaitable[Outcome | Later]])
 
 
 def tool(
