@@ -18,7 +18,7 @@ def respond(request):
     _, _, ending = request.messages[-1].text.partition(GO_ON)
     first = int(WORD.findall(f"{ending} ")[-1][0]) + 1 if ending else 0
     number = next(_requests)
-    return [Pace(0.03), ending + "".join(f"слово{index}😀{number} " for index in range(first, LENGTH))]
+    return [Pace(0.05), ending + "".join(f"слово{index}😀{number} " for index in range(first, LENGTH))]
 
 
 def is_start_of_answer(text):
