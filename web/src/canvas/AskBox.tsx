@@ -4,7 +4,7 @@ import { Button, IconButton } from '../ui/Button'
 import type { Running } from './Editor'
 import { ASK_KEY, askIsOpen, closeAsk, openAsk } from './editor/asking'
 import type { Span } from './editor/decorate'
-import { trimmedSelection } from './editor/formatting'
+import { selectedPassage } from './editor/formatting'
 import { shortcut } from './shortcut'
 import { useStrings } from './strings'
 
@@ -23,7 +23,7 @@ export function AskBox({
   }, [open])
 
   function ask(text: string) {
-    const passage = trimmedSelection(view.state)
+    const passage = selectedPassage(view.state)
     if (passage.from === passage.to) return
     setInstruction('')
     closeAsk(view, passage.to)

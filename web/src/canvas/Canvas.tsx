@@ -20,12 +20,10 @@ interface Props {
   onAsk(instruction: string, selection: Selection): void
 }
 
-const isGone = (state?: ReplicaState) => state?.problem?.code === 'not_found'
-
-function Unopened({ state }: { state?: ReplicaState }) {
+function Unopened({ state, gone }: { state?: ReplicaState; gone: boolean }) {
   const t = useStrings()
   const { link } = useStatus()
-  if (isGone(state)) return <Empty icon={FileX} title={t.gone} text={t.goneText} />
+  if (gone) return <Empty icon={FileX} title={t.gone} text={t.goneText} />
   if (state?.problem) return <Empty icon={FileWarning} title={t.failed} text={state.problem.message} />
   if (state?.checked && link === 'offline')
     return <Empty icon={CloudOff} title={t.offline} text={t.offlineText} />
@@ -38,7 +36,9 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
   const rights = useRights(projectId)
   const file = useFiles(projectId).find(({ id }) => id === fileId)
   const { replica, state } = useReplica(`file:${fileId}`)
-  const text = file && state?.ready && !isGone(state) ? state.doc.getText('content') : undefined
+  const index = useReplica(`project:${projectId}`).state
+  const gone = state?.problem?.code === 'not_found' || (!file && !!index?.synced)
+  const text = file && state?.ready && !gone ? state.doc.getText('content') : undefined
   const editable = rights.edit && !file?.trashed && !!state?.writable
   return (
     <section
@@ -77,7 +77,7 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
           }
         />
       ) : (
-        <Unopened state={state} />
+        <Unopened state={state} gone={gone} />
       )}
     </section>
   )

@@ -52,8 +52,9 @@ export function FindBar({ view, state }: Running) {
     view.dispatch({ effects: setSearchQuery.of(next) })
     if (!next.valid || parts.replace !== undefined) return
     const ahead = next.getCursor(view.state, from).next()
-    if (ahead.done) return
-    const selection = { anchor: ahead.value.from, head: ahead.value.to }
+    const match = ahead.done ? next.getCursor(view.state, 0, from).next() : ahead
+    if (match.done) return
+    const selection = { anchor: match.value.from, head: match.value.to }
     view.dispatch({ selection, effects: EditorView.scrollIntoView(selection.anchor) })
   }
 

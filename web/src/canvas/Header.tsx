@@ -73,8 +73,10 @@ export function Header({ file, replica, text, editable, onClose }: Props) {
           onClick={() => setRenaming(true)}
           className="-ml-1.5 flex h-8 min-w-0 items-center rounded-lg px-1.5 enabled:hover:bg-hover"
         >
-          <FileText aria-hidden className="mr-2 text-faint" />
-          <span className="shrink-[100] truncate text-faint">{path.slice(0, -name.length)}</span>
+          <FileText aria-hidden className="mr-2 text-faint max-sm:hidden" />
+          <span className="shrink-[100] truncate text-faint max-sm:hidden">
+            {path.slice(0, -name.length)}
+          </span>
           <span className="truncate font-medium">{name}</span>
         </button>
       )}

@@ -64,7 +64,7 @@ export function Toolbar({ view, state, undo, markdown }: Running & { markdown: b
   }
   return (
     <Base.Root aria-label={t.toolbar} className="flex shrink-0 items-center gap-1 border-b px-2.5">
-      <div className="flex min-w-0 flex-1 items-center gap-0.5 overflow-x-auto px-0.5 py-1 [scrollbar-width:none]">
+      <div className="flex min-w-0 flex-1 items-center gap-0.5 overflow-x-auto mask-r-from-[calc(100%-2rem)] py-1 pr-6 pl-0.5 [scrollbar-width:none]">
         {!state.readOnly && (
           <>
             <Tool

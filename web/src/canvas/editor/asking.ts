@@ -8,7 +8,7 @@ import {
   type Tooltip,
   tooltips,
 } from '@codemirror/view'
-import { trimmedSelection } from './formatting'
+import { selectedPassage } from './formatting'
 
 export const ASK_KEY = 'Mod-Enter'
 
@@ -24,7 +24,7 @@ export const askIsOpen = StateField.define<boolean>({
 })
 
 export const openAsk: Command = (view) => {
-  const { from, to } = trimmedSelection(view.state)
+  const { from, to } = selectedPassage(view.state)
   if (view.state.readOnly || from === to) return false
   view.dispatch({ effects: setOpen.of(true) })
   return true
@@ -40,9 +40,9 @@ export function closeAsk(view: EditorView, caret?: number) {
 
 /** The browser drops its own highlight when the focus moves into the box. */
 const passage = EditorView.decorations.compute([askIsOpen, 'selection', 'doc'], (state) => {
-  const { from, to } = state.selection.main
-  if (!state.field(askIsOpen) || from === to) return Decoration.none
-  return Decoration.set(Decoration.mark({ class: 'cm-asked' }).range(from, to))
+  if (!state.field(askIsOpen)) return Decoration.none
+  const { from, to } = selectedPassage(state)
+  return Decoration.set(from < to ? Decoration.mark({ class: 'cm-asked' }).range(from, to) : [])
 })
 
 /** Floats `host` under the selection, where a phone's own copy menu does not cover it. */

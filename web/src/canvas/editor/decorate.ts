@@ -130,11 +130,12 @@ class Pass {
     const lead = line.text.slice(0, mark.from - line.from)
     if (/[^\s>]/.test(lead)) return
     const indent = /(?:^\ufeff?|> ?)([ \t]*)$/.exec(lead)?.[1]?.length ?? 0
-    if (indent) this.inner.push(hidden.range(mark.from - indent, mark.from))
     const done = !!task && this.#state.sliceDoc(task.from, task.to) !== '[ ]'
     this.#lines(line, () => 'cm-item', { style: `--depth:${depth}` })
     if (done) this.#mark({ from: marker.to, to: line.to }, 'cm-done')
-    const editing = this.#touched({ from: marker.from, to: marker.to - 1 })
+    const editing = this.#touched({ from: mark.from - indent, to: marker.to - 1 })
+    if (editing) marker.from -= indent
+    else if (indent) this.inner.push(hidden.range(mark.from - indent, mark.from))
     if (task && !editing) {
       const widget = new TaskBox(done, this.#state.sliceDoc(marker.to, line.to).trim())
       this.inner.push(Decoration.replace({ widget }).range(marker.from, marker.to))

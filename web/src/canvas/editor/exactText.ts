@@ -7,7 +7,16 @@ import {
   Transaction,
   type TransactionSpec,
 } from '@codemirror/state'
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from '@codemirror/view'
+import {
+  type Command,
+  Decoration,
+  EditorView,
+  type KeyBinding,
+  keymap,
+  MatchDecorator,
+  ViewPlugin,
+  type ViewUpdate,
+} from '@codemirror/view'
 import type { MarkdownConfig } from '@lezer/markdown'
 import { ySyncAnnotation } from 'y-codemirror.next'
 
@@ -75,6 +84,18 @@ function visibleCaret(tr: Transaction): TransactionSpec | TransactionSpec[] {
   return [tr, { selection: EditorSelection.single(settle(anchor), settle(head)), sequential: true }]
 }
 
+/** From just before a CRLF, the move to the end of the line would look like a step onto the next one. */
+const stayAtLineEnd = keymap.of(
+  [{ key: 'End' }, { mac: 'Cmd-ArrowRight' }, { mac: 'Ctrl-e' }].map((keys): KeyBinding => {
+    const atEnd: Command = ({ state }) => insideLineEnd(state.doc, state.selection.main.head + 1)
+    const run: Command = (view) => {
+      if (atEnd(view)) view.dispatch({ selection: { anchor: view.state.selection.main.head } })
+      return atEnd(view)
+    }
+    return { ...keys, run, shift: atEnd }
+  }),
+)
+
 const invisibles = new MatchDecorator({ regexp: /\r$|^\ufeff/g, decoration: Decoration.replace({}) })
 
 const hideInvisibles = ViewPlugin.define(
@@ -96,6 +117,7 @@ export const exactText: Extension = [
   // Filters run from last to first.
   [visibleCaret, wholeLineEnds, wholeCharacters].map((filter) => EditorState.transactionFilter.of(filter)),
   EditorView.clipboardInputFilter.of((text) => text.replace(/\r\n?/g, '\n')),
+  stayAtLineEnd,
   hideInvisibles,
 ]
 

@@ -1,3 +1,4 @@
+import { markdownLanguage } from '@codemirror/lang-markdown'
 import { syntaxTree } from '@codemirror/language'
 import {
   type ChangeSpec,
@@ -24,7 +25,7 @@ const command =
   }
 
 /** The selection without the white space at its ends. */
-export function trimmedSelection(state: EditorState): { from: number; to: number } {
+function trimmedSelection(state: EditorState): { from: number; to: number } {
   const { from, to } = state.selection.main
   const text = state.sliceDoc(from, to)
   const start = to - text.trimStart().length
@@ -54,6 +55,14 @@ function prefixOf(line: Line) {
   const [, indent = '', marker = ''] = PREFIX.exec(line.text) ?? []
   const from = line.from + indent.length
   return { from, to: from + marker.length, marker }
+}
+
+/** The text to rewrite. Within one line it leaves out a heading's or an item's marker, which a model would drop. */
+export function selectedPassage(state: EditorState): { from: number; to: number } {
+  const { from, to } = trimmedSelection(state)
+  const line = state.doc.lineAt(from)
+  const marked = to <= line.to && markdownLanguage.isActiveAt(state, from)
+  return { from: marked ? Math.min(to, Math.max(from, prefixOf(line).to)) : from, to }
 }
 
 function inline(name: string, mark: string): Style {

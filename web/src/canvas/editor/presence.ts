@@ -10,12 +10,13 @@ import {
 import type { Replica } from '@plait/sync'
 import type * as Y from 'yjs'
 import type { Person } from '../../api.generated'
-import { type Cursor, colourOf, readCursor, writeCursor } from './cursors'
+import { type Cursor, colourOf, isAgent, readCursor, writeCursor } from './cursors'
 import { isRemote } from './exactText'
 
 interface Shown extends Cursor {
   name: string
   colour: string
+  agent: boolean
 }
 
 const setCursors = StateEffect.define<Shown[]>()
@@ -51,11 +52,13 @@ const cursors = StateField.define<Shown[]>({
 class Caret implements LayerMarker {
   readonly #style: string
   readonly #name: string
+  readonly #agent: boolean
   readonly #nearRightEdge: boolean
 
-  constructor({ left, top, height }: RectangleMarker, { name, colour }: Shown, width: number) {
+  constructor({ left, top, height }: RectangleMarker, { name, colour, agent }: Shown, width: number) {
     this.#style = `left:${left}px;top:${top}px;height:${height}px;--peer:${colour}`
     this.#name = name
+    this.#agent = agent
     this.#nearRightEdge = left > width - 160
   }
 
@@ -67,6 +70,7 @@ class Caret implements LayerMarker {
     const caret = document.createElement('div')
     caret.className = 'cm-peer-caret'
     caret.style.cssText = this.#style
+    caret.toggleAttribute('data-agent', this.#agent)
     caret.toggleAttribute('data-flipped', this.#nearRightEdge)
     caret.appendChild(document.createElement('span')).textContent = this.#name
     return caret
@@ -109,7 +113,9 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
       soon(() => {
         const shown = replica.peers.get().flatMap(({ person, state }) => {
           const cursor = readCursor(state, text)
-          return cursor ? [{ ...cursor, name: nameOf(person), colour: colourOf(person) }] : []
+          return cursor
+            ? [{ ...cursor, name: nameOf(person), colour: colourOf(person), agent: isAgent(person) }]
+            : []
         })
         if (shown.length || view.state.field(cursors).length) view.dispatch({ effects: setCursors.of(shown) })
       })

@@ -12,6 +12,7 @@ import { MOD } from '../../ui/media'
 import type { useStrings } from '../strings'
 import { arrivals } from './arrivals'
 import { asking } from './asking'
+import { directInput } from './directInput'
 import { exactText } from './exactText'
 import { liveMarkdown } from './liveMarkdown'
 import { presence } from './presence'
@@ -33,6 +34,7 @@ interface Parts {
 export function sharedEditing({ replica, text, undo, nameOf, hosts }: Parts): Extension {
   return [
     exactText,
+    directInput,
     yCollab(text, null, { undoManager: undo }),
     presence(replica, text, nameOf),
     arrivals(undo),

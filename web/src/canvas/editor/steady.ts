@@ -1,6 +1,11 @@
+import { syntaxTree } from '@codemirror/language'
 import type { Transaction } from '@codemirror/state'
 import type { EditorView } from '@codemirror/view'
 import { isRemote } from './exactText'
+
+/** A large file is parsed in the background, and its lines change height when their turn comes. */
+const isLateFormatting = (tr: Transaction) =>
+  !tr.docChanged && syntaxTree(tr.state) !== syntaxTree(tr.startState)
 
 /**
  * Applies transactions so that other people's edits move neither the line being typed nor the text being read.
@@ -8,7 +13,7 @@ import { isRemote } from './exactText'
  * coordinates makes it measure now.
  */
 export function applySteadily(transactions: readonly Transaction[], view: EditorView) {
-  if (!transactions.some(isRemote)) return view.update(transactions)
+  if (!transactions.some((tr) => isRemote(tr) || isLateFormatting(tr))) return view.update(transactions)
   const caretTop = () => view.coordsAtPos(view.state.selection.main.head)?.top
   const before = caretTop()
   view.update(transactions)
