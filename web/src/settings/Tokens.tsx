@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
+import type { NewToken, Token } from '../api.generated'
 import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
 import { api } from '../sync/api'
@@ -13,12 +14,6 @@ import { Fetching, NoRows, Row, Rows, Section } from './layout'
 import { useStrings } from './strings'
 import { useFetched } from './useFetched'
 
-interface Token {
-  id: string
-  name: string
-  created: number
-}
-
 export function Tokens() {
   const t = useStrings()
   const common = useCommon()
@@ -26,11 +21,11 @@ export function Tokens() {
   const tokens = useFetched<Token[]>('/api/tokens')
   const { error, run } = useRequest()
   const [naming, setNaming] = useState(false)
-  const [fresh, setFresh] = useState<Token & { token: string }>()
+  const [fresh, setFresh] = useState<NewToken>()
   const [revoking, setRevoking] = useState<Token>()
 
   async function create(name: string) {
-    setFresh(await api<Token & { token: string }>('POST', '/api/tokens', { name }))
+    setFresh(await api<NewToken>('POST', '/api/tokens', { name }))
     await tokens.reload()
   }
 

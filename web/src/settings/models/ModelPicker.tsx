@@ -1,17 +1,17 @@
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
+import type { ListedModel, ModelSettings } from '../../api.generated'
 import { Button } from '../../ui/Button'
 import { Field, Input } from '../../ui/Input'
-import type { Chosen, Listed } from './presets'
 import { useStrings } from './strings'
 
 /** Routers list many hundreds. */
 const SHOWN_MODELS = 50
 
-function Figures({ model, onChange }: { model: Chosen; onChange(model: Chosen): void }) {
+function Figures({ model, onChange }: { model: ModelSettings; onChange(model: ModelSettings): void }) {
   const t = useStrings()
   const figures = [
-    { key: 'context_window', label: t.context, min: 1, step: 1, placeholder: t.automatic },
+    { key: 'context_window', label: t.context, min: 1000, step: 1, placeholder: '128000' },
     { key: 'input_price', label: t.inputPrice, min: 0, step: 'any', placeholder: '—' },
     { key: 'output_price', label: t.outputPrice, min: 0, step: 'any', placeholder: '—' },
   ] as const
@@ -36,9 +36,9 @@ function Figures({ model, onChange }: { model: Chosen; onChange(model: Chosen): 
 }
 
 interface Props {
-  listed: Listed[] | undefined
-  chosen: Chosen[]
-  onChange(chosen: Chosen[]): void
+  listed: ListedModel[] | undefined
+  chosen: ModelSettings[]
+  onChange(chosen: ModelSettings[]): void
 }
 
 export function ModelPicker({ listed = [], chosen, onChange }: Props) {

@@ -64,7 +64,7 @@ function Roles({ editable }: { editable: boolean }) {
                 onChange={(event) => choose({ ...choices, [role]: event.target.value || null })}
                 className="@max-lg:w-full w-60"
               >
-                <option value="">{t.choices[role].none}</option>
+                {role !== 'default' && <option value="">{t.none}</option>}
                 {[...site.models].map(([id, model]) => (
                   <option key={id} value={id}>
                     {model.name} · {model.provider_name}

@@ -1,6 +1,7 @@
 import { newId } from '@plait/sync'
 import { useState } from 'react'
 import { useRequest } from '../../accounts/useRequest'
+import type { ListedModel, ModelSettings, ShownProvider } from '../../api.generated'
 import { useCommon } from '../../i18n/common'
 import { api } from '../../sync/api'
 import { Button } from '../../ui/Button'
@@ -9,13 +10,13 @@ import { Field, Input } from '../../ui/Input'
 import { Notice } from '../../ui/Notice'
 import { Segments } from '../Segments'
 import { ModelPicker } from './ModelPicker'
-import { type Chosen, hostOf, type Listed, PRESETS, type Preset, type Provider, presetOf } from './presets'
+import { hostOf, PRESETS, type Preset, presetOf } from './presets'
 import { useStrings } from './strings'
 
 interface Props {
   /** Absent when one is being added. */
-  provider?: Provider
-  models: Chosen[]
+  provider?: ShownProvider
+  models: ModelSettings[]
   onSaved(): void
   onClose(): void
 }
@@ -29,7 +30,7 @@ export function ProviderDialog({ provider, models, onSaved, onClose }: Props) {
   const [url, setUrl] = useState(provider?.url ?? PRESETS.openai.url)
   const [key, setKey] = useState('')
   const [chosen, setChosen] = useState(models)
-  const [listed, setListed] = useState<Listed[]>()
+  const [listed, setListed] = useState<ListedModel[]>()
   const [tested, setTested] = useState('')
   const testing = useRequest()
   const saving = useRequest()
@@ -56,7 +57,7 @@ export function ProviderDialog({ provider, models, onSaved, onClose }: Props) {
 
   async function test() {
     setTested(JSON.stringify(connection))
-    const result = await api<{ models: Listed[] }>('POST', '/api/providers/test', {
+    const result = await api<{ models: ListedModel[] }>('POST', '/api/providers/test', {
       ...connection,
       id: provider?.id,
     })

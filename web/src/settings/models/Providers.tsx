@@ -1,6 +1,7 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react'
 import { useState } from 'react'
 import { useRequest } from '../../accounts/useRequest'
+import type { ShownProvider } from '../../api.generated'
 import { api } from '../../sync/api'
 import { useSite } from '../../sync/site'
 import { Button, IconButton } from '../../ui/Button'
@@ -9,17 +10,17 @@ import { Notice } from '../../ui/Notice'
 import { Fetching, NoRows, Row, Rows, Section } from '../layout'
 import { useFetched } from '../useFetched'
 import { ProviderDialog } from './ProviderDialog'
-import { hostOf, type Provider } from './presets'
+import { hostOf } from './presets'
 import { useStrings } from './strings'
 
 export function Providers() {
   const t = useStrings()
   const { models } = useSite()
-  const providers = useFetched<Provider[]>('/api/providers')
+  const providers = useFetched<ShownProvider[]>('/api/providers')
   const { error, run } = useRequest()
-  const [editing, setEditing] = useState<{ provider?: Provider }>()
-  const [removing, setRemoving] = useState<Provider>()
-  const modelsOf = (provider?: Provider) =>
+  const [editing, setEditing] = useState<{ provider?: ShownProvider }>()
+  const [removing, setRemoving] = useState<ShownProvider>()
+  const modelsOf = (provider?: ShownProvider) =>
     [...models.values()].filter((model) => model.provider === provider?.id)
   return (
     <Section

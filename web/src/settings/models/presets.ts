@@ -1,23 +1,4 @@
-export interface Provider {
-  id: string
-  name: string
-  kind: 'openai' | 'anthropic'
-  url: string
-  has_key: boolean
-  managed: boolean
-}
-
-export interface Listed {
-  id: string
-  context_window: number | null
-}
-
-export interface Chosen {
-  name: string
-  context_window: number | null
-  input_price: number | null
-  output_price: number | null
-}
+import type { ShownProvider } from '../../api.generated'
 
 export const PRESETS = {
   openai: { name: 'OpenAI', kind: 'openai', url: 'https://api.openai.com/v1' },
@@ -28,7 +9,7 @@ export const PRESETS = {
 
 export type Preset = keyof typeof PRESETS
 
-export function presetOf({ kind, url }: Provider): Preset {
+export function presetOf({ kind, url }: ShownProvider): Preset {
   if (kind === 'anthropic') return 'anthropic'
   return url === PRESETS.openai.url ? 'openai' : url === PRESETS.ollama.url ? 'ollama' : 'other'
 }

@@ -19,15 +19,14 @@ export const useStrings = defineStrings(
       default: {
         title: 'Default model',
         text: 'Answers unless a chat picks another.',
-        none: 'First available',
       },
-      fallback: { title: 'Fallback model', text: 'Takes over when a model keeps failing.', none: 'None' },
+      fallback: { title: 'Fallback model', text: 'Takes over when a model keeps failing.' },
       light: {
         title: 'Light model',
         text: 'Writes titles, and takes easy questions under Auto.',
-        none: 'Same as default',
       },
     },
+    none: 'None',
     builtIn: 'Built-in model',
     stages: {
       installing: 'Installing',
@@ -59,7 +58,6 @@ export const useStrings = defineStrings(
     context: 'Context, tokens',
     inputPrice: 'Input, $ per 1M',
     outputPrice: 'Output, $ per 1M',
-    automatic: 'Auto',
     chooseOne: 'Choose at least one model.',
   },
   {
@@ -81,15 +79,14 @@ export const useStrings = defineStrings(
       default: {
         title: 'Основная модель',
         text: 'Отвечает, если в чате не выбрана другая.',
-        none: 'Первая доступная',
       },
-      fallback: { title: 'Запасная модель', text: 'Подменяет модель, которая не отвечает.', none: 'Нет' },
+      fallback: { title: 'Запасная модель', text: 'Подменяет модель, которая не отвечает.' },
       light: {
         title: 'Лёгкая модель',
         text: 'Придумывает названия и берёт простые вопросы в режиме «Авто».',
-        none: 'Как основная',
       },
     },
+    none: 'Нет',
     builtIn: 'Встроенная модель',
     stages: {
       installing: 'Установка',
@@ -116,14 +113,13 @@ export const useStrings = defineStrings(
     connectedEmpty:
       'Подключено, но список моделей пуст. Установите модель на сервере или введите её название ниже.',
     models: 'Модели',
-    findModel: 'Найдите модель или введите название',
+    findModel: 'Поиск или своё название',
     addTyped: (name: string) => `Добавить «${name}»`,
     modelsHint: 'Нажмите «Проверить», чтобы получить список моделей.',
     moreModels: (n: number) => `Ещё ${n}. Начните вводить название, чтобы сузить список.`,
     context: 'Контекст, токены',
     inputPrice: 'Вход, $ за 1 млн',
     outputPrice: 'Выход, $ за 1 млн',
-    automatic: 'Авто',
     chooseOne: 'Выберите хотя бы одну модель.',
   },
 )
