@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.browser.screen import answers, chat_path
 from tests.support.scripted_model import Hold
+from tests.support.waiting import until
 
 CODE = "def double(n):\n    return n * 2"
 FEATURES = rf"""| Name | Count |
@@ -55,13 +56,13 @@ async def outside():
 def answered(workspace, owner, open_page):
     """A page, and on it the answer that the model gives in these steps."""
 
-    async def answered(*steps, blocked=None):
+    async def answered(*steps, renderers=None):
         chat = await owner.new_chat()
         workspace.model.reply(*steps)
         await owner.say(chat, "Show me")
         page = await open_page(workspace, owner, None, permissions=["clipboard-read", "clipboard-write"])
-        if blocked:
-            await page.route(blocked, lambda route: route.abort())
+        if renderers:
+            await page.route("**/assets/{languages,typeset,draw}-*.js", renderers)
         await page.goto(chat_path(owner, chat))
         return page, answers(page).locator(".markdown")
 
@@ -102,7 +103,14 @@ async def test_broken_diagram_and_formula_show_their_source(answered):
 
 
 async def test_everything_stays_readable_when_the_renderers_cannot_load(answered):
-    _, answer = await answered(FEATURES, blocked="**/assets/{languages,typeset,draw}-*")
+    refused = set()
+
+    async def refuse(route):
+        await route.abort()
+        refused.add(route.request.url)
+
+    _, answer = await answered(FEATURES, renderers=refuse)
+    await until(lambda: len(refused) == 3)
     sources = [CODE, "a_1", "b_2", "c^2", "d = e", "flowchart LR Draft --> Review"]
     await expect(answer.locator("code")).to_have_text(sources)
 

@@ -19,7 +19,7 @@ function BuiltIn({ local: { stage, name, done, total, message } }: { local: Loca
     <Section title={t.builtIn}>
       <Rows>
         <Row title={name} text={stage !== 'ready' && stage !== 'failed' && t.meanwhile}>
-          <div className="grid justify-items-end gap-1.5 text-muted text-xs tabular-nums">
+          <div className="grid gap-1.5 text-muted text-xs tabular-nums">
             {t.stages[stage]}
             {counted && ` · ${t.megabytes(megabytes(done), megabytes(total))}`}
             {counted && (
