@@ -45,6 +45,8 @@ types: .venv/.dev packages
 lock: $(UV)
 	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command 'make lock' --output-file constraints.txt $(ARGS)
+	$(UV) pip compile server/plait/sandbox/libraries.in --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command 'make lock' --output-file server/plait/sandbox/libraries.txt $(ARGS)
 
 wheel: $(UV)
 	$(UV) build --wheel --python $(python)

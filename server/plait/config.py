@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -28,6 +28,12 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
 
     max_upload_mb: Count = 100
     version_seconds: Seconds = 300
+
+    sandbox: Literal["auto", "monty"] = "auto"
+    sandbox_seconds: Annotated[float, Meta(gt=0, le=1800)] = 120
+    sandbox_memory_mb: Count = 2048
+    sandbox_disk_mb: Count = 1024
+    sandbox_runs: Count = 2
 
     stall_seconds: Seconds = 120
     retry_seconds: Seconds = 1
