@@ -13,7 +13,7 @@ from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
 from plait.agent.tools import calls
 from plait.chats import turns
 from plait.chats.chat import Chat
-from plait.chats.shape import Cause, SelectionPart, Turn
+from plait.chats.shape import Cause
 from plait.node import Node
 from plait_sync import crash
 from plait_sync.database import UNAVAILABLE
@@ -83,7 +83,7 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
         calls.recover(answer)
         if not answer.message.rewrites and await chat.unread():
             await turns.interrupt(chat, turn, answer)
-    if turn.answer is None and not await _begin_answer(chat, turn):
+    if turn.answer is None and not await turns.answer_next(chat, turn):
         await turns.end(chat, turn)
         return None
     assert turn.answer is not None
@@ -102,29 +102,12 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     return await planning.plan(claim, attempts, work)
 
 
-async def _begin_answer(chat: Chat, turn: Turn) -> bool:
-    """Reads every unread message. Each selection gets an answer of its own, and the rest share one."""
-    for post in await chat.unread():
-        post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
-        post.save()
-        if post.part(0, SelectionPart):
-            turn.rewrites.append(post.ref)
-        else:
-            turn.asked = True
-    if turn.rewrites:
-        await turns.begin_answer(chat, turn, turn.rewrites.pop(0))
-    elif turn.asked:
-        turn.asked = False
-        await turns.begin_answer(chat, turn, None)
-    return turn.answer is not None
-
-
 async def _give_up(claim: Claim, cause: Cause) -> None:
     """Each call ends an answer or the turn, so a fault that persists cannot loop."""
     async with claim.chat() as chat:
         if turn := chat.head.turn:
             if turn.answer is None:
-                await _begin_answer(chat, turn)
+                await turns.answer_next(chat, turn)
             if turn.answer:
                 await turns.finish(chat, turn, await chat.post(turn.answer), "failed", cause)
             else:

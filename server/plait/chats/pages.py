@@ -57,7 +57,7 @@ class Post:
 
     def last_steps(self, finished: int) -> list[tuple[int, Part]]:
         """What the model made in the step under way and in so many before it. The rest is not decoded."""
-        found = []
+        found: list[tuple[int, Part]] = []
         for index in reversed(range(self.message.parts)):
             part = self.page.parts[self.key(index)]
             if not isinstance(part, NoticePart | SummaryPart):

@@ -38,7 +38,7 @@ class Transcript(Struct):
 
 def _shown(post: pages.Post) -> ShownMessage:
     parts = [replace(part, text=post.text_of(index, part)) for index, part in enumerate(post.parts())]
-    text = "\n\n".join(part.text for part in parts if isinstance(part, TextPart))
+    text = "\n\n".join(part.text for part in parts if isinstance(part, TextPart) and part.text)
     m = post.message
     return ShownMessage(
         m.id, m.role, m.author.name, m.status, text, parts, m.at, m.turn, m.model, m.usage, m.cause, m.changes

@@ -9,7 +9,18 @@ from plait import jobs
 from plait.chats import drafts
 from plait.chats.chat import AGENT, Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Cause, Change, NoticePart, Phase, Ref, Status, ToolPart, ToolStatus, Turn
+from plait.chats.shape import (
+    Cause,
+    Change,
+    NoticePart,
+    Phase,
+    Ref,
+    SelectionPart,
+    Status,
+    ToolPart,
+    ToolStatus,
+    Turn,
+)
 from plait_sync.frames import Person
 
 OPEN: tuple[ToolStatus, ...] = ("pending", "approval", "question", "running")
@@ -79,6 +90,23 @@ async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None) -> Post:
     return answer
 
 
+async def answer_next(chat: Chat, turn: Turn) -> bool:
+    """Reads every unread message. Each selection gets an answer of its own, and the rest share one."""
+    for post in await chat.unread():
+        post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
+        post.save()
+        if post.part(0, SelectionPart):
+            turn.rewrites.append(post.ref)
+        else:
+            turn.asked = True
+    if turn.rewrites:
+        await begin_answer(chat, turn, turn.rewrites.pop(0))
+    elif turn.asked:
+        turn.asked = False
+        await begin_answer(chat, turn, None)
+    return turn.answer is not None
+
+
 async def make_way(chat: Chat, id: UUID, person: Person) -> bool:
     """Prepares for a new message. False means that it waits for a tool or a rewrite to finish."""
     turn = chat.head.turn
@@ -145,13 +173,13 @@ def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str
 
 
 async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Cause | None = None) -> None:
-    """Ends an answer and, unless something is left to answer, the turn."""
+    """Ends an answer, and begins the next or ends the turn: a chat at work never looks finished."""
     answer.message.cause = cause
     end_answer(chat, turn, answer, status)
     if status == "done" and not chat.head.titled:
         chat.head.titled = True
         await jobs.enqueue(chat.tx.sql, "title", chat.id)
-    if not (turn.asked or turn.rewrites or await chat.unread()):
+    if not await answer_next(chat, turn):
         await end(chat, turn)
 
 

@@ -118,34 +118,7 @@ async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) 
 
 async def _run(claim: Claim, index: int) -> None:
     try:
-        async with claim.work() as work:
-            call = _call(work, index)
-            tool, arguments = _parse(call)
-            await _check_approval(work, call, tool, arguments)
-            call.started = time.time()
-            later = (
-                await _limited(tool, tool.run(arguments, work))
-                if tool.is_inside
-                else partial(tool.run, arguments)
-            )
-            if isinstance(later, Outcome):
-                await _record(work, index, call, tool, later)
-                crash.point("tool.before_commit")
-                return
-            tail = await _start(claim, work, index, call, tool)
-        crash.point("tool.after_intent")
-        outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
-        crash.point("tool.after_effect")
-        await tail.flush()
-        async with claim.work() as work:
-            await intents.close(work.chat, work.answer, index)
-            call = _call(work, index)
-            if not isinstance(outcome, Outcome):
-                await _check_approval(work, call, tool, arguments)
-                outcome = await _limited(tool, outcome(work))
-            if tool.effect == "outside":
-                outcome = outcome._replace(changes=[Change("outside", tool.name)])
-            await _record(work, index, call, tool, outcome)
+        await _perform(claim, index)
     except (ToolError, Refusal, _Ended) as error:
         status, result = (error.status, error.result) if isinstance(error, _Ended) else ("failed", str(error))
         async with claim.work() as work:
@@ -156,6 +129,37 @@ async def _run(claim: Claim, index: int) -> None:
                 work.answer, index, _call(work, index), status, await results.fit(work.chat, result)
             )
     crash.point("tool.after_result")
+
+
+async def _perform(claim: Claim, index: int) -> None:
+    async with claim.work() as work:
+        call = _call(work, index)
+        tool, arguments = _parse(call)
+        await _check_approval(work, call, tool, arguments)
+        call.started = time.time()
+        later = (
+            await _limited(tool, tool.run(arguments, work))
+            if tool.is_inside
+            else partial(tool.run, arguments)
+        )
+        if isinstance(later, Outcome):
+            await _record(work, index, call, tool, later)
+            crash.point("tool.before_commit")
+            return
+        tail = await _start(claim, work, index, call, tool)
+    crash.point("tool.after_intent")
+    outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
+    crash.point("tool.after_effect")
+    await tail.flush()
+    async with claim.work() as work:
+        await intents.close(work.chat, work.answer, index)
+        call = _call(work, index)
+        if not isinstance(outcome, Outcome):
+            await _check_approval(work, call, tool, arguments)
+            outcome = await _limited(tool, outcome(work))
+        if tool.effect == "outside":
+            outcome = outcome._replace(changes=[Change("outside", tool.name)])
+        await _record(work, index, call, tool, outcome)
 
 
 def _call(work: Work, index: int) -> ToolPart:
@@ -229,6 +233,7 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: O
     if outcome.questions:
         call.status, call.questions, call.started = "question", outcome.questions, None
         work.answer.put(index, call)
+        await turns.wait_for_person(*work, None)
         return
     call.image = outcome.image
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
