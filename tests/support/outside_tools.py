@@ -1,10 +1,13 @@
-"""Tools that act outside Plait, on the scripted service. The launcher registers them."""
+"""Tools that act outside Plait, on the scripted service, and one that fails halfway. The launcher registers them."""
 
 import os
+from uuid import uuid4
 
 import aiohttp
 
+from plait.agent.claim import Work
 from plait.agent.tools.tool import Arguments, Outcome, Outside, ToolError, tool
+from plait.files import tree
 
 
 class Order(Arguments):
@@ -42,3 +45,10 @@ async def look_up(arguments: Order, outside: Outside) -> Outcome:
 async def look_up_quickly(arguments: Order, outside: Outside) -> Outcome:
     """Look an item up, with little patience."""
     return await call_service(arguments, outside)
+
+
+@tool("changes")
+async def create_then_fail(arguments: Order, work: Work) -> Outcome:
+    """Create a file, then fail."""
+    await tree.create(work.chat.tx, work.chat.head.project, uuid4(), arguments.item)
+    raise FileNotFoundError if arguments.item == "fault" else ToolError("It went wrong.")

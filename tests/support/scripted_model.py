@@ -178,7 +178,7 @@ class ScriptedModel:
         try:
             if "Write a title" in request.system:
                 self.title_requests.append(request)
-                steps = [self.title]
+                steps = self.title if isinstance(self.title, list) else [self.title]
             else:
                 self.requests.append(request)
                 steps = self._replies.popleft() if self._replies else self.respond(request)
