@@ -41,7 +41,7 @@ class Faults:
             chance.choice([(self._kill_worker,), (self._kill_postgres,)]),
         ]
         chance.shuffle(kinds)
-        return [(chance.uniform(0.1, 0.8), *kind) for kind in kinds]
+        return [(chance.uniform(0.1, 0.6), *kind) for kind in kinds]
 
     async def inflict(self, delay, fault, *details):
         await asyncio.sleep(delay)

@@ -67,6 +67,7 @@ async def _round(workspace, faults, seeds, outcome, looking_for):
     try:
         await everywhere(lambda world: world.open(node))
         for fault in faults.plan(random.Random(str(seeds))):
+            await everywhere(World.prompt)
             async with asyncio.TaskGroup() as group:
                 group.create_task(faults.inflict(*fault))
                 await everywhere(lambda world: world.act(STEPS_PER_FAULT))

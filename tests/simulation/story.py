@@ -86,7 +86,12 @@ class Story:
             if message["role"] == "user":
                 require(following or self.stops, "answers once", f"{text} has no answer")
                 continue
-            allowed = {"done": is_whole_answer(text), "interrupted": following, "stopped": self.stops}
+            # A stop can take back the message that interrupted an answer.
+            allowed = {
+                "done": is_whole_answer(text),
+                "interrupted": following or self.stops,
+                "stopped": self.stops,
+            }
             require(allowed.get(status) and is_start_of_answer(text), "answers once", f"{status}: {text!r}")
             require(not following or following["role"] == "user", "answers once", f"{text!r} has a twin")
             self.seen[f"answer {status}"] += 1

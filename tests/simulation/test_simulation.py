@@ -11,7 +11,7 @@ import pytest
 from tests.simulation.run import simulate
 
 # Every seed that has ever failed.
-PINNED = []
+PINNED = [80]
 # A run in which one of these never came up has not tested it.
 HARD_CASES = {"saved checked", "message taken back", "draft sent twice"}
 HARD_CASES |= {"answer done", "answer interrupted", "answer stopped", "answer resumed"}

@@ -5,6 +5,7 @@ import itertools
 import random
 from contextlib import suppress
 from typing import NamedTuple
+from uuid import uuid4
 
 from plait_sync import log
 from plait_sync.client_ids import new_doc
@@ -14,6 +15,7 @@ from tests.device.browsers import essentials
 from tests.device.wire import Wire
 from tests.simulation.devices import TIMING, PythonSeat, TabSeat
 from tests.simulation.story import Broken, Send, Story, check_history, require
+from tests.support.account import Refused
 from tests.support.waiting import until
 
 REPEATABLE = ("call", "edit", "update", "saved", "done")
@@ -56,8 +58,7 @@ class World:
         self._account = account = await self._workspace.account("owner")
         self._chat, self._file = await account.new_chat(), await account.new_file()
         # A page exists from its first message on.
-        first = await account.say(self._chat, text := self._token())
-        self.story.sends.append(Send(first, None, text, first))
+        await self._say_over_http()
         chat = self._chat
         self._docs = Docs(
             f"chat:{chat}", f"page:{chat}:0", f"file:{self._file}", f"draft:{account.id}:{chat}"
@@ -81,6 +82,11 @@ class World:
             await browser.forget()
         for wire in self._wires:
             await wire.close()
+
+    async def prompt(self):
+        """Comes just before a fault, so that many answers are under way when it strikes."""
+        if self._random.random() < 0.4:
+            await self._say_over_http()
 
     async def act(self, steps):
         """The choices depend on the seed alone, never on what the server has answered so far."""
@@ -163,6 +169,18 @@ class World:
 
     def _pick(self, tokens):
         return self._random.choice(["", *tokens])
+
+    async def _say_over_http(self):
+        id, text = str(uuid4()), self._token()
+        self.story.sends.append(Send(id, None, text, id))
+
+        async def is_taken():
+            try:
+                return await self._account.say(self._chat, text, id=id)
+            except Refused as refused:
+                assert refused.code == "unavailable", refused
+
+        await until(is_taken)
 
     async def _say(self, seat):
         command = {"type": "message.send", "chat_id": self._chat, "text": self._token()}
