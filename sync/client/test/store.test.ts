@@ -66,7 +66,10 @@ test('R2: a cursor is stored with all its bytes after a lost write, another writ
   const mishaps = [
     async () => {},
     async () => advanced(copy, original, 'never written '),
-    () => store.write({ copies: [advanced(new Copy(doc), new Original(), 'other')] }),
+    async () => {
+      await store.write({ drop: [doc] })
+      await store.write({ copies: [advanced(new Copy(doc), new Original(), 'another writer')] })
+    },
     () => store.erase(),
   ]
   for (const mishap of mishaps) {
