@@ -18,6 +18,7 @@ from plait.accounts import routes as accounts
 from plait.accounts.tokens import Session
 from plait.blobs import uploads
 from plait.chats import routes as chats
+from plait.documents import routes as documents
 from plait.files import routes as files
 from plait.host import AnyCommand, Host
 from plait.node import Node
@@ -125,6 +126,7 @@ def create_app(node: Node) -> Litestar:
             *accounts.ROUTES,
             *chats.ROUTES,
             *files.ROUTES,
+            *documents.ROUTES,
             *uploads.ROUTES,
             *providers.ROUTES,
         ],

@@ -6,6 +6,7 @@ import pytest
 
 from plait.models.conversation import (
     Call,
+    CallDelta,
     CallStarted,
     Finished,
     ModelError,
@@ -119,7 +120,7 @@ async def test_parallel_calls_are_told_apart(read, shape):
     events = await read(*PARALLEL[shape], STOP)
     assert [json.loads(call.arguments)["path"] for call in calls(events)] == ["a", "b"]
     assert len({call.id for call in calls(events) if call.id}) == 2
-    assert events[:2] == [CallStarted("read")] * 2
+    assert [event for event in events if not isinstance(event, CallDelta)][:2] == [CallStarted("read")] * 2
     assert events[-1].reason == "tools"
 
 

@@ -1,11 +1,15 @@
 """Checks a request as strictly as the real providers do, and reads it into one shape for both dialects."""
 
 import asyncio
+import base64
 import hashlib
+import io
 import json
 import re
 import time
 from dataclasses import dataclass, field
+
+from PIL import Image
 
 NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 # The OpenAI dialect has no flag for a failed call, so Plait says it in words.
@@ -38,6 +42,7 @@ class SeenMessage:
     failed: bool = False
     call_id: str = ""
     thinking: str = ""
+    images: list = field(default_factory=list)
 
 
 @dataclass
@@ -53,6 +58,10 @@ class SeenRequest:
     @property
     def model(self):
         return self.body["model"]
+
+    @property
+    def images(self):
+        return [image for message in self.messages for image in message.images]
 
     async def closed(self):
         """Waits until the answer is complete or the client has hung up."""
@@ -82,6 +91,7 @@ def read_request(dialect, body):
     require(len(set(seen.tools)) == len(seen.tools), "tools: names must be unique")
     for name in [*seen.tools, *(call.name for message in seen.messages for call in message.calls)]:
         require(NAME.fullmatch(name), f"Tool name {name!r} does not match {NAME.pattern}")
+    require(len(seen.images) <= 100, "Too many images: the most is 100.")
     check_order(seen.messages)
     return seen
 
@@ -103,10 +113,31 @@ def check_order(messages):
     require(not awaited, f"Calls have no result immediately after them: {sorted(awaited)}")
 
 
+def read_image(media_type, encoded, at):
+    require(media_type in ("image/png", "image/jpeg", "image/gif", "image/webp"), f"{at}: invalid media_type")
+    require(len(encoded) <= 5 * 2**20, f"{at}: image exceeds 5 MB maximum")
+    try:
+        image = Image.open(io.BytesIO(base64.b64decode(encoded, validate=True)))
+    except OSError:
+        raise Rejection(f"{at}: Could not process image") from None
+    require(image.get_format_mimetype() == media_type, f"{at}: Image does not match the provided media type")
+    require(max(image.size) <= 2000, f"{at}: image dimensions exceed 2000 pixels")
+    return image
+
+
+def read_openai_content(message, at):
+    parts = blocks_of(message.get("content") or [])
+    urls = [part["image_url"]["url"] for part in parts if part["type"] != "text"]
+    require(not urls or message["role"] == "user", f"{at}: Image URLs are only allowed for role 'user'")
+    images = [read_image(*re.fullmatch(r"data:(.+?);base64,(.*)", url).groups(), at) for url in urls]
+    return "\n\n".join(part["text"] for part in parts if part["type"] == "text"), images
+
+
 def read_openai(body):
     system, messages = "", []
     for index, message in enumerate(body["messages"]):
-        role, text, at = message["role"], message.get("content") or "", f"messages[{index}]"
+        role, at = message["role"], f"messages[{index}]"
+        text, images = read_openai_content(message, at)
         require(text.strip() or message.get("tool_calls"), f"{at}: content must not be empty")
         if role == "system":
             require(index == 0, f"{at}: the system message must come first")
@@ -119,7 +150,8 @@ def read_openai(body):
             require(not messages or messages[-1].role != role, f"{at}: two {role} messages in a row")
             require(message.get("tool_calls") != [], f"{at}.tool_calls: empty array")
             calls = [read_openai_call(call, at) for call in message.get("tool_calls", [])]
-            messages.append(SeenMessage(role, text, calls, thinking=message.get("reasoning_content", "")))
+            thinking = message.get("reasoning_content", "")
+            messages.append(SeenMessage(role, text, calls, thinking=thinking, images=images))
     for tool in body.get("tools", []):
         require(tool["function"]["parameters"]["type"] == "object", "tools: parameters must be an object")
     return SeenRequest(
@@ -142,6 +174,12 @@ def text_of(blocks, at):
     texts = [block["text"] for block in blocks if block["type"] == "text"]
     require(all(text.strip() for text in texts), f"{at}: text blocks must contain non-whitespace text")
     return "\n\n".join(texts)
+
+
+def images_of(blocks, at):
+    sources = [block["source"] for block in blocks if block["type"] == "image"]
+    require(all(source["type"] == "base64" for source in sources), f"{at}: unknown image source")
+    return [read_image(source["media_type"], source["data"], at) for source in sources]
 
 
 def read_anthropic(body):
@@ -177,9 +215,10 @@ def read_anthropic_user(blocks, at):
     messages = []
     for block in results:
         text, failed = text_of(blocks_of(block["content"]), at), block.get("is_error", False)
-        messages.append(SeenMessage("tool", text, failed=failed, call_id=block["tool_use_id"]))
+        images = images_of(blocks_of(block["content"]), at)
+        messages.append(SeenMessage("tool", text, failed=failed, call_id=block["tool_use_id"], images=images))
     if len(results) < len(blocks):
-        messages.append(SeenMessage("user", text_of(blocks, at)))
+        messages.append(SeenMessage("user", text_of(blocks, at), images=images_of(blocks, at)))
     return messages
 
 

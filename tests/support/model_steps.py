@@ -13,10 +13,15 @@ class Think:
 
 @dataclass
 class ToolCall:
-    """A call whose arguments arrive in pieces. A string is sent as it is, valid JSON or not."""
+    """A call whose arguments arrive in pieces. A string is sent as it is, valid JSON or not.
+
+    With `hold`, it pauses just after the first piece that completes the text `after`.
+    """
 
     name: str
     arguments: dict | str
+    hold: "Hold | None" = None
+    after: str = ""
 
 
 class Hold:

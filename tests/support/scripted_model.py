@@ -15,6 +15,7 @@ import re
 import time
 from collections import deque
 from functools import partial
+from itertools import islice
 
 from aiohttp import web
 
@@ -109,6 +110,7 @@ class ScriptedModel:
         self._end_answers()
         self._replies = deque()
         self.models = ["scripted", "scripted-small", "scripted-fallback"]
+        self.text_only = ["scripted-small"]
         self.context_window = None
         self.respond = echo
         self.title = "Generated title"
@@ -170,6 +172,8 @@ class ScriptedModel:
             request = read_request(dialect, json.loads(raw))
             if request.model not in self.models:
                 raise Rejection(f"The model `{request.model}` does not exist.", 404)
+            if request.images and request.model in self.text_only:
+                raise Rejection("this model does not support image input")
         except Rejection as rejection:
             return self._reject(dialect, rejection)
         request.received_at = received_at
@@ -218,7 +222,12 @@ class Playback:
                     )
                     size = max(7, len(text) // 200)
                     pieces = [text[start : start + size] for start in range(0, len(text), size)]
-                    await self._tokens(writer.call(name, pieces), text)
+                    frames = writer.call(name, pieces)
+                    if step.hold:
+                        sent = -(-(text.index(step.after) + len(step.after)) // size)
+                        await self._tokens(islice(frames, 1 + sent), "")
+                        await step.hold.pause()
+                    await self._tokens(frames, text)
                 case Hold():
                     await step.pause()
                 case Pace(seconds):

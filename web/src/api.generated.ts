@@ -101,6 +101,7 @@ export interface Message {
   changes: Array<Change>
   replies: Array<string>
   rewrites: Ref | null
+  folders: string
 }
 
 export interface Project {

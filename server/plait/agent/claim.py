@@ -1,7 +1,7 @@
 """A worker's hold on a chat's turn. Every write goes through it, and fails once the fence has moved."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import NamedTuple
 from uuid import UUID
 
@@ -28,6 +28,8 @@ class Work(NamedTuple):
 class Claim:
     def __init__(self, node: Node, chat_id: UUID, fence: int) -> None:
         self.node, self.chat_id, self.fence = node, chat_id, fence
+        self.previews = ExitStack()
+        """Takes away what the agent shows in files."""
 
     def check(self, chat: Chat) -> None:
         if chat.tx.head(chat.doc_id).fence != self.fence:

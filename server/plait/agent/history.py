@@ -7,13 +7,23 @@ from uuid import UUID
 
 from cachetools import LRUCache
 
-from plait.agent import prompts
+from plait.agent import attachments, prompts
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Part, ReasoningPart, Ref, SelectionPart, SummaryPart, TextPart, ToolPart
-from plait.models.conversation import Answered, Call, Entry, Result, Said, Text, Thinking
+from plait.chats.shape import (
+    FilePart,
+    Part,
+    ReasoningPart,
+    Ref,
+    SelectionPart,
+    SummaryPart,
+    TextPart,
+    ToolPart,
+)
+from plait.models.conversation import Answered, Call, Entry, Image, Result, Said, Text, Thinking
 
 _REMEMBERED_TOKENS = 2_000_000
+_TOKENS_PER_IMAGE = 1600
 _TOKENS_PER_STRETCH = 150
 """The memory that a stretch takes apart from its text, in the same unit."""
 
@@ -80,7 +90,7 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
             break
         parts = list(enumerate(post.parts()))
         if post.message.role == "user":
-            said: list[Entry] = [_said(chat, post, parts)]
+            said: list[Entry] = [await _said(chat, post, parts)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         else:
             summary = summary or next((p for _, p in reversed(parts) if isinstance(p, SummaryPart)), None)
@@ -94,13 +104,16 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
     return History(summary.text, stretches[last + 1 :])
 
 
-def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
+async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
     text = "\n\n".join(
         f"Rewrite this passage of {part.path}:\n{part.text}" if isinstance(part, SelectionPart) else part.text
         for _, part in parts
+        if not isinstance(part, FilePart)
     )
+    files = await attachments.presented(chat.tx.sql, [p for _, p in parts if isinstance(p, FilePart)])
+    text = "\n\n".join(filter(None, [post.message.folders, files.text, text]))
     author = post.message.author
-    return Said(text if author.id == chat.head.creator.id else f"[{author.name}] {text}")
+    return Said(text if author.id == chat.head.creator.id else f"[{author.name}] {text}", files.images)
 
 
 def _steps(post: Post, parts: list[tuple[int, Part]]) -> list[Stretch]:
@@ -114,7 +127,8 @@ def _steps(post: Post, parts: list[tuple[int, Part]]) -> list[Stretch]:
         for index, part in step:
             if isinstance(part, ToolPart):
                 blocks.append(Call(part.call, part.name, part.arguments))
-                results.append(Result(part.call, part.result, failed=part.status != "done"))
+                images = (Image(str(part.image)),) if part.image else ()
+                results.append(Result(part.call, part.result, part.status != "done", images))
             elif isinstance(part, TextPart):
                 blocks += [Text(text)] if (text := post.text_of(index, part)) else []
             elif part.model == thinker:
@@ -154,4 +168,5 @@ def estimate(text: str) -> int:
 
 
 def tokens(entries: list[Entry]) -> int:
-    return sum(estimate(retell(entry)) for entry in entries)
+    images = sum(len(entry.images) for entry in entries if not isinstance(entry, Answered))
+    return sum(estimate(retell(entry)) for entry in entries) + _TOKENS_PER_IMAGE * images

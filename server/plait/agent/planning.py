@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from plait.agent import history, prompts, rewrite, step, summary
+from plait.agent import attachments, history, prompts, rewrite, step, summary
 from plait.agent.attempts import Attempts, candidates
 from plait.agent.claim import Action, Claim, Work
 from plait.agent.step import Step
@@ -26,6 +26,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         return await _without_model(work, known)
     model = models[0]
     answer.message.model = model_id = catalog.id_of(model)
+    answer.message.tainted |= await attachments.were_sent(chat, answer)
     answer.save()
     turn.tainted |= answer.message.tainted
     unfinished = _unfinished_text(work)

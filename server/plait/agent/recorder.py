@@ -2,9 +2,18 @@
 
 from plait.agent.claim import Claim
 from plait.agent.overlap import Overlap
+from plait.agent.preview import Preview
 from plait.chats import turns
 from plait.chats.shape import ReasoningPart, TextPart
-from plait.models.conversation import Call, CallStarted, Event, TextDelta, ThinkingDelta, ThinkingSealed
+from plait.models.conversation import (
+    Call,
+    CallDelta,
+    CallStarted,
+    Event,
+    TextDelta,
+    ThinkingDelta,
+    ThinkingSealed,
+)
 from plait_sync import crash
 from plait_sync.tail import Tail
 
@@ -12,10 +21,12 @@ from plait_sync.tail import Tail
 class Recorder:
     """A step has one text part, however many requests it takes to finish it."""
 
-    def __init__(self, claim: Claim, step: int, model: str, partial: tuple[int, str] | None) -> None:
+    def __init__(
+        self, claim: Claim, step: int, model: str, partial: tuple[int, str] | None, preview: Preview
+    ) -> None:
         """`partial` is the index and text of the step's text part, if an earlier request began it."""
         self.calls: list[Call] = []
-        self._claim, self._step, self._model = claim, step, model
+        self._claim, self._step, self._model, self._preview = claim, step, model, preview
         self._text_index = partial[0] if partial else None
         self._overlap = Overlap(partial[1] if partial else "")
         self._thinking_index: int | None = None
@@ -34,6 +45,8 @@ class Recorder:
                 await self.flush()
                 async with self._claim.work() as work:
                     turns.set_phase(work.turn, "writing", event.name[:100])
+            case CallDelta():
+                self._preview.arguments(event)
             case Call():
                 self.calls.append(event)
 
@@ -49,6 +62,7 @@ class Recorder:
     async def _text(self, text: str) -> None:
         if not text:
             return
+        self._preview.text(text)
         if self._tail and self._streaming is TextDelta:
             self._tail.write(text)
             crash.point("turn.mid_text")

@@ -1,23 +1,17 @@
 """Rewrites a selected passage. It is a plain completion, so it works with a model that cannot call tools."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import msgspec
-
 from plait import rights
 from plait.agent import prompts
 from plait.agent.claim import Work
+from plait.agent.tools import places
+from plait.agent.tools.tool import ToolError
 from plait.chats import turns
-from plait.chats.chat import AGENT
 from plait.chats.shape import Cause, Change, SelectionPart, TextPart
-from plait.files import tree, writing
-from plait.files.versions import Author
+from plait.files import lines, tree, writing
 from plait.models.conversation import Answered, Entry, Said, Text
-from plait_sync.client_ids import fresh_client_id
-from plait_sync.presence import Presence
 
 _SURROUNDING_CHARACTERS = 2000
+_EDGE = f"{lines.BOM} \t\r\n\xa0"
 
 
 async def selection_of(work: Work) -> tuple[SelectionPart, str] | None:
@@ -47,6 +41,11 @@ async def apply(work: Work, selection: SelectionPart) -> Cause | None:
     """Puts the answer in the passage's place, in the transaction that ends the answer."""
     chat, turn, answer = work
     await rights.require(chat.tx.sql, turn.person, "file", selection.file, "editor")
+    path = (await tree.get(chat.tx.sql, selection.file)).path
+    try:
+        await places.check_writable(chat, path)
+    except ToolError:
+        return Cause("rights", f"{path} is in a folder that is attached to this chat as read-only.")
     text = await tree.text_of(chat.tx, selection.file)
     place = text.locate(selection.spans)
     if place is None or str(text)[place[0] : place[1]] != selection.text:
@@ -58,29 +57,10 @@ async def apply(work: Work, selection: SelectionPart) -> Cause | None:
         answer.text_of(i, part) for i, part in enumerate(answer.parts()) if isinstance(part, TextPart)
     )
     # The white space at a selection's edges belongs to the document.
-    new = old[: len(old) - len(old.lstrip())] + written.strip() + old[len(old.rstrip()) :]
+    before, after = old[: len(old) - len(old.lstrip(_EDGE))], old.lstrip(_EDGE)[len(old.strip(_EDGE)) :]
+    new = before + lines.ended_like(str(text), written.strip()) + after
     version = await writing.edit(
-        chat.tx, selection.file, Author(AGENT, "agent"), lambda it: it.rewrite(*place, new)
+        chat.tx, selection.file, places.author(work, selection.file), lambda it: it.rewrite(*place, new)
     )
-    turns.note_change(turn, Change("edited", selection.path, selection.file, [version]))
+    turns.note_change(turn, Change("edited", path, selection.file, [version]))
     return None
-
-
-@contextmanager
-def cursor_on(presence: Presence, selection: SelectionPart) -> Iterator[None]:
-    """Shows the agent's selection to everyone who has the file open."""
-    (client, clock, _), (last_client, last_clock, length) = selection.spans[0], selection.spans[-1]
-    cursor = {
-        "anchor": {"tname": "content", "item": {"client": client, "clock": clock}, "assoc": 0},
-        "head": {
-            "tname": "content",
-            "item": {"client": last_client, "clock": last_clock + length - 1},
-            "assoc": -1,
-        },
-    }
-    doc, owner = tree.doc_of(selection.file), object()
-    presence.announce(doc, owner, AGENT, fresh_client_id(), msgspec.json.encode({"cursor": cursor}).decode())
-    try:
-        yield
-    finally:
-        presence.leave(doc, owner)

@@ -2,6 +2,7 @@
 
 import re
 
+from plait.agent import attachments
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
 
@@ -15,7 +16,9 @@ _DEMANDING = re.compile(
 
 
 async def is_easy(chat: Chat, answer: Post) -> bool:
-    """A short, plain request is easy, unless it follows up work with tools."""
+    """A short, plain request is easy, unless it has attachments or follows up work with tools."""
+    if await attachments.were_sent(chat, answer):
+        return False
     asked = ""
     async for post in chat.back_from(answer.message.parent):
         if post.message.role == "assistant":

@@ -1,12 +1,13 @@
 """One step of an answer: a request to a model, and what comes of it."""
 
 import time
-from contextlib import aclosing, nullcontext
+from contextlib import aclosing
 from typing import NamedTuple
 
-from plait.agent import history, rewrite, usage
+from plait.agent import attachments, history, rewrite, usage
 from plait.agent.attempts import Attempts
 from plait.agent.claim import Claim, Work
+from plait.agent.preview import Preview
 from plait.agent.recorder import Recorder
 from plait.chats import turns
 from plait.chats.pages import Post
@@ -35,11 +36,13 @@ class Step(NamedTuple):
 
 async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
     node, model_id = claim.node, catalog.id_of(step.model)
-    recorder = Recorder(claim, step.number, model_id, step.unfinished)
+    preview = Preview(claim, step.selection, step.unfinished[1] if step.unfinished else "")
+    recorder = Recorder(claim, step.number, model_id, step.unfinished, preview)
     endpoint = step.known.endpoint(node, step.model.provider)
-    stream = node.gateway.stream(endpoint, step.request, stall_seconds=node.config.stall_seconds)
+    request = await attachments.with_images(node, step.request)
+    stream = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
     began = None
-    with rewrite.cursor_on(node.engine.presence, step.selection) if step.selection else nullcontext():
+    async with preview.running():
         try:
             async with aclosing(stream) as events:
                 async for event in events:
@@ -60,6 +63,7 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
             usage.add(work.answer, step.model, event.usage, seconds)
             work.turn.steps += 1
             await _conclude(work, attempts, step, event, recorder.calls)
+        preview.awaits_commit = bool(recorder.calls) and not step.selection
     attempts.reset()
 
 

@@ -42,14 +42,15 @@ async def run(node: Node, chat_id: UUID, job: int) -> None:
         if claimed is not False:
             return
         crash.point("turn.claimed")
-        working = asyncio.create_task(_work(Claim(node, chat_id, head.fence)))
+        claim = Claim(node, chat_id, head.fence)
+        working = asyncio.create_task(_work(claim))
 
         def watch(now: Head | None) -> None:
             if now is None or now.fence > head.fence:
                 working.cancel()
 
         try:
-            with node.engine.hub.watching(chat.doc_id, head, watch):
+            with claim.previews, node.engine.hub.watching(chat.doc_id, head, watch):
                 await asyncio.wait([working])
         finally:
             working.cancel()
@@ -63,8 +64,10 @@ async def _work(claim: Claim) -> None:
         try:
             async with claim.chat() as chat:
                 action = await _next(claim, attempts, chat)
-            if action:
-                await action()
+            # An edit's preview lasts through the next action, which commits it.
+            with claim.previews.pop_all():
+                if action:
+                    await action()
         except (Fenced, *DATABASE_AWAY):
             raise
         except Refusal as refusal:

@@ -160,6 +160,8 @@ class Message(Struct):
     """Quick replies on offer."""
     rewrites: Ref | None = None
     """The message whose selection this answer replaces."""
+    folders: str = ""
+    """What the model is told, with a person's message, of the folders that were attached when it was read."""
 
 
 class BasePart(Struct, tag_field="type", kw_only=True):

@@ -21,6 +21,7 @@ from plait.chats.shape import (
     ToolStatus,
     Turn,
 )
+from plait.files import chat_folders
 from plait_sync.frames import Person
 
 OPEN: tuple[ToolStatus, ...] = ("pending", "approval", "question", "running")
@@ -94,6 +95,7 @@ async def answer_next(chat: Chat, turn: Turn) -> bool:
     """Reads every unread message. Each selection gets an answer of its own, and the rest share one."""
     for post in await chat.unread():
         post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
+        post.message.folders = await chat_folders.describe(chat) if chat.head.folders else ""
         post.save()
         if post.part(0, SelectionPart):
             turn.rewrites.append(post.ref)
@@ -139,14 +141,17 @@ def note_change(turn: Turn, change: Change) -> None:
     if old is None:
         turn.changes.append(replace(change))
         return
+    if (old.action, change.action) == ("created", "deleted"):
+        turn.changes.remove(old)
+        return
     old.name, old.was = change.name, old.was or change.was
     old.versions = sorted({*old.versions, *change.versions})
-    if (
-        change.action == "deleted"
-        or old.action == "deleted"
-        or (old.action, change.action) == ("moved", "edited")
-    ):
-        old.action = change.action if change.action != "restored" else "edited"
+    if {old.action, change.action} == {"deleted", "restored"}:
+        old.action = "moved" if old.was and not old.versions else "edited"
+        if not (old.versions or old.was):
+            turn.changes.remove(old)
+    elif change.action == "deleted" or (old.action, change.action) == ("moved", "edited"):
+        old.action = change.action
 
 
 def end_call(answer: Post, index: int, call: ToolPart, status: ToolStatus, result: str) -> None:

@@ -44,6 +44,21 @@ async def working_folder(chat: Chat) -> File:
     return folder
 
 
+async def attached(chat: Chat) -> list[tuple[File, bool]]:
+    """The chat's extra folders, each with whether it is writable."""
+    folders = [(await tree.get(chat.tx.sql, folder.id), folder.writable) for folder in chat.head.folders]
+    return [(folder, writable) for folder, writable in folders if not folder.trashed]
+
+
+async def describe(chat: Chat) -> str:
+    """The chat's folders, for the model. The system prompt cannot hold them, since it must not vary."""
+    working = await existing(chat)
+    notes = [f"[Working folder: /{working.path}]"] if working else []
+    for folder, writable in await attached(chat):
+        notes.append(f"[Attached folder, {'writable' if writable else 'read-only'}: /{folder.path}]")
+    return "\n".join(notes)
+
+
 async def read_uploads(
     sql: Sql, blobs: Blobs, person: Person, attachments: list[Attachment]
 ) -> list[Content]:

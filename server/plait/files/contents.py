@@ -56,6 +56,12 @@ def size_of(content: Content) -> int:
     return len(content.encode()) if isinstance(content, str) else content.blob.size
 
 
+def size_in_words(size: int) -> str:
+    if size < 2**10:
+        return f"{size} bytes"
+    return f"{size / 2**10:.1f} KB" if size < 2**20 else f"{size / 2**20:.1f} MB"
+
+
 async def stream(
     blobs: Blobs, content: Content, start: int = 0, end: int | None = None
 ) -> AsyncIterator[bytes]:

@@ -8,12 +8,12 @@ from plait.chats.shape import Change
 from plait.files import tree, versions, writing
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
-from plait_sync import text as texts
-from plait_sync.client_ids import new_doc
+from plait_sync import undoing
 from plait_sync.database import Sql
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
+from plait_sync.undoing import Edit
 
 
 class Difference(NamedTuple):
@@ -22,42 +22,77 @@ class Difference(NamedTuple):
     after: Snapshot
 
 
-def _combine(base: Snapshot, one: str, other: str) -> str:
-    sides = (texts.merge(base.state, side).update for side in (one, other))
-    return str(texts.SharedText(new_doc(base.state, *sides)))
+async def _edits(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
+    """People's typing has versions of its own, so a version differs from the one before by its author's work."""
+    edits = []
+    for number in numbers:
+        before, after = await versions.load(sql, file, number - 1), await versions.load(sql, file, number)
+        if isinstance(after.content, str):
+            edits.append(await asyncio.to_thread(Edit, before.state, after.state))
+    return edits
+
+
+async def _undone_since(sql: Sql, file: UUID, last: int, edits: list[Edit]) -> list[int]:
+    """The versions of later turns that changed this one's words and were reverted, with those reverts.
+
+    Such a revert left copies of the words, which have to go too.
+    """
+    numbers = []
+    for number, undoes in await sql.fetch(
+        "SELECT number, undoes FROM file_versions WHERE file = $1 AND undoes[1] > $2", file, last
+    ):
+        if any(later.deletes_from(edit) for later in await _edits(sql, file, undoes) for edit in edits):
+            numbers += [*undoes, number]
+    return sorted(set(numbers))
 
 
 async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
-    """People's typing lies between the turn's versions, so each is taken out in turn, newest first."""
-    *earlier, last = numbers
-    without = (await versions.load(sql, file, last - 1)).content
-    for number in reversed(earlier):
-        before, after = await versions.load(sql, file, number - 1), await versions.load(sql, file, number)
-        if isinstance(without, str) and isinstance(before.content, str) and isinstance(after.content, str):
-            without = await asyncio.to_thread(_combine, after, before.content, without)
-        else:
-            without = before.content
-    return Difference(without, await versions.load(sql, file, last))
+    after = await versions.load(sql, file, numbers[-1])
+    replaced = await versions.load(sql, file, max(set(range(numbers[-1])) - set(numbers)))
+    if isinstance(after.content, str) and isinstance(replaced.content, str):
+        undone = await asyncio.to_thread(undoing.undo, await _edits(sql, file, numbers), after.state)
+        return Difference(undone.text, after)
+    return Difference(replaced.content, after)
+
+
+async def _take_back(tx: Transaction, change: Change, file: UUID, author: Author) -> bool:
+    """False, with nothing changed, if the turn made the file and all that it holds."""
+    numbers, is_new = change.versions, change.action == "created"
+    without, after = await difference(tx.sql, file, numbers)
+    await tx.open(tree.doc_of(file))
+    now = await versions.current(tx, file)
+    if all(isinstance(content, str) for content in (without, after.content, now.content)):
+        edits = await _edits(tx.sql, file, numbers)
+        since = await _undone_since(tx.sql, file, numbers[-1], edits)
+        undone = await asyncio.to_thread(undoing.undo, edits + await _edits(tx.sql, file, since), now.state)
+        if is_new and not undone.text:
+            return False
+        version = await writing.apply(tx, file, undone.update, author)
+        await tx.sql.execute(
+            "UPDATE file_versions SET undoes = $3 WHERE file = $1 AND number = $2", file, version, numbers
+        )
+    elif now.content != after.content:
+        raise Refusal("conflict", f"{change.name} has a newer version. Choose one in its history instead.")
+    elif is_new and without == "":
+        return False
+    else:
+        await writing.write(tx, file, without, author)
+    return True
 
 
 async def revert(tx: Transaction, change: Change, file: UUID, person: Person) -> None:
-    is_empty = True
+    """A file that the turn made goes to the trash whole, unless someone has added to it."""
     if change.versions:
-        without, after = await difference(tx.sql, file, change.versions)
-        if isinstance(after.content, str) or without != "":
-            if not isinstance(after.content, str) and await versions.newest(tx.sql, file) != after.version:
-                raise Refusal(
-                    "conflict", f"{change.name} has a newer version. Choose one in its history instead."
-                )
-            await writing.write(tx, file, without, Author(person, "revert"), after)
-            is_empty = (await versions.current(tx, file)).content == ""
-        else:
-            is_empty = await versions.newest(tx.sql, file) == after.version
+        stays = await _take_back(tx, change, file, Author(person, "revert"))
+    else:
+        is_folder = (made := await tree.get(tx.sql, file)).kind == "folder"
+        stays = change.action != "created" or (
+            is_folder and bool(await tree.below(tx.sql, made.project, made.path))
+        )
     if change.action == "deleted":
         await tree.restore(tx, file)
-    # A file that the turn made stays if someone has added to it.
-    elif change.action == "restored" or (change.action == "created" and is_empty):
-        await tree.trash(tx, file)
     now = await tree.get(tx.sql, file)
-    if change.was and now.path == change.name and not now.trashed:
+    if change.was and now.path == change.name and not now.trashed and stays:
         await tree.move(tx, file, change.was)
+    if change.action == "restored" or not stays:
+        await tree.trash(tx, file)

@@ -68,6 +68,23 @@ async def listed(sql: Pool | Sql, file: UUID, before: int | None, limit: int) ->
     return [Version(*row) for row in rows]
 
 
+async def sizes(sql: Pool | Sql, files: list[UUID]) -> dict[UUID, int]:
+    """As of each file's newest version."""
+    rows = await sql.fetch(
+        """SELECT id, size FROM unnest($1::uuid[]) id,
+        LATERAL (SELECT size FROM file_versions WHERE file = id ORDER BY number DESC LIMIT 1) newest""",
+        files,
+    )
+    return {row["id"]: row["size"] for row in rows}
+
+
+async def made_by_agent(sql: Pool | Sql, file: UUID) -> list[int]:
+    rows = await sql.fetch(
+        "SELECT number FROM file_versions WHERE file = $1 AND cause = 'agent' ORDER BY number", file
+    )
+    return [number for (number,) in rows]
+
+
 async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
     """Version 0 is the empty text that every file starts as."""
     if number == 0:

@@ -34,6 +34,12 @@ async def edit(tx: Transaction, file: UUID, author: Author, change: Callable[[Sh
     return await versions.add_text(tx, file, author)
 
 
+async def apply(tx: Transaction, file: UUID, update: bytes, author: Author) -> int:
+    """Like `edit`, for a change made on a fork."""
+    doc = await tx.open(tree.doc_of(file))
+    return await edit(tx, file, author, lambda _: doc.apply_update(update))
+
+
 async def write(
     tx: Transaction, id: UUID, content: Content, author: Author, base: Snapshot | None = None
 ) -> Written:
@@ -66,6 +72,19 @@ async def remember_read(sql: Pool | Sql, file: UUID, name: str, state: bytes) ->
                 SELECT name FROM file_reads WHERE file = $1 ORDER BY used DESC OFFSET $4))
         INSERT INTO file_reads VALUES ($1, $2, $3) ON CONFLICT (file, name) DO UPDATE SET state = $3, used = now()""",
         *(file, name, state, READS_KEPT),
+    )
+
+
+async def forget_read(sql: Pool | Sql, file: UUID, name: str) -> None:
+    await sql.execute("DELETE FROM file_reads WHERE file = $1 AND name = $2", file, name)
+
+
+async def advance_read(sql: Pool | Sql, file: UUID, name: str, version: int) -> None:
+    """Moves a kept state on to a version that its reader has just made."""
+    await sql.execute(
+        """UPDATE file_reads r SET state = v.state, used = now() FROM file_versions v
+        WHERE r.file = $1 AND name = $2 AND v.file = $1 AND number = $3""",
+        *(file, name, version),
     )
 
 

@@ -5,7 +5,16 @@ from abc import ABC, abstractmethod
 
 import msgspec
 
-from plait.models.conversation import Call, CallStarted, Event, Finished, FinishReason, ModelError, Usage
+from plait.models.conversation import (
+    Call,
+    CallDelta,
+    CallStarted,
+    Event,
+    Finished,
+    FinishReason,
+    ModelError,
+    Usage,
+)
 from plait.models.history import is_object
 from plait.models.sse import well_formed
 
@@ -47,6 +56,13 @@ class AnswerReader(ABC):
     def _name_call(self, call: PartialCall, name: str) -> list[Event]:
         call.name = well_formed(name)
         return [CallStarted(call.name)] if self._allow_tools else []
+
+    def _extend_call(self, call: PartialCall, piece: str) -> list[Event]:
+        call.pieces.append(piece)
+        if not (self._allow_tools and call.name):
+            return []
+        index = next(index for index, known in enumerate(self._calls) if known is call)
+        return [CallDelta(index, call.name, well_formed(piece))]
 
     def _whole_calls(self) -> list[Call]:
         calls: dict[str, Call] = {}

@@ -27,12 +27,16 @@ class AnthropicRequests:
         self._thinking: Literal["adaptive", "budget", "none"] = "adaptive"
         self._output_limit: int | None = None
         self._refused_seals: set[int] = set()
+        # Without it, a long argument arrives only once it is whole.
+        self._eager = {"eager_input_streaming": True}
 
     def learn(self, complaint: str, request: Request) -> None:
         if limit := re.search(r"max_tokens: \d+ > (\d+)", complaint):
             self._output_limit = int(limit[1])
         elif re.search(r"invalid .(signature|data). in|thinking.* cannot be modified", complaint):
             self._refuse_seals(request.history)
+        elif "eager_input_streaming" in complaint:
+            self._eager = {}
         elif re.search(r"adaptive|effort|output_config", complaint):
             self._thinking = "budget"
         elif re.search(r"not support thinking|thinking is not supported", complaint):
@@ -62,7 +66,12 @@ class AnthropicRequests:
             body["system"] = [{"type": "text", "text": request.system, "cache_control": _CACHE}]
         if request.tools:
             body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": tool.schema,
+                    **self._eager,
+                }
                 for tool in request.tools
             ]
             if not request.allow_tools:
@@ -82,9 +91,9 @@ class AnthropicRequests:
             if isinstance(entry, Answered):
                 messages.append({"role": "assistant", "content": self._answer(entry)})
             elif messages and messages[-1]["role"] == "user":
-                messages[-1]["content"].append(_user_block(entry))
+                messages[-1]["content"] += _user_blocks(entry)
             else:
-                messages.append({"role": "user", "content": [_user_block(entry)]})
+                messages.append({"role": "user", "content": _user_blocks(entry)})
         # The last mark writes the cache. The one before sits where the previous request wrote it,
         # because the provider looks only 20 blocks back from a mark.
         for message in messages[-3:]:
@@ -113,15 +122,19 @@ class AnthropicRequests:
         return content
 
 
-def _user_block(entry: Said | Result) -> _Json:
+def _user_blocks(entry: Said | Result) -> list[_Json]:
+    # msgspec writes bytes as base64.
+    blocks: list[_Json] = [
+        {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.data}}
+        for image in entry.images
+    ]
+    blocks.append({"type": "text", "text": entry.text})
     if isinstance(entry, Said):
-        return {"type": "text", "text": entry.text}
-    return {
-        "type": "tool_result",
-        "tool_use_id": entry.call_id,
-        "content": entry.text,
-        "is_error": entry.failed,
-    }
+        return blocks
+    content = blocks if entry.images else entry.text
+    return [
+        {"type": "tool_result", "tool_use_id": entry.call_id, "content": content, "is_error": entry.failed}
+    ]
 
 
 def _is_thinking(block: _Json) -> bool:

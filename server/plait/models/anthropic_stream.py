@@ -96,7 +96,7 @@ class AnthropicReader(AnswerReader):
 
     def _add(self, index: int, piece: _Piece) -> list[Event]:
         if piece.partial_json and (call := self._slots.get(index)):
-            call.pieces.append(piece.partial_json)
+            return self._extend_call(call, piece.partial_json)
         if piece.signature and (block := self._blocks.get(index)):
             block.signature = (block.signature or "") + piece.signature
         return self._text(piece)

@@ -51,8 +51,17 @@ class Call(Struct, frozen=True):
     arguments: str
 
 
+class Image(Struct, frozen=True):
+    """`name` is the caller's. In a request, the rest is filled in."""
+
+    name: str
+    media_type: str = ""
+    data: bytes = b""
+
+
 class Said(Struct, frozen=True):
     text: str
+    images: tuple[Image, ...] = ()
 
 
 class Answered(Struct, frozen=True):
@@ -65,6 +74,7 @@ class Result(Struct, frozen=True):
     call_id: str
     text: str
     failed: bool = False
+    images: tuple[Image, ...] = ()
 
 
 Entry = Said | Answered | Result
@@ -112,6 +122,14 @@ class CallStarted(Struct, frozen=True):
     name: str
 
 
+class CallDelta(Struct, frozen=True):
+    """More of a call's arguments, for showing only. `index` counts the answer's calls."""
+
+    index: int
+    name: str
+    text: str
+
+
 class Usage(Struct, frozen=True):
     """Token counts. `input` includes `cached`; what the provider does not report is zero."""
 
@@ -125,7 +143,7 @@ class Finished(Struct, frozen=True):
     usage: Usage
 
 
-Event = TextDelta | ThinkingDelta | ThinkingSealed | CallStarted | Call | Finished
+Event = TextDelta | ThinkingDelta | ThinkingSealed | CallStarted | CallDelta | Call | Finished
 
 
 class ModelError(Exception):

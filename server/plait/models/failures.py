@@ -35,6 +35,8 @@ _NO_TOOLS = re.compile(
     r"|(tools?|tool use|(tool|function) calling)\W* (is|are) not (supported|enabled)"
     r"|no endpoints found that support tool"
 )
+_IMAGES = re.compile(r"image|\bvision|multi-?modal|content.{0,20}(must|should) be a (valid )?string")
+_NO_IMAGES = re.compile(r"support|unknown variant|not a multi-?modal|be a (valid )?string")
 _BAD_KEY = re.compile(r"api key not valid|(invalid|incorrect|pass a valid) api[_ ]key")
 
 
@@ -78,6 +80,14 @@ class Complaint(Exception):
     def about_the_request(self) -> bool:
         """Whether a different body could help. llama.cpp reports its chat template's objections as 500."""
         return self.status in (400, 422, 500) and not _CONTEXT.search(self.words)
+
+    @property
+    def about_images(self) -> bool:
+        return (self.about_the_request or self.status == 404) and bool(_IMAGES.search(self.words))
+
+    @property
+    def takes_no_images(self) -> bool:
+        return self.about_images and bool(_NO_IMAGES.search(self.words))
 
     def explain(self, host: str, key: str, model: str | None) -> ModelError:
         status, words = self.status, self.words

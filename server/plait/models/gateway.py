@@ -13,6 +13,7 @@ from plait.models.anthropic_request import AnthropicRequests
 from plait.models.anthropic_stream import AnthropicReader
 from plait.models.conversation import Dialect, Endpoint, Event, ListedModel, ModelError, Request
 from plait.models.failures import Complaint
+from plait.models.history import without_images
 from plait.models.listing import read_page
 from plait.models.openai_request import OpenAIRequests
 from plait.models.openai_stream import OpenAIReader
@@ -30,6 +31,7 @@ class Gateway:
     def __init__(self) -> None:
         self._connections: dict[Endpoint, Connection] = {}
         self._builders: dict[tuple[Endpoint, str], OpenAIRequests | AnthropicRequests] = {}
+        self._text_only: set[tuple[Endpoint, str]] = set()
         self._connecting = asyncio.Lock()
 
     async def stream(
@@ -45,6 +47,8 @@ class Gateway:
         builder = self._builders.setdefault(
             (endpoint, request.model), OpenAIRequests() if openai else AnthropicRequests()
         )
+        if (endpoint, request.model) in self._text_only:
+            request = without_images(request)
         body = msgspec.json.encode(builder.body(request))
         refused = []
         while True:
@@ -58,7 +62,11 @@ class Gateway:
                 break
             except Complaint as complaint:
                 refused.append(body)
-                if complaint.about_the_request and not began:
+                if complaint.about_images and not began and (plain := without_images(request)) != request:
+                    if complaint.takes_no_images:
+                        self._text_only.add((endpoint, request.model))
+                    request, body = plain, msgspec.json.encode(builder.body(plain))
+                elif complaint.about_the_request and not began:
                     # Another stream may have learnt from the same complaint meanwhile.
                     if msgspec.json.encode(builder.body(request)) == body:
                         builder.learn(complaint.words, request)

@@ -7,10 +7,12 @@ import hashlib
 import re
 
 import msgspec
+from msgspec.structs import replace
 
 from plait.models.conversation import Answered, Call, Entry, Request, Result, Said, Text, Thinking
 
 _FAILED = "The call failed: "
+_UNSEEN = "\n[There is an image here that you cannot see. Say so if it matters.]"
 _decode_object = msgspec.json.Decoder(dict).decode
 
 
@@ -31,6 +33,16 @@ def result_text(result: Result) -> str:
     return _FAILED + result.text if result.failed else result.text
 
 
+def without_images(request: Request) -> Request:
+    history = [
+        entry
+        if isinstance(entry, Answered) or not entry.images
+        else replace(entry, text=entry.text + _UNSEEN, images=())
+        for entry in request.history
+    ]
+    return replace(request, history=history)
+
+
 def repaired(request: Request, valid_id: re.Pattern[str]) -> list[Entry]:
     """The history with nothing blank, no two answers in a row, unique valid ids and object arguments."""
     entries: list[Entry] = []
@@ -38,10 +50,10 @@ def repaired(request: Request, valid_id: re.Pattern[str]) -> list[Entry]:
     awaited: dict[str, list[str]] = {}
     for entry in request.history if request.tools else _without_calls(request.history):
         if isinstance(entry, Said):
-            entries.append(Said("(empty message)") if is_blank(entry.text) else entry)
+            entries.append(replace(entry, text="(empty message)") if is_blank(entry.text) else entry)
         elif isinstance(entry, Result):
             text = "(no output)" if is_blank(entry.text) else entry.text
-            entries.append(Result(awaited[entry.call_id].pop(0), text, entry.failed))
+            entries.append(replace(entry, call_id=awaited[entry.call_id].pop(0), text=text))
         else:
             blocks: list[Text | Thinking | Call] = []
             for block in entry.blocks:
@@ -86,7 +98,7 @@ def _without_calls(history: list[Entry]) -> list[Entry]:
     entries: list[Entry] = []
     for entry in history:
         if isinstance(entry, Result):
-            entry = Said(f"[Tool result]\n{result_text(entry)}")
+            entry = Said(f"[Tool result]\n{result_text(entry)}", entry.images)
         elif isinstance(entry, Answered) and any(isinstance(block, Call) for block in entry.blocks):
             entry = Answered(
                 [

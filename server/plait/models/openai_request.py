@@ -1,9 +1,10 @@
 """Requests in the OpenAI chat dialect, which many servers speak, each with its own accent."""
 
 import re
+from base64 import b64encode
 from typing import Any, Literal
 
-from plait.models.conversation import Answered, Call, Request, Result, Said, Text
+from plait.models.conversation import Answered, Call, Entry, Request, Result, Said, Text
 from plait.models.history import is_blank, repaired, result_text
 
 Quirk = Literal[
@@ -85,20 +86,20 @@ class OpenAIRequests:
         return body
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
-        entries = repaired(request, _SHORT_ID if "short_ids" in self._quirks else _ID)
+        entries = _images_after_results(repaired(request, _SHORT_ID if "short_ids" in self._quirks else _ID))
         messages: list[dict[str, Any]] = []
-        said: list[str] = []
+        said: list[Said] = []
         if not is_blank(request.system):
             if "no_system_role" in self._quirks:
-                said.append(request.system)
+                said.append(Said(request.system))
             else:
                 messages.append({"role": "system", "content": request.system})
         for entry, following in zip(entries, [*entries[1:], None], strict=False):
             if isinstance(entry, Said):
                 # Many chat templates insist that roles alternate.
-                said.append(entry.text)
+                said.append(entry)
                 if not isinstance(following, Said):
-                    messages.append({"role": "user", "content": "\n\n".join(said)})
+                    messages.append({"role": "user", "content": _content(said)})
                     said = []
             elif isinstance(entry, Result):
                 messages.append(
@@ -135,3 +136,29 @@ class OpenAIRequests:
         elif calls and reasoning and "never_reasoning" not in self._quirks:
             message["reasoning_content"] = reasoning
         return message
+
+
+def _images_after_results(entries: list[Entry]) -> list[Entry]:
+    """A tool message holds only text, so its images follow the step's last result."""
+    moved: list[Entry] = []
+    waiting: list[Entry] = []
+    for entry in entries:
+        if not isinstance(entry, Result):
+            moved += waiting
+            waiting = []
+        elif entry.images:
+            waiting.append(Said(f"[From the tool result: {entry.text}]", entry.images))
+        moved.append(entry)
+    return moved + waiting
+
+
+def _content(said: list[Said]) -> str | list[dict[str, Any]]:
+    if not any(entry.images for entry in said):
+        return "\n\n".join(entry.text for entry in said)
+    parts: list[dict[str, Any]] = []
+    for entry in said:
+        for image in entry.images:
+            url = f"data:{image.media_type};base64,{b64encode(image.data).decode()}"
+            parts.append({"type": "image_url", "image_url": {"url": url}})
+        parts.append({"type": "text", "text": entry.text})
+    return parts

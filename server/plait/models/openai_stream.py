@@ -153,7 +153,7 @@ class OpenAIReader(AnswerReader):
         if isinstance(function.arguments, dict):
             call.pieces.append(json.dumps(function.arguments, ensure_ascii=False))
         elif function.arguments:
-            call.pieces.append(function.arguments)
+            events += self._extend_call(call, function.arguments)
         return events
 
     def _call_of(self, piece: _CallPiece, named: bool) -> PartialCall:

@@ -1,13 +1,32 @@
-"""What a path means to the agent, and where it may write."""
+"""What a path means to the agent, and what it may write."""
 
+from typing import Annotated
 from uuid import UUID
+
+from msgspec import Meta
 
 from plait.agent.claim import Work
 from plait.agent.tools.tool import ToolError
 from plait.chats.chat import AGENT, Chat
-from plait.files import chat_folders, paths, tree
+from plait.files import chat_folders, contents, paths, tree
 from plait.files.tree import File
 from plait.files.versions import Author
+
+LARGE_REMOVAL_BYTES = 4096
+LARGE_REMOVAL_SHARE = 0.1
+
+Path = Annotated[
+    str,
+    Meta(
+        description='Looked up in the working folder, then in the project. A leading "/" means the project.'
+    ),
+]
+NewPath = Annotated[
+    str,
+    Meta(
+        description='In the working folder, unless it starts with "/" or with one of the project\'s top folders.'
+    ),
+]
 
 
 def link(file: File) -> str:
@@ -16,12 +35,6 @@ def link(file: File) -> str:
 
 def is_scratch(path: str) -> bool:
     return chat_folders.SCRATCH in path.casefold().split("/")
-
-
-async def attached(chat: Chat) -> list[tuple[File, bool]]:
-    """The chat's extra folders, each with whether it is writable."""
-    folders = [(await tree.get(chat.tx.sql, folder.id), folder.writable) for folder in chat.head.folders]
-    return [(folder, writable) for folder, writable in folders if not folder.trashed]
 
 
 async def meanings(chat: Chat, path: str) -> list[str]:
@@ -56,9 +69,33 @@ async def for_new(chat: Chat, path: str) -> str:
 
 async def check_writable(chat: Chat, path: str) -> None:
     """Takes a project path. A folder that holds a read-only one cannot be moved or deleted either."""
-    for folder, writable in await attached(chat):
+    for folder, writable in await chat_folders.attached(chat):
         if not writable and (paths.is_within(path, folder.path) or paths.is_within(folder.path, path)):
             raise ToolError(f"/{folder.path} is attached to this chat as read-only. Write somewhere else.")
+
+
+async def writable(chat: Chat, path: str) -> File:
+    file = await existing(chat, path)
+    await check_writable(chat, file.path)
+    return file
+
+
+async def check_free(chat: Chat, path: str, own: UUID | None = None) -> None:
+    """Takes the project path that a file is to have."""
+    if (taken := await tree.find(chat.tx.sql, chat.head.project, path)) and taken.id != own:
+        raise ToolError(f"/{taken.path} exists. Change that file, or choose another path.")
+    await check_writable(chat, path)
+
+
+def check_removal(path: str, before: str, after: str, *, confirmed: bool) -> None:
+    """A model that rewrites a long text can leave parts out without meaning to."""
+    size = len(before.encode())
+    removed = size - len(after.encode())
+    if removed > max(LARGE_REMOVAL_BYTES, LARGE_REMOVAL_SHARE * size) and not confirmed:
+        raise ToolError(
+            f"This would remove {contents.size_in_words(removed)}, {removed / size:.0%} of {path}, so nothing was "
+            "changed. Put back what you left out or, if it is meant to go, call again with confirm_removal."
+        )
 
 
 def author(work: Work, file: UUID) -> Author:

@@ -5,8 +5,12 @@ from typing import Any
 
 import msgspec
 
+import plait.agent.tools.arranging
 import plait.agent.tools.conversation
-import plait.agent.tools.files  # noqa: F401
+import plait.agent.tools.editing
+import plait.agent.tools.finding
+import plait.agent.tools.python
+import plait.agent.tools.reading  # noqa: F401
 from plait.agent.tools.tool import TOOLS
 from plait.models.conversation import ToolSpec
 

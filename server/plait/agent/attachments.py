@@ -1,0 +1,74 @@
+"""How attachments and images reach a model. History holds only an image's name; its bytes join each request."""
+
+from uuid import UUID
+
+from msgspec.structs import replace
+
+from plait.chats.chat import Chat
+from plait.chats.pages import Post
+from plait.chats.shape import FilePart
+from plait.documents import formats, reader
+from plait.files import contents, lines, versions
+from plait.files.contents import Binary
+from plait.models.conversation import Answered, Entry, Image, Request, Said
+from plait.node import Node
+from plait_sync.database import Sql
+
+INLINE_BYTES = 8 * 2**10
+INLINE_BYTES_PER_MESSAGE = 16 * 2**10
+MAX_IMAGES = 20
+# Old images leave a request in batches, since each change to its start is a miss in the provider's cache.
+_DROPPED_AT_ONCE = 10
+
+
+async def were_sent(chat: Chat, answer: Post) -> bool:
+    """Whether a message that this answer replies to has attachments."""
+    async for post in chat.back_from(answer.message.parent):
+        if post.message.role == "assistant":
+            break
+        if post.part(0, FilePart):
+            return True
+    return False
+
+
+async def presented(sql: Sql, parts: list[FilePart]) -> Said:
+    """A message's attachments as they were when sent, so that history does not change."""
+    notes, images, room = [], [], INLINE_BYTES_PER_MESSAGE
+    for part in parts:
+        label = f"Attached: /{part.path} (file:{part.file}, {contents.size_in_words(part.size)})"
+        is_small = part.size <= min(room, INLINE_BYTES)
+        is_image = formats.format_of(part.path) == "image"
+        content = (
+            (await versions.load(sql, part.file, part.version)).content if is_small or is_image else None
+        )
+        if is_image and isinstance(content, Binary):
+            images.append(Image(str(content.blob.id)))
+            notes.append(f"[{label}, an image.]")
+        elif is_small and isinstance(content, str):
+            room -= part.size
+            notes.append(f"[{label}. Its text follows.]\n{lines.plain(content)}\n[End of /{part.path}]")
+        else:
+            notes.append(f"[{label}. Its content is not shown here; read_file reads it.]")
+    return Said("\n\n".join(notes), tuple(images))
+
+
+async def with_images(node: Node, request: Request) -> Request:
+    """Fills in the newest images. One that is left out leaves a note."""
+    count = sum(len(entry.images) for entry in request.history if not isinstance(entry, Answered))
+    if not count:
+        return request
+    dropped = -(min(0, MAX_IMAGES - count) // _DROPPED_AT_ONCE) * _DROPPED_AT_ONCE
+    history: list[Entry] = []
+    for entry in request.history:
+        if not isinstance(entry, Answered) and entry.images:
+            text, images = entry.text, []
+            for image in entry.images:
+                if (dropped := dropped - 1) >= 0:
+                    text += "\n[An image here is no longer shown; read_file shows it again.]"
+                elif (reading := await reader.image(node, UUID(image.name))).problem:
+                    text += f"\n[An image here cannot be shown. {reading.problem}]"
+                else:
+                    images.append(Image(image.name, reading.media_type, reading.image))
+            entry = replace(entry, text=text, images=tuple(images))
+        history.append(entry)
+    return replace(request, history=history)

@@ -1,0 +1,10 @@
+-- What a blob gave when read in a format: its text, its image made fit for a model, or why it cannot be read.
+CREATE TABLE readings (
+    blob uuid NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    format text NOT NULL,
+    reading bytea NOT NULL,
+    PRIMARY KEY (blob, format)
+);
+
+-- The versions that a revert took back.
+ALTER TABLE file_versions ADD undoes integer[];

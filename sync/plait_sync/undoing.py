@@ -1,0 +1,126 @@
+"""Takes some edits back out of a text by their characters' ids, which leaves everyone else's exactly in place.
+
+What the edits inserted is deleted. What they deleted cannot come back to life, so a copy goes where it lay.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pycrdt import Text
+
+from plait_sync.client_ids import new_doc
+from plait_sync.updates import (
+    CLOCK_MASK,
+    TEXT_ROOT,
+    Update,
+    decode_update,
+    edge_ranges,
+    encode_update,
+    range_edges,
+)
+
+Ids = dict[int, list[int]]
+"""Characters by client, as the edges of their clocks' ranges."""
+
+
+class Edit:
+    """What one writer did between two states of a text."""
+
+    def __init__(self, before: bytes, after: bytes) -> None:
+        self.states = old, new = decode_update(before), decode_update(after)
+        self.inserted = _minus(_known(new), _known(old))
+        self.deleted = _minus(new.deleted, old.deleted)
+
+    def deletes_from(self, earlier: "Edit") -> bool:
+        return _minus(self.deleted, earlier.inserted) != self.deleted
+
+
+class Undone(NamedTuple):
+    text: str
+    update: bytes
+
+
+def undo(edits: Sequence[Edit], state: bytes) -> Undone:
+    """Takes edits, oldest first, out of a state that holds them all."""
+    present = decode_update(state)
+    inserted = _union(*(edit.inserted for edit in edits))
+    lost = _minus(_union(*(edit.deleted for edit in edits)), inserted)
+    # Without the states' deletions, the lost characters stand in their places among the living.
+    states = [*(known for edit in edits for known in edit.states), present]
+    doc = new_doc(
+        *(encode_update(Update(known.structs, {})) for known in states),
+        _deletion(_minus(present.deleted, _union(lost, inserted))),
+    )
+    text, vector, whole = doc.get(TEXT_ROOT, type=Text), doc.get_state(), doc.get_update()
+    data = str(text).encode()
+    with doc.transaction():
+        for start, copy in reversed(_copies(data, _places(whole, lost), _places(whole, inserted))):
+            # Inside the original, so that what others type at either end stays at that end.
+            text.insert(start + len(data[start : start + 4].decode(errors="ignore")[0].encode()), copy)
+    doc.apply_update(_deletion(_union(lost, inserted)))
+    return Undone(str(text), doc.get_update(vector))
+
+
+def _copies(
+    data: bytes, lost: list[tuple[int, int]], inserted: list[tuple[int, int]]
+) -> list[tuple[int, str]]:
+    """A replacement lies after the first character of what it replaced. Words typed into it must not part them."""
+    starts, ends = {start for start, _ in inserted}, {end for _, end in inserted}
+    copies, first = [], ""
+    for (start, end), (following, _) in pairwise([*lost, (-1, -1)]):
+        copy, first = first + data[start:end].decode(), ""
+        if len(copy) == 1 and end in starts and following in ends:
+            first = copy
+        else:
+            copies.append((start, copy))
+    return copies
+
+
+def _places(state: bytes, ids: Ids) -> list[tuple[int, int]]:
+    """The byte ranges of characters, in text order, found by deleting them on a fork."""
+    fork = new_doc(state)
+    text = fork.get(TEXT_ROOT, type=Text)
+    delta: list[dict[str, int]] = []
+    text.observe(lambda event: delta.extend(event.delta))
+    fork.apply_update(_deletion(ids))
+    places, offset = [], 0
+    for step in delta:
+        start, offset = offset, offset + sum(step.values())
+        if "delete" in step:
+            places.append((start, offset))
+    return places
+
+
+def _deletion(ids: Ids) -> bytes:
+    return encode_update(Update({}, ids))
+
+
+def _known(state: Update) -> Ids:
+    return {
+        client: [0, (structs[-1][0] & CLOCK_MASK) + structs[-1][1]]
+        for client, structs in state.structs.items()
+        if structs
+    }
+
+
+def _union(*sets: Ids) -> Ids:
+    return {
+        client: range_edges(span for ids in sets for span in edge_ranges(ids.get(client, [])))
+        for client in {client for ids in sets for client in ids}
+    }
+
+
+def _minus(ids: Ids, others: Ids) -> Ids:
+    rest = {}
+    for client, edges in ids.items():
+        taken = others.get(client, [])
+        kept = range_edges(
+            (low, high)
+            for low, high in pairwise(sorted({*edges, *taken}))
+            if bisect_right(edges, low) % 2 and not bisect_right(taken, low) % 2
+        )
+        if kept:
+            rest[client] = kept
+    return rest
