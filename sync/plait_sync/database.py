@@ -1,5 +1,7 @@
 """Connections to PostgreSQL, and the errors that mean "not now"."""
 
+import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 import asyncpg
@@ -24,11 +26,13 @@ UNAVAILABLE = (
 )
 """The database is down, restarting, full or busy. The outcome of a commit in flight is unknown."""
 
+_STALL_SECONDS = 5
+
 SETTINGS = {
     "application_name": "plait",
     "synchronous_commit": "on",
     # A paused process must not keep a chat locked.
-    "idle_in_transaction_session_timeout": "5s",
+    "idle_in_transaction_session_timeout": f"{_STALL_SECONDS}s",
     "jit": "off",
 }
 
@@ -49,3 +53,25 @@ async def open_pool(url: str) -> Pool:
     )
     await pool.execute("SELECT")
     return pool
+
+
+async def end_stalled(pool: Pool, url: str) -> None:
+    """Ends transactions whose process paused within a query, which PostgreSQL's timeout does not count."""
+    while True:
+        await asyncio.sleep(_STALL_SECONDS / 2)
+        if pool.get_idle_size() == pool.get_size():
+            continue
+        with suppress(*UNAVAILABLE):
+            # Every connection of the pool may be waiting for the stalled one.
+            connection = await asyncpg.connect(url, server_settings=SETTINGS, command_timeout=_STALL_SECONDS)
+            try:
+                await connection.execute(
+                    """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                    WHERE (datname, usename, application_name) = (current_database(), current_user, $1)
+                    AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
+                    AND state_change < now() - make_interval(secs => $2)""",
+                    SETTINGS["application_name"],
+                    _STALL_SECONDS,
+                )
+            finally:
+                connection.terminate()

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from plait_sync import bus, crash
 from plait_sync.committer import Committer
-from plait_sync.database import UNAVAILABLE, Pool
+from plait_sync.database import UNAVAILABLE, Pool, end_stalled
 from plait_sync.hub import Hub
 from plait_sync.presence import Presence
 from plait_sync.transaction import Transaction, replica_cache
@@ -38,6 +38,7 @@ class Engine:
             tasks.create_task(self.presence.publish())
             tasks.create_task(bus.listen(self.database_url, bus.CHANNEL, self._hear))
             tasks.create_task(self._poll())
+            tasks.create_task(end_stalled(self.pool, self.database_url))
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:

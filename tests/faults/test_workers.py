@@ -3,8 +3,11 @@
 import asyncio
 import signal
 
+import asyncpg
 import pytest
 
+from plait_sync import log
+from plait_sync.database import SETTINGS
 from tests.faults.recital import Recital
 from tests.faults.site import GROUP_POINTS, TRANSACTION_POINTS, TURN_POINTS, paused
 from tests.support.scripted_model import Hold
@@ -61,6 +64,18 @@ async def test_a_paused_worker_that_wakes_after_a_takeover_writes_nothing(
     await owner.ask(chat, "Still there?")
     await device.shows(["Go", "Begun and taken over.", "Still there?", "Awake."])
     assert await workspace.sql("SELECT doc FROM document_log WHERE position('stale' IN update) > 0") == []
+
+
+async def test_a_process_that_is_paused_in_the_middle_of_a_query_loses_its_lock(workspace, owner, chat):
+    connection = await asyncpg.connect(workspace.postgres.url, server_settings=SETTINGS)
+    workspace.cleanup.callback(connection.terminate)
+    await connection.execute("BEGIN")
+    await log.lock(connection, f"chat:{chat}")
+    # Between a statement's two round trips, PostgreSQL does not count a transaction as idle.
+    await connection.prepare("SELECT 1")
+    async with asyncio.timeout(30):
+        await owner.say(chat, "Anyone?")
+    assert said(await owner.settled(chat)) == ["Anyone?", "You said: Anyone?"]
 
 
 @pytest.mark.parametrize("point", ["turn.before_finish", *TRANSACTION_POINTS])

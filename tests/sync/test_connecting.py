@@ -1,3 +1,4 @@
+import asyncio
 import time
 from contextlib import suppress
 
@@ -96,10 +97,11 @@ async def test_c4_ping_gets_pong_while_an_edit_waits(workspace, owner, doc, auth
 
 
 async def test_c4_a_silent_socket_is_dropped_unless_it_answers_pings(workspace, owner, monkeypatch):
-    monkeypatch.setattr(door, "_ROUND_SECONDS", 0.3)
     node = await InnerNode.start(workspace)
     idle, asleep = await Line.open(owner, url=node.url), await Line.open(owner, url=node.url)
     asleep.socket.transport.pause_reading()
+    monkeypatch.setattr(door, "_ROUND_SECONDS", 0.2)
+    workspace.cleanup.callback(asyncio.create_task(node.door.run()).cancel)
     await until(lambda: len(node.door.sockets) == 1)
     assert await idle.so_far() == []
 

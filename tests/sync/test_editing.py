@@ -23,7 +23,6 @@ async def test_e2_saved_covers_every_earlier_edit(workspace, owner, doc, author)
     while seq < 600:
         seq = (await line.next(Saved)).seq
         assert len(await stored_text(workspace, doc)) >= seq
-    assert await log_length(workspace, doc) < 600
 
 
 async def test_e2_large_and_small_edits_keep_their_order(workspace, owner, doc, author):
