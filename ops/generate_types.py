@@ -8,6 +8,7 @@ from msgspec import inspect
 
 from plait.accounts import tokens
 from plait.blobs import uploads
+from plait.boards import routes as boards
 from plait.chats import shape as chats
 from plait.files import routes as files
 from plait.files import versions
@@ -84,6 +85,7 @@ def generated() -> dict[Path, str]:
         Role=projects.Role,
     )
     api.add(versions.Version, files.TurnDifference, uploads.Upload)
+    api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
     api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)
     return {

@@ -83,7 +83,7 @@ export default defineConfig({
             manifest: entries.filter(({ url }) => offline.has(url) || !/\.(js|css)$/.test(url)),
           }),
         ],
-        navigateFallbackDenylist: [/^\/(api|healthz)/],
+        navigateFallbackDenylist: [/^\/(api|boards|healthz)/],
         runtimeCaching: [
           {
             urlPattern: /\/assets\//,
@@ -100,5 +100,5 @@ export default defineConfig({
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
   },
-  server: { proxy: { '^/(api|healthz|sync)': { target: server, ws: true } } },
+  server: { proxy: { '^/(api|boards|healthz|sync)': { target: server, ws: true } } },
 })

@@ -17,8 +17,10 @@ from plait.accounts import origins
 from plait.accounts import routes as accounts
 from plait.accounts.tokens import Session
 from plait.blobs import uploads
+from plait.boards import routes as boards
 from plait.chats import routes as chats
 from plait.documents import routes as documents
+from plait.exports import routes as exports
 from plait.files import routes as files
 from plait.host import AnyCommand, Host
 from plait.node import Node
@@ -124,7 +126,9 @@ def create_app(node: Node) -> Litestar:
             run_command,
             openapi,
             *accounts.ROUTES,
+            boards.board_link,
             *chats.ROUTES,
+            *exports.ROUTES,
             *files.ROUTES,
             *documents.ROUTES,
             *uploads.ROUTES,
@@ -133,7 +137,7 @@ def create_app(node: Node) -> Litestar:
         response_headers={"cache-control": "no-store"},
     )
     return Litestar(
-        [api, health, web_app],
+        [api, health, boards.show_board, web_app],
         dependencies={"node": Provide(this_node), "session": Provide(accounts.signed_in)},
         before_request=check_host,
         exception_handlers={Exception: _respond},

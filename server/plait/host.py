@@ -8,6 +8,7 @@ from uuid import UUID
 
 import msgspec
 
+import plait.boards.commands
 import plait.chats.card_commands
 import plait.chats.commands
 import plait.chats.message_commands

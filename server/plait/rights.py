@@ -10,13 +10,14 @@ from plait_sync.frames import Person
 from plait_sync.problems import Refusal, not_found
 from plait_sync.session import Grant
 
-Kind = Literal["project", "chat", "file", "text"]
+Kind = Literal["project", "chat", "file", "text", "board"]
 
 _RANKS: tuple[Role, ...] = get_args(Role)
 _PROJECTS_OF: dict[Kind, str] = {
     "project": "(SELECT id, id AS project FROM projects)",
     "chat": "chats",
     "file": "files",
+    "board": "boards",
     "text": "(SELECT id, project FROM files WHERE kind = 'text')",
 }
 _UUID = "([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"

@@ -298,6 +298,20 @@ export interface Upload {
   chunk_size: number
 }
 
+export interface BoardEntry {
+  name: string
+  audience: "link" | "project"
+  expires: number | null
+  sources: Array<string>
+  files: number
+  published: number
+  publisher: string
+}
+
+export interface BoardLink {
+  path: string
+}
+
 export interface Session {
   person: Person
   admin: boolean
@@ -355,6 +369,32 @@ export interface ProviderSettings {
   kind: "anthropic" | "openai"
   url: string
   key?: string | null
+}
+
+export interface PublishBoard {
+  type: "board.publish"
+  id: string
+  board_id: string
+  project_id: string
+  name: string
+  file_ids: Array<string>
+  audience?: "link" | "project"
+  expires?: number | null
+}
+
+export interface ConfigureBoard {
+  type: "board.configure"
+  id: string
+  board_id: string
+  name: string
+  audience: "link" | "project"
+  expires: number | null
+}
+
+export interface RevokeBoard {
+  type: "board.revoke"
+  id: string
+  board_id: string
 }
 
 export interface CreateChat {
@@ -608,4 +648,4 @@ export interface SetMember {
   role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
-export type Command = CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | CreateProject | RenameProject | AskAgain | SetMember
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | CreateProject | RenameProject | AskAgain | SetMember

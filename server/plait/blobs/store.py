@@ -75,6 +75,7 @@ class Blobs:
     async def sweep(self, pool: Pool) -> None:
         """Removes uploads that no version has taken up in 30 days, and other unused blobs after one."""
         unused = """NOT EXISTS (SELECT FROM file_versions WHERE blob = blobs.id)
+            AND NOT EXISTS (SELECT FROM board_files WHERE blob = blobs.id)
             AND created < now() - CASE WHEN person IS NULL THEN interval '1 day' ELSE interval '30 days' END"""
         for (id,) in await pool.fetch(f"DELETE FROM blobs WHERE {unused} RETURNING id"):
             for chunk in await self._store.list(id.hex).collect_async():

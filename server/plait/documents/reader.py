@@ -1,28 +1,20 @@
 """Has a child process read a file, and keeps what a blob gave. Never call it inside a transaction."""
 
-import asyncio
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from uuid import UUID
 
 import msgspec
 
 from plait.blobs.store import Blob
-from plait.documents import formats
+from plait.documents import confinement, formats
 from plait.documents.formats import Format, Reading
 from plait.files import contents
 from plait.files.contents import Binary, Content
 from plait.node import Node
 from plait_sync.problems import Refusal
 
-AT_ONCE = 2
 _MAX_OUTPUT_BYTES = 5 * formats.MAX_CHARACTERS
-# None of the server's secrets, and no pool of threads whose stacks would count as memory.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
-_slots = asyncio.Semaphore(AT_ONCE)
 _decode = msgspec.msgpack.Decoder(Reading).decode
 
 
@@ -44,7 +36,7 @@ async def read(node: Node, path: str, content: Content) -> Reading:
     elif format == "text":
         reading = Reading([content.removeprefix("\ufeff")])
     else:
-        async with _slots:
+        async with confinement.slots:
             reading, _ = await _in_child(contents.stream(node.blobs, content), format)
     if reading.problem:
         raise _refusal(path, reading.problem)
@@ -70,7 +62,7 @@ async def _kept(node: Node, blob: Blob, format: Format) -> Reading | None:
 async def _of_blob(node: Node, blob: Blob, format: Format) -> Reading:
     if reading := await _kept(node, blob, format):
         return reading
-    async with _slots:
+    async with confinement.slots:
         if reading := await _kept(node, blob, format):
             return reading
         reading, is_lasting = await _in_child(node.blobs.stream(blob), format)
@@ -84,26 +76,10 @@ async def _of_blob(node: Node, blob: Blob, format: Format) -> Reading:
 
 async def _in_child(pieces: AsyncIterator[bytes], format: Format) -> tuple[Reading, bool]:
     """With whether the result lasts: running out of time, or being killed, may be due to a busy machine."""
-    command = (sys.executable, "-I", "-m", "plait.documents.child", format)
-    child = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT
-    )
-    assert child.stdin and child.stdout
-    output = bytearray()
     try:
-        async with asyncio.timeout(formats.SECONDS):
-            async for piece in pieces:
-                child.stdin.write(piece)
-                await child.stdin.drain()
-            child.stdin.close()
-            while len(output) <= _MAX_OUTPUT_BYTES and (piece := await child.stdout.read(2**20)):
-                output += piece
-        return _decode(output), True
+        output = await confinement.run("plait.documents.child", pieces, format, max_bytes=_MAX_OUTPUT_BYTES)
     except TimeoutError:
         return Reading(problem=f"Reading it takes over {formats.SECONDS} s. Split it into parts."), False
-    except (msgspec.DecodeError, ConnectionError):
+    if not output:
         return Reading(problem="It is damaged, or too complex to read in the memory allowed."), False
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()
+    return _decode(output), True

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from plait.projects.shape import ChatEntry, FileEntry, Marks, Membership, Project
+from plait.projects.shape import BoardEntry, ChatEntry, FileEntry, Marks, Membership, Project
 from plait_sync.records import Records
 from plait_sync.transaction import Transaction
 
@@ -17,6 +17,10 @@ async def chats(tx: Transaction, project: UUID) -> Records[ChatEntry]:
 
 async def files(tx: Transaction, project: UUID) -> Records[FileEntry]:
     return Records(await tx.open(f"project:{project}"), "files", FileEntry)
+
+
+async def boards(tx: Transaction, project: UUID) -> Records[BoardEntry]:
+    return Records(await tx.open(f"project:{project}"), "boards", BoardEntry)
 
 
 async def memberships(tx: Transaction, person: str) -> Records[Membership]:

@@ -4,6 +4,7 @@
     project   "project" -> Project
     chats     chat id -> ChatEntry
     files     file id -> FileEntry
+    boards    board id -> BoardEntry
 `person:{person}`:
     projects  project id -> Membership
     marks     chat id -> Marks
@@ -16,6 +17,7 @@ from msgspec import Struct
 
 Role = Literal["viewer", "editor", "admin", "owner"]
 FileKind = Literal["text", "blob", "folder"]
+Audience = Literal["project", "link"]
 
 
 class Project(Struct):
@@ -51,6 +53,19 @@ class FileEntry(Struct):
     trashed_with: UUID | None = None
     """The folder whose deletion took it along."""
     blob: BlobEntry | None = None
+
+
+class BoardEntry(Struct):
+    """Members open a board by its id. The link for outsiders is not here, since viewers may not hand it out."""
+
+    name: str
+    audience: Audience
+    expires: float | None
+    sources: list[UUID]
+    """The files and folders that were chosen."""
+    files: int
+    published: float
+    publisher: str
 
 
 class Membership(Struct):

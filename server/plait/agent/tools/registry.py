@@ -10,6 +10,7 @@ import plait.agent.tools.conversation
 import plait.agent.tools.editing
 import plait.agent.tools.finding
 import plait.agent.tools.python
+import plait.agent.tools.publishing
 import plait.agent.tools.reading  # noqa: F401
 from plait.agent.tools.tool import TOOLS
 from plait.models.conversation import ToolSpec

@@ -1,0 +1,72 @@
+"""Runs a module in a child process, under limits on time and memory. `run` is the server's side, `serve` the child's."""
+
+import asyncio
+import os
+import resource
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from plait.documents import formats
+
+AT_ONCE = 2
+# None of the server's secrets, and no pool of threads whose stacks would count as memory.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
+
+slots = asyncio.Semaphore(AT_ONCE)
+"""Hold one around `run`."""
+
+
+async def run(module: str, request: bytes | AsyncIterator[bytes], *arguments: str, max_bytes: int) -> bytes:
+    """Gives nothing if the child fails or writes too much. Raises `TimeoutError`."""
+    command = (sys.executable, "-I", "-m", module, *arguments)
+    child = await asyncio.create_subprocess_exec(
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT
+    )
+    assert child.stdin and child.stdout
+    output = bytearray()
+    try:
+        async with asyncio.timeout(formats.SECONDS):
+            if isinstance(request, bytes):
+                child.stdin.write(request)
+            else:
+                async for piece in request:
+                    child.stdin.write(piece)
+                    await child.stdin.drain()
+            child.stdin.close()
+            while piece := await child.stdout.read(2**20):
+                output += piece
+                if len(output) > max_bytes:
+                    return b""
+            return b"" if await child.wait() else bytes(output)
+    except ConnectionError:
+        return b""
+    finally:
+        with suppress(ProcessLookupError):
+            child.kill()
+        await child.wait()
+
+
+def serve(answer: Callable[[bytes], bytes]) -> None:
+    _confine()
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    output.write(answer(sys.stdin.buffer.read()))
+    output.flush()
+    # The libraries' own clean-up would only keep the server waiting.
+    os._exit(0)
+
+
+def _confine() -> None:
+    # The server's own clock stops it sooner, unless the server has died.
+    resource.setrlimit(resource.RLIMIT_CPU, (formats.SECONDS, formats.SECONDS))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_DATA, (formats.MEMORY_BYTES, formats.MEMORY_BYTES))
+    os.nice(5)
+
+    def refuse_reaching_out(event: str, _: object) -> None:
+        if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
+            raise PermissionError("Work on a document uses no network.")
+
+    sys.addaudithook(refuse_reaching_out)

@@ -1,0 +1,22 @@
+"""What the server asks of the child that exports."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Format = Literal["docx", "html", "pdf"]
+
+
+class Image(Struct, frozen=True):
+    names: tuple[str, str]
+    is_svg: bool
+    data: bytes
+
+
+class Export(Struct):
+    format: Format
+    path: str
+    text: str
+    images: list[Image]
+    folder: str
+    """Scratch space. The server removes it, because a child that is killed cannot."""
