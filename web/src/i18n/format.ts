@@ -1,6 +1,6 @@
 import { defineStrings, type Language } from './language'
 
-function formats(locale: Language, [h, m, s]: string[]) {
+function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
   const compact = new Intl.NumberFormat(locale, { notation: 'compact' })
   const money = new Intl.NumberFormat(locale, {
     style: 'currency',
@@ -9,7 +9,12 @@ function formats(locale: Language, [h, m, s]: string[]) {
   })
   const day = new Intl.DateTimeFormat(locale, { dateStyle: 'medium' })
   const moment = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' })
+  const size = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 })
   return {
+    bytes(n: number) {
+      const power = Math.min(3, Math.floor(Math.log2(n || 1) / 10))
+      return `${size.format(n / 1024 ** power)} ${sizes[power]}`
+    },
     compact: (n: number) => compact.format(n),
     money: (n: number) => money.format(n),
     /** Times are in seconds since 1970. */
@@ -24,4 +29,7 @@ function formats(locale: Language, [h, m, s]: string[]) {
   }
 }
 
-export const useFormat = defineStrings(formats('en', ['h', 'm', 's']), formats('ru', [' ч', ' мин', ' с']))
+export const useFormat = defineStrings(
+  formats('en', ['h', 'm', 's'], ['B', 'KB', 'MB', 'GB']),
+  formats('ru', [' ч', ' мин', ' с'], ['Б', 'КБ', 'МБ', 'ГБ']),
+)

@@ -1,0 +1,41 @@
+import {
+  File,
+  FileArchive,
+  FileAudio,
+  FileCode,
+  FileImage,
+  FileSpreadsheet,
+  FileText,
+  FileVideo,
+  type LucideIcon,
+  Presentation,
+} from 'lucide-react'
+
+const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i
+
+const ICONS: [RegExp, LucideIcon][] = [
+  [/\.(md|markdown|txt|docx?|odt|rtf|pdf|epub)$/i, FileText],
+  [IMAGE, FileImage],
+  [/\.(csv|tsv|xlsx?|ods)$/i, FileSpreadsheet],
+  [/\.(pptx?|odp)$/i, Presentation],
+  [/\.(mp3|wav|ogg|flac|m4a)$/i, FileAudio],
+  [/\.(mp4|webm|mov)$/i, FileVideo],
+  [/\.(zip|tar|gz|7z)$/i, FileArchive],
+  [/\.(py|[jt]sx?|json|html?|css|sh|sql|xml|ya?ml|toml|rs|go|java|c|cpp|mmd)$/i, FileCode],
+]
+
+export const isImage = (path: string) => IMAGE.test(path)
+
+export const fileIcon = (path: string) => ICONS.find(([pattern]) => pattern.test(path))?.[1] ?? File
+
+/** A file's bytes, or a folder's as a ZIP. */
+export function contentUrl(id: string, { version, download }: { version?: number; download?: boolean } = {}) {
+  const query = new URLSearchParams()
+  if (version !== undefined) query.set('version', String(version))
+  if (download) query.set('download', 'true')
+  return `/api/files/${id}/content${query.size ? `?${query}` : ''}`
+}
+
+export function saveAs(href: string, name: string) {
+  Object.assign(document.createElement('a'), { href, download: name }).click()
+}
