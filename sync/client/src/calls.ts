@@ -2,6 +2,7 @@ import { type Context, MAX_WORK_BYTES } from './context.ts'
 import type { Done, Failed, Problem } from './frames.generated.ts'
 import { awaitsEdits, buildsOn, isPassing, tooLarge } from './refusals.ts'
 import { Pauses } from './timing.ts'
+import type { Uploads } from './uploads.ts'
 import type { CommandEntry } from './work.ts'
 
 /** How many commands with a lane are out at once. Those without, such as Stop, wait for nothing. */
@@ -12,8 +13,10 @@ export class Calls {
   #context: Context
   #flying = new Map<string, CommandEntry>()
   #pauses: Pauses
+  #uploads: Uploads
 
-  constructor(context: Context) {
+  constructor(context: Context, uploads: Uploads) {
+    this.#uploads = uploads
     this.#context = context
     this.#pauses = new Pauses(context.timing, context.step)
   }
@@ -26,7 +29,8 @@ export class Calls {
       const problem: Problem | undefined =
         entry.bytes > MAX_WORK_BYTES
           ? tooLarge('command')
-          : entry.afterCommands.map((id) => refused.get(id)).find(Boolean)
+          : (entry.afterCommands.map((id) => refused.get(id)).find(Boolean) ??
+            outbox.uploadsOf(entry.uploads).map(this.#uploads.refusalOf).find(Boolean))
       if (problem && outbox.entries.has(entry.key)) refuse(entry, problem)
     }
   }
@@ -34,8 +38,15 @@ export class Calls {
   send(): void {
     const { outbox, send } = this.#context
     const busyLanes = new Set([...this.#flying.values()].map((entry) => entry.lane))
+    const uploading = new Set(outbox.uploads.filter(this.#uploads.isUnfinished).map(({ id }) => id))
+    const aside = new Set<string>()
     for (const entry of outbox.commands) {
       const { id, lane } = entry
+      // A command whose files are on their way steps out of its lane, and so do those that build on it.
+      if (entry.uploads.some((id) => uploading.has(id)) || entry.afterCommands.some((id) => aside.has(id))) {
+        aside.add(id)
+        continue
+      }
       const queued = lane !== undefined && (busyLanes.has(lane) || this.#flying.size >= WINDOW)
       busyLanes.add(lane)
       if (queued || this.#flying.has(id) || this.#pauses.has(id) || this.#waits(entry)) continue
@@ -54,7 +65,7 @@ export class Calls {
       return
     }
     this.#pauses.forget(frame.id)
-    if (frame.type === 'done') journal.settle([entry.key])
+    if (frame.type === 'done') journal.settle(outbox.keysOf(entry))
     else if (outbox.entries.has(entry.key)) refuse(entry, frame.problem)
   }
 

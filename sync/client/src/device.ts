@@ -14,7 +14,7 @@ import { Replicas } from './replicas.ts'
 import { ImpatientStore, type Store } from './store.ts'
 import { coalesced, TIMING, type Timing } from './timing.ts'
 import { docFrom } from './updates.ts'
-import type { CommandEntry, Pending, Returned } from './work.ts'
+import type { CommandEntry, Pending, Returned, Upload } from './work.ts'
 
 export interface DeviceOptions extends Address, Partial<Platform> {
   timing?: Partial<Timing>
@@ -38,6 +38,8 @@ export interface SendOptions {
   afterDocs?: string[]
   /** Waits for these earlier commands, and is returned with them. */
   afterCommands?: string[]
+  /** Waits, out of its lane, for these uploads. They leave the outbox with it, and are returned with it. */
+  uploads?: string[]
   /** Drops any waiting command that was sent with the same key. */
   replaces?: string
   /** Edits made in here are stored in one transaction with the command. */
@@ -51,6 +53,8 @@ export class Device<C extends { type: string }> {
   readonly outbox: Live<readonly Pending<C>[]>
   /** Refused work, kept until it is dismissed. */
   readonly returned: Live<readonly Returned<C>[]>
+  /** Files, from the moment they are added until the command that carries them is done. */
+  readonly uploads: Live<readonly Upload[]>
   #status = new Cell<Status>({ link: 'connecting', failures: 0, work: 'saved' })
   #outbox = new Outbox()
   #store: Store
@@ -115,8 +119,13 @@ export class Device<C extends { type: string }> {
     this.status = this.#status
     this.outbox = this.#lists.pending
     this.returned = this.#lists.returned
+    this.uploads = this.#lists.uploads
 
-    const showSafety = () => this.#status.patch({ work: journal.safety })
+    const showSafety = () => {
+      const uploading = this.uploads.get().some((upload) => !upload.done)
+      this.#status.patch({ work: journal.safety === 'saved' && uploading ? 'on_device' : journal.safety })
+    }
+    this.uploads.subscribe(showSafety)
     outbox.listen(showSafety)
     journal.listen(showSafety)
     platform.channel.listen((message) => this.#hearTab(message as Broadcast))
@@ -154,6 +163,7 @@ export class Device<C extends { type: string }> {
       creates,
       afterDocs,
       afterCommands,
+      uploads: options.uploads ?? [],
     }
     const replaced = this.#outbox.commands.filter(
       (other) => replaces !== undefined && other.replaces === replaces,
@@ -171,8 +181,27 @@ export class Device<C extends { type: string }> {
     return id
   }
 
+  /** Stores a file and starts to upload it. With the id of a dropped upload of these bytes, it resumes that. */
+  upload(blob: Blob, about: { name: string; place?: string; id?: string }): string {
+    const { name, place = null, id = newId() } = about
+    const order = this.#outbox.nextOrder()
+    this.#journal.commit({ add: [{ kind: 'upload', key: newId(), order, id, name, blob, place }] })
+    return id
+  }
+
+  /** Drops an upload, or a command that waits for its uploads, with those. */
+  cancel(id: string): void {
+    const outbox = this.#outbox
+    const command = outbox.commands.find((entry) => entry.id === id)
+    this.#journal.commit({
+      remove: command ? outbox.keysOf(command) : outbox.uploadsOf([id]).map(({ key }) => key),
+    })
+  }
+
+  /** Drops returned work, with its files. */
   async dismiss(id: string): Promise<void> {
-    this.#journal.commit({ remove: this.#returnedKeys(id) })
+    const entries = this.#outbox.returned.filter((entry) => entry.returned.id === id)
+    this.#journal.commit({ remove: entries.flatMap((entry) => this.#outbox.keysOf(entry)) })
     await this.#journal.flush()
   }
 
@@ -192,7 +221,7 @@ export class Device<C extends { type: string }> {
     return stored || edits.length ? docFrom([...(stored?.log ?? []), ...edits]) : null
   }
 
-  /** Checks the socket and the store now. Call it when the network or the person comes back. */
+  /** Checks the socket and the store, and retries failed uploads, now. Call it when the network or the person comes back. */
   wake(): void {
     this.#leadership.call({ awaited: true, wake: true })
     this.#review()
@@ -266,6 +295,8 @@ export class Device<C extends { type: string }> {
     if (message.type === 'link') {
       this.#skew = message.skew ?? this.#skew
       this.#status.patch({ link: message.link, failures: message.failures })
+    } else if (message.type === 'progress') {
+      this.#lists.hear(message.byKey)
     } else {
       this.#replicas.get(message.doc)?.hear(message)
     }

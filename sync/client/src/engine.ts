@@ -12,10 +12,12 @@ import { refusal } from './refusals.ts'
 import type { Store } from './store.ts'
 import { Subscriptions } from './subscriptions.ts'
 import { coalesced, type Timing } from './timing.ts'
+import { Uploads } from './uploads.ts'
 
 export interface EngineParts {
   address: Address
   connect: Connect
+  fetch: typeof fetch
   store: Store
   outbox: Outbox
   journal: Journal
@@ -41,6 +43,7 @@ export class Engine {
   #copies: Copies
   #subscriptions: Subscriptions
   #edits: Edits
+  #uploads: Uploads
   #calls: Calls
   #cleanups: (() => void)[]
   #stopped = false
@@ -82,13 +85,15 @@ export class Engine {
     this.#copies = copies
     this.#subscriptions = new Subscriptions(context, (news) => this.#publish(news))
     this.#edits = new Edits(context)
-    this.#calls = new Calls(context)
+    this.#uploads = new Uploads(context, { ...parts, report: () => this.#postProgress(null) })
+    this.#calls = new Calls(context, this.#uploads)
 
     const recovering = setInterval(() => copies.recover(), timing.storeRetry)
     const evicting = setInterval(() => copies.evict(), timing.evict)
     this.#cleanups = [
       () => clearInterval(recovering),
       () => clearInterval(evicting),
+      () => this.#uploads.stop(),
       journal.listen(this.#step),
       outbox.listen(({ restart }) => {
         for (const doc of restart) {
@@ -128,12 +133,15 @@ export class Engine {
     const before = this.#tabs.get(tab)?.open
     this.#tabs.set(tab, { open: new Set(open), keep, heard: performance.now() })
     this.#postLink([tab])
+    if (!before) this.#postProgress([tab])
     for (const doc of new Set([...need, ...open.filter((doc) => !before?.has(doc))])) {
       this.#subscriptions.reconsider(doc)
       for (const news of this.#subscriptions.describe(doc)) this.#post(news, [tab])
     }
     if (!wake) return
     this.#connection.wake()
+    this.#uploads.retry()
+    this.#postProgress(null)
     for (const doc of open) this.#subscriptions.reconsider(doc)
   }
 
@@ -153,6 +161,7 @@ export class Engine {
     if (!online) return
     for (const doc of [...outbox.edits.keys()]) if (this.#subscriptions.isSynced(doc)) this.#edits.send(doc)
     this.#calls.send()
+    this.#uploads.send()
   })
 
   #receive(frame: FromServer): void {
@@ -194,10 +203,15 @@ export class Engine {
     this.#subscriptions.disconnected()
     this.#edits.disconnected()
     this.#calls.disconnected()
+    this.#uploads.disconnected()
   }
 
   #postLink(tabs: string[] | null): void {
     this.#post({ type: 'link', ...this.#connection.state }, tabs)
+  }
+
+  #postProgress(tabs: string[] | null): void {
+    this.#post({ type: 'progress', byKey: new Map(this.#uploads.progress) }, tabs)
   }
 
   #publish(news: DocNews): void {

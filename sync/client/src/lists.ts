@@ -1,11 +1,22 @@
 import { Cell } from './live.ts'
 import type { Applied, Outbox } from './outbox.ts'
-import { type CommandEntry, inOrder, type Pending, type Returned } from './work.ts'
+import {
+  type CommandEntry,
+  inOrder,
+  type Pending,
+  type Progress,
+  type Returned,
+  type Upload,
+} from './work.ts'
 
-/** The outbox as the app draws it: commands on their way, and work that came back. */
+const NOT_BEGUN: Progress = { sent: 0, done: false, problem: null }
+
+/** The outbox as the app draws it: commands and files on their way, and work that came back. */
 export class Lists<C> {
   readonly pending = new Cell<readonly Pending<C>[]>([])
   readonly returned = new Cell<readonly Returned<C>[]>([])
+  readonly uploads = new Cell<readonly Upload[]>([])
+  #progress = new Map<string, Progress>()
   #outbox: Outbox
   #linger: number
   #done = new Map<CommandEntry, ReturnType<typeof setTimeout>>()
@@ -16,6 +27,11 @@ export class Lists<C> {
     this.#outbox = outbox
     this.#linger = linger
     outbox.listen((applied) => this.#follow(applied))
+  }
+
+  hear(progress: Map<string, Progress>): void {
+    this.#progress = progress
+    this.#listUploads()
   }
 
   close(): void {
@@ -36,6 +52,23 @@ export class Lists<C> {
     if (kinds.has('returned'))
       this.returned.set(this.#outbox.returned.map((entry) => entry.returned as Returned<C>))
     if (kinds.has('command')) this.#listPending()
+    kinds.delete('edit')
+    if (kinds.size) this.#listUploads()
+  }
+
+  #listUploads(): void {
+    const { uploads, commands, returned } = this.#outbox
+    if (!uploads.length && !this.uploads.get().length) return
+    const carried = new Set([...commands, ...returned].flatMap((entry) => entry.uploads ?? []))
+    this.uploads.set(
+      uploads.map(({ key, id, name, blob, place }) => ({
+        id,
+        name,
+        blob,
+        place: carried.has(id) ? null : place,
+        ...(this.#progress.get(key) ?? NOT_BEGUN),
+      })),
+    )
   }
 
   #listPending(): void {

@@ -1,7 +1,7 @@
 /** What tabs say to each other. The leading tab talks to its own engine in the same words. */
 
 import type { Person, Problem } from './frames.generated.ts'
-import type { Change } from './work.ts'
+import type { Change, Progress } from './work.ts'
 
 export type Link = 'connecting' | 'online' | 'offline' | 'signed_out' | 'outdated'
 
@@ -42,7 +42,8 @@ export type DocNews =
   | { type: 'standing'; doc: string; standing: Standing }
   | { type: 'peers'; doc: string; peers: Presence[] }
 
-export type FromEngine = DocNews | ({ type: 'link' } & LinkState)
+export type FromEngine =
+  DocNews | ({ type: 'link' } & LinkState) | { type: 'progress'; byKey: Map<string, Progress> }
 
 export type Broadcast =
   | { type: 'to_engine'; message: ToEngine }

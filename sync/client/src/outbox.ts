@@ -4,6 +4,7 @@ import {
   type EditEntry,
   inOrder,
   type ReturnedEntry,
+  type UploadEntry,
   type Work,
 } from './work.ts'
 
@@ -21,6 +22,7 @@ export interface Applied {
 export class Outbox {
   commands: CommandEntry[] = []
   returned: ReturnedEntry[] = []
+  uploads: UploadEntry[] = []
   readonly edits = new Map<string, EditEntry[]>()
   readonly entries = new Map<string, Work>()
   /** News of an entry can arrive after news of its removal. */
@@ -38,6 +40,15 @@ export class Outbox {
 
   editsOf(doc: string): EditEntry[] {
     return this.edits.get(doc) ?? []
+  }
+
+  uploadsOf(ids: string[] = []): UploadEntry[] {
+    return ids.length ? this.uploads.filter(({ id }) => ids.includes(id)) : []
+  }
+
+  /** The keys of a command, pending or returned, and of the files that leave the outbox with it. */
+  keysOf(entry: CommandEntry | ReturnedEntry): string[] {
+    return [entry, ...this.uploadsOf(entry.uploads)].map(({ key }) => key)
   }
 
   /** The documents that exist only once a waiting command is done. */
@@ -63,6 +74,7 @@ export class Outbox {
     this.#order = Math.max(this.#order, entry.order)
     if (entry.kind === 'command') insert(this.commands, entry)
     else if (entry.kind === 'returned') insert(this.returned, entry)
+    else if (entry.kind === 'upload') insert(this.uploads, entry)
     else this.edits.set(entry.doc, insert(this.editsOf(entry.doc), entry))
   }
 
@@ -79,6 +91,7 @@ export class Outbox {
     const stays = (entry: Work) => this.entries.has(entry.key)
     this.commands = this.commands.filter(stays)
     this.returned = this.returned.filter(stays)
+    this.uploads = this.uploads.filter(stays)
     for (const doc of new Set(removed.flatMap((entry) => (entry.kind === 'edit' ? entry.doc : [])))) {
       const left = this.editsOf(doc).filter(stays)
       if (left.length) this.edits.set(doc, left)

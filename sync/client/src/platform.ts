@@ -25,6 +25,8 @@ export interface Channel {
 export interface Platform {
   store: Store
   connect: Connect
+  /** Carries uploads. */
+  fetch: typeof fetch
   /** Without one, each tab has its own socket. */
   lock: Lock | null
   channel: Channel
@@ -76,6 +78,7 @@ export function platformFor(person: string, given: Partial<Platform>): Platform 
   return {
     store: given.store ?? new IndexedDbStore(name),
     connect: given.connect ?? connectWebSocket,
+    fetch: given.fetch ?? fetch,
     lock: given.lock === undefined ? webLock(name) : given.lock,
     channel: given.channel ?? broadcastChannel(name),
   }

@@ -34,8 +34,8 @@ export function refusal(
 ): Change {
   const change = { add: [] as Work[], remove: [] as string[], restart: [] as string[] }
   // The key follows from the work's, so tabs that each hear the refusal return it once between them.
-  const giveBack = ({ key, order }: Work, returned: Returned<object>) =>
-    change.add.push({ kind: 'returned', key: `returned:${key}`, order, returned })
+  const giveBack = ({ key, order }: Work, returned: Returned<object>, uploads?: string[]) =>
+    change.add.push({ kind: 'returned', key: `returned:${key}`, order, returned, uploads })
 
   const queue = new Set([refused])
   for (const next of queue) {
@@ -49,7 +49,7 @@ export function refusal(
       change.restart.push(next)
       for (const command of outbox.commands) if (awaitsEdits(outbox, command, next)) queue.add(command)
     } else {
-      giveBack(next, { id: next.id, command: next.command, ...cause })
+      giveBack(next, { id: next.id, command: next.command, ...cause }, next.uploads)
       change.remove.push(next.key)
       for (const doc of next.creates) queue.add(doc)
       for (const command of outbox.commands) if (buildsOn(command, next)) queue.add(command)

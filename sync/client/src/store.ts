@@ -58,10 +58,15 @@ export function isFull(error: unknown): boolean {
   return (error as Error | null)?.name === 'QuotaExceededError'
 }
 
+/** The slowest disk that is waited for: 5 MB a second. */
+const BYTES_PER_MILLISECOND = 5000
+
 /** A store whose calls fail rather than hang, as IndexedDB's do behind a frozen tab. */
 export class ImpatientStore implements Store {
   #store: Store
   #patience: number
+  /** The size of the files that are being written. Every other call waits behind them. */
+  #writing = 0
   #stalled = false
   #closed = false
 
@@ -80,7 +85,14 @@ export class ImpatientStore implements Store {
   }
 
   write(batch: Batch) {
-    return this.#timed(() => this.#store.write(batch))
+    const bytes = (batch.add ?? []).reduce(
+      (sum, work) => sum + (work.kind === 'upload' ? work.blob.size : 0),
+      0,
+    )
+    this.#writing += bytes
+    return this.#timed(() => this.#store.write(batch)).finally(() => {
+      this.#writing -= bytes
+    })
   }
 
   evict(budget: Budget, spare: ReadonlySet<string>) {
@@ -105,11 +117,14 @@ export class ImpatientStore implements Store {
     return new Promise((resolve, reject) => {
       const unavailable = () => reject(new Error("The device's store does not answer."))
       if (refuse) return unavailable()
-      const timer = setTimeout(() => {
-        this.#stalled = true
-        this.#store.close()
-        unavailable()
-      }, this.#patience)
+      const timer = setTimeout(
+        () => {
+          this.#stalled = true
+          this.#store.close()
+          unavailable()
+        },
+        this.#patience + this.#writing / BYTES_PER_MILLISECOND,
+      )
       call()
         .then((result) => {
           this.#stalled = false

@@ -14,6 +14,22 @@ export type Returned<C> = { id: string; problem: Problem; at: number } & (
   | { doc: string; text: string }
 )
 
+export interface Progress {
+  /** The bytes that the server is known to hold. */
+  sent: number
+  done: boolean
+  /** Why the last try failed. With `retry`, the next follows by itself. */
+  problem: Problem | null
+}
+
+export interface Upload extends Progress {
+  id: string
+  name: string
+  blob: Blob
+  /** The app's name for where the file waits. It is null while a command, pending or returned, carries it. */
+  place: string | null
+}
+
 interface Entry {
   /** Unique, and never used again, even when a command is sent again under its id. */
   key: string
@@ -32,6 +48,15 @@ export interface CommandEntry extends Entry {
   creates: string[]
   afterDocs: string[]
   afterCommands: string[]
+  uploads: string[]
+}
+
+export interface UploadEntry extends Entry {
+  kind: 'upload'
+  id: string
+  name: string
+  blob: Blob
+  place: string | null
 }
 
 export interface EditEntry extends Entry {
@@ -45,9 +70,10 @@ export interface EditEntry extends Entry {
 export interface ReturnedEntry extends Entry {
   kind: 'returned'
   returned: Returned<object>
+  uploads?: string[]
 }
 
-export type Work = CommandEntry | EditEntry | ReturnedEntry
+export type Work = CommandEntry | EditEntry | UploadEntry | ReturnedEntry
 
 /** Takes effect as a whole, in memory, in the store and in other tabs. Applying it again does nothing. */
 export interface Change {

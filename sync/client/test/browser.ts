@@ -16,7 +16,9 @@ import type { Store } from '../src/store.ts'
 
 export type Command = { type: string; [field: string]: unknown }
 export type StoreFault = 'full' | 'broken' | 'hung' | null
-type Options = Pick<DeviceOptions, 'url' | 'person' | 'token' | 'timing' | 'connect'> & { locks?: boolean }
+type Options = Pick<DeviceOptions, 'url' | 'person' | 'token' | 'timing' | 'connect' | 'fetch'> & {
+  locks?: boolean
+}
 
 export class Browser {
   name = newId()
