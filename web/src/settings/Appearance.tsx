@@ -1,9 +1,9 @@
 import { type Language, language } from '../i18n/language'
 import { useLive } from '../sync/live'
 import type { Preference } from '../ui/preference'
+import { Segments } from '../ui/Segments'
 import { theme } from '../ui/theme'
 import { Row, Rows, Section } from './layout'
-import { Segments } from './Segments'
 import { useStrings } from './strings'
 
 const LANGUAGES: Record<Language, string> = { en: 'English', ru: 'Русский' }
