@@ -66,9 +66,13 @@ async def test_a_long_turn_is_summarised_between_its_steps(owner, project, chat,
     await use(models.small)
     await owner.new_file("long.md", "".join(f"{n} {'word ' * 1000}\n" for n in range(20)), project)
     steps = [[ToolCall("read_file", {"path": "long.md", "offset": n + 1, "limit": 1})] for n in range(20)]
-    model.respond = lambda request: (
-        ["SUMMARY"] if is_summary(request) else steps.pop(0) if steps else ["Done."]
-    )
+
+    def respond(request):
+        reply = ["SUMMARY"] if is_summary(request) else steps.pop(0) if steps else ["Done."]
+        # A count that does not depend on how many tools there are.
+        return [*reply, Finish(input_tokens=1000 + size(request) // 4)]
+
+    model.respond = respond
     answer = await owner.ask(chat, "Read it all")
     assert (answer["text"], outcomes(answer)) == ("Done.", ["done"] * 20)
     assert 3 <= len(summaries(answer)) <= 7
@@ -93,7 +97,7 @@ async def test_a_context_that_stays_full_is_not_summarised_at_every_message(owne
         Finish(input_tokens=99_000),
     ]
     for number in range(8):
-        await owner.ask(chat, f"Message {number}")
+        await owner.ask(chat, f"Message {number} " + "word " * 50)
     assert sum(map(is_summary, model.requests)) == 1
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import QUESTION, Card, approve, look_up, order, outcomes, results
-from tests.support.transcript import cards, said, statuses
+from tests.support.transcript import Transcript, cards, said, statuses
 from tests.support.waiting import until
 
 
@@ -91,11 +91,15 @@ async def test_a_deploy_leaves_one_answer_and_runs_no_finished_tool_again(
 ):
     model.reply(look_up())
     model.reply("The tea is in stock and ", Hold())
-    model.reply("in stock and costs little.")
+    model.reply(hold := Hold(), "in stock and costs little.")
     await owner.say(chat, "Go")
     await owner.last(chat, lambda answer: answer["text"].endswith("and "))
+    worked = (await Transcript.open(owner, chat)).state["turn"]["worked"]
     await workspace.stop()
     await workspace.start()
+    await hold.reached()
+    assert (await Transcript.open(owner, chat)).state["turn"]["worked"] == pytest.approx(worked, abs=0.3)
+    hold.release()
     assert said(await owner.settled(chat)) == ["Go", "The tea is in stock and costs little."]
     assert len(outside.effects) == 1
 
