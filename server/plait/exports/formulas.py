@@ -23,6 +23,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_WITH_LIMITS = {"lim", "max", "min", "sup", "inf"}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "∣": "∣"}
 
 
@@ -50,16 +51,16 @@ def parse(source: str, *, display: bool) -> Term | None:
     source = re.sub(r"\\(begin|end)\{(?:aligned|align|split)\}", r"\\\1{align*}", source)
     source = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", source)
     try:
-        return _term(convert_to_element(source, display="block" if display else "inline"), 0)
+        return _term(convert_to_element(source, display="block" if display else "inline"), display, 0)
     except Exception:  # Its errors share no base class.
         return None
 
 
-def _term(element: Element, depth: int) -> Term:
+def _term(element: Element, display: bool, depth: int) -> Term:
     text = html.unescape(element.text or "")
     if depth > MAX_DEPTH or re.match(r"\\\w", text) or not text.replace("\xa0", "").isprintable():
         raise ValueError("not a formula that can be drawn")
-    parts, nothing = [_term(child, depth + 1) for child in element], Term("row")
+    parts, nothing = [_term(child, display, depth + 1) for child in element], Term("row")
     match element.tag, parts:
         case "mi" | "mo", [] if text.isalpha() and (len(text) > 1 or element.get("mathvariant") == "normal"):
             return Term("word", text=text)
@@ -82,6 +83,8 @@ def _term(element: Element, depth: int) -> Term:
             return Term("root", parts)
         case "mover", [base, mark] if mark.kind == "operator" and mark.text in _ACCENTS:
             return Term("accent", [base], _ACCENTS[mark.text])
+        case "msub", [base, lower] if display and base.kind == "word" and base.text in _WITH_LIMITS:
+            return Term("limits", [base, lower, nothing])
         case "msub" | "munder" | "msubsup" | "munderover", [base, lower, *upper]:
             return Term("scripts" if "sub" in element.tag else "limits", [base, lower, _row(upper)])
         case "msup" | "mover", [base, upper]:

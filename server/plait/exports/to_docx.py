@@ -151,6 +151,7 @@ class _Writer:
                     picture = self._pictures[element.target]
                     shape = run.add_picture(str(picture.file), *map(Pt, picture.fitted(width, TEXT_HEIGHT)))
                     shape._inline.docPr.set("descr", element.text)
+                    shape._inline.attrib.update({"distL": "0", "distR": "0"})
                 if element.kind == "code" or link is not None:
                     run._r.style = "Code" if element.kind == "code" else "Hyperlink"
                 if link is not None:

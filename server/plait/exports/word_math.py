@@ -29,6 +29,11 @@ def draw(term: Term) -> str:
                 if upper.is_empty
                 else _shape("sSubSup", {}, e=base, sub=lower, sup=upper)
             )
+        case "limits", [base, lower, upper] if lower.text + upper.text in ("⏟", "⏞"):
+            side, base_side = ("bot", "top") if lower.text else ("top", "bot")
+            return _shape(
+                "groupChr", {"chr": lower.text + upper.text, "pos": side, "vertJc": base_side}, e=base
+            )
         case "limits", [base, lower, upper]:
             if upper.is_empty:
                 return _shape("limLow", {}, e=base, lim=lower)
@@ -67,7 +72,9 @@ def _table(sides: str, rows: list[Term]) -> str:
         f'<m:mc><m:mcPr><m:count m:val="1"/><m:mcJc m:val="{names.get(side, "center")}"/></m:mcPr></m:mc>'
         for side in sides
     )
-    lines = ("".join(f"<m:e>{draw(cell)}</m:e>" for cell in row.children) for row in rows)
+    # LibreOffice marks a cell that starts with an operator as an error.
+    start = draw(Term("text", text="\u200b"))
+    lines = ("".join(f"<m:e>{start}{draw(cell)}</m:e>" for cell in row.children) for row in rows)
     body = "".join(f"<m:mr>{line}</m:mr>" for line in lines)
     return f'<m:m><m:mPr><m:plcHide m:val="1"/><m:mcs>{columns}</m:mcs></m:mPr>{body}</m:m>'
 
