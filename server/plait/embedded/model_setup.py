@@ -3,7 +3,6 @@
 It runs as a process of its own, so that its libraries and its work never weigh on the server.
 """
 
-import asyncio
 import os
 import shutil
 import sys
@@ -11,9 +10,9 @@ import time
 from pathlib import Path
 
 import msgspec
-import rattler
 from filelock import FileLock
 
+from plait.embedded import conda
 from plait.embedded.errors import SetupError
 from plait.embedded.gguf_conversion import SOURCE_FILES, convert
 from plait.embedded.hub import RefusedError, download
@@ -40,26 +39,9 @@ class Reporter:
         print(msgspec.json.encode(progress).decode(), flush=True)
 
 
-async def install_server(cache: ModelCache) -> None:
-    channel = os.environ.get("PLAIT_CONDA_CHANNEL", "conda-forge")
-    downloads = cache.downloads("llama.cpp")
-    shutil.rmtree(cache.llama, ignore_errors=True)
-    try:
-        records = await rattler.solve(
-            [channel],
-            [LLAMA_CPP],
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, cache.llama, cache_dir=downloads / "packages", show_progress=False)
-    except Exception as error:  # rattler's errors have no base of their own.
-        raise SetupError(
-            f"llama.cpp could not be installed from {channel}: {str(error)[:500]}. Check the network and "
-            "the free space, name a mirror in PLAIT_CONDA_CHANNEL, or put `llama-server` on PATH."
-        ) from error
-    os.sync()
+def install_server(cache: ModelCache) -> None:
+    conda.install(LLAMA_CPP, "llama-server", cache.llama, cache.downloads("llama.cpp"))
     cache.llama_installed.touch()
-    shutil.rmtree(downloads)
 
 
 def fetch_weights(cache: ModelCache, model: Model, reporter: Reporter) -> None:
@@ -98,7 +80,7 @@ def main(cache: ModelCache) -> None:
         with FileLock(cache.lock):
             if not cache.find_server():
                 reporter.stage("installing")
-                asyncio.run(install_server(cache))
+                install_server(cache)
             if not cache.find_model():
                 fetch_best_model(cache, reporter)
     except SetupError as error:

@@ -148,7 +148,12 @@ async def _perform(claim: Claim, index: int) -> None:
             return
         tail = await _start(claim, work, index, call, tool)
     crash.point("tool.after_intent")
-    outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
+    try:
+        outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
+    except ToolError:
+        # The last output says why it failed.
+        await tail.flush()
+        raise
     crash.point("tool.after_effect")
     await tail.flush()
     async with claim.work() as work:

@@ -1,0 +1,1 @@
+"""Programs that run inside the sandbox. They can import nothing of Plait."""
