@@ -1,4 +1,15 @@
-import { Archive, LogOut, Moon, PanelLeft, Search, Settings, SquarePen, Sun, Trash2 } from 'lucide-react'
+import {
+  Archive,
+  Globe,
+  LogOut,
+  Moon,
+  PanelLeft,
+  Search,
+  Settings,
+  SquarePen,
+  Sun,
+  Trash2,
+} from 'lucide-react'
 import { Link } from 'wouter'
 import { navigate } from 'wouter/use-browser-location'
 import { go, href } from '../app/place'
@@ -41,6 +52,10 @@ export function Sidebar({
           {t.search}
           <kbd className="ml-auto touch:hidden font-sans text-faint text-xs">{MOD}K</kbd>
         </button>
+        <Link href={href({ project, list: 'boards' })} className={ACTION}>
+          <Globe aria-hidden className="text-muted" />
+          {t.boards}
+        </Link>
       </div>
       <Contents key={project} project={project} />
       <div className="border-t p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))]">

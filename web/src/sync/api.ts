@@ -11,7 +11,8 @@ export class ApiError extends Error {
   }
 }
 
-export async function api<T = void>(method: string, path: string, body?: unknown): Promise<T> {
+/** The response, if it is a success. */
+export async function request(method: string, path: string, body?: unknown): Promise<Response> {
   const unreachable: Problem = { code: 'unavailable', message: useCommon.get().unreachable, retry: true }
   const response = await fetch(path, {
     method,
@@ -22,8 +23,13 @@ export async function api<T = void>(method: string, path: string, body?: unknown
   }).catch(() => {
     throw new ApiError(0, unreachable)
   })
-  // An empty success, or a proxy's error page, is not JSON.
-  const result = await response.json().catch(() => undefined)
-  if (!response.ok) throw new ApiError(response.status, result?.message ? result : unreachable)
-  return result
+  if (response.ok) return response
+  const problem = await jsonOf(response)
+  throw new ApiError(response.status, problem?.message ? problem : unreachable)
 }
+
+/** An empty success, or a proxy's error page, is not JSON. */
+const jsonOf = (response: Response) => response.json().catch(() => undefined)
+
+export const api = <T = void>(method: string, path: string, body?: unknown): Promise<T> =>
+  request(method, path, body).then(jsonOf)

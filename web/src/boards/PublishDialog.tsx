@@ -1,0 +1,154 @@
+import { newId } from '@plait/sync'
+import { FileText, Folder, X } from 'lucide-react'
+import { useState } from 'react'
+import type { FileEntry } from '../api.generated'
+import { useCommon } from '../i18n/common'
+import { useDevice, useOutbox, useStatus } from '../sync/account'
+import { useSend } from '../sync/commands'
+import { useFiles } from '../sync/indexes'
+import { useLive } from '../sync/live'
+import { useRecords, useReplica } from '../sync/replica'
+import { Button, IconButton } from '../ui/Button'
+import { Dialog, DialogActions } from '../ui/Dialog'
+import { Field, Select } from '../ui/Input'
+import { Notice } from '../ui/Notice'
+import { Fields, settled, type Terms, termsOf } from './Fields'
+import { Published } from './Published'
+import { useStrings } from './strings'
+import { type Board, useBoards } from './useBoards'
+
+interface Props {
+  projectId: string
+  /** Files and folders. They join those that the chosen board already has. */
+  fileIds: string[]
+  /** The board to start with. Otherwise it is one that already has these files, or a new one. */
+  boardId?: string
+  onClose(): void
+}
+
+const nameOf = (path = '') => path.slice(path.lastIndexOf('/') + 1)
+
+export function PublishDialog({ projectId, fileIds, boardId, onClose }: Props) {
+  const t = useStrings()
+  const common = useCommon()
+  const send = useSend()
+  const device = useDevice()
+  const online = useStatus().link === 'online'
+  const boards = useBoards(projectId)
+  const stored = useRecords<FileEntry>(useReplica(`project:${projectId}`).state?.doc, 'files')
+  const files = useFiles(projectId)
+  const entryOf = (id: string) => files.find((file) => file.id === id) ?? stored.get(id)
+
+  const [fresh] = useState(newId)
+  const [chosen, setChosen] = useState(boardId)
+  const [edited, setEdited] = useState<Terms>()
+  const [leftOut, setLeftOut] = useState<string[]>([])
+  const board = boards.find(({ id, sources }) =>
+    chosen ? id === chosen : fileIds.every((file) => sources.includes(file)),
+  )
+  const terms = edited ?? firstTerms(board, nameOf(entryOf(fileIds[0] ?? '')?.path), device.now())
+  const sources = [...new Set([...fileIds, ...(board?.sources ?? [])])].flatMap((id) => {
+    const entry = entryOf(id)
+    return entry && !entry.trashed && !leftOut.includes(id) ? [{ ...entry, id }] : []
+  })
+
+  const [sent, setSent] = useState<string>()
+  const pending = useOutbox().some(({ id, done }) => id === sent && !done)
+  const refused = useLive(device.returned).find(({ id }) => id === sent)
+  if (sent && !pending && !refused && board) return <Published board={board} onClose={onClose} />
+  const busy = !!sent && !refused
+
+  function publish() {
+    if (refused) void device.dismiss(refused.id)
+    const board_id = board?.id ?? fresh
+    const file_ids = sources.map(({ id }) => id)
+    const fields = settled(terms, board, device.now())
+    setChosen(board_id)
+    setSent(send({ type: 'board.publish', board_id, project_id: projectId, file_ids, ...fields }))
+  }
+
+  return (
+    <Dialog title={board ? t.again : t.publish} description={t.publishText} onClose={onClose}>
+      <form
+        className="grid grid-cols-1 gap-4"
+        onSubmit={(event) => {
+          event.preventDefault()
+          publish()
+        }}
+      >
+        <fieldset disabled={busy} className="grid min-w-0 grid-cols-1 gap-4">
+          {boards.length > 0 && !boardId && (
+            <Field label={t.board}>
+              <Select
+                value={board?.id ?? fresh}
+                onChange={(event) => {
+                  setChosen(event.target.value)
+                  setEdited(undefined)
+                  setLeftOut([])
+                }}
+              >
+                <option value={fresh}>{t.newBoard}</option>
+                {boards.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          )}
+          <Fields terms={terms} board={board} now={device.now()} onChange={setEdited} />
+          <Sources sources={sources} onLeaveOut={(id) => setLeftOut([...leftOut, id])} />
+        </fieldset>
+        {refused && <Notice tone="danger">{refused.problem.message}</Notice>}
+        {busy && !online && <Notice>{t.queued}</Notice>}
+        <DialogActions>
+          <Button onClick={onClose}>{busy ? common.close : common.cancel}</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            busy={busy}
+            disabled={!terms.name.trim() || !sources.length}
+          >
+            {t.publish}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  )
+}
+
+function firstTerms(board: Board | undefined, fileName: string, now: number): Terms {
+  if (!board) return { name: fileName.replace(/(.)\.\w+$/, '$1'), audience: 'project', expiry: 'never' }
+  // A board that has expired would be published for nobody.
+  return { ...termsOf(board), ...((board.expires ?? now) < now && { expiry: '7' }) }
+}
+
+function Sources(props: { sources: (FileEntry & { id: string })[]; onLeaveOut(id: string): void }) {
+  const t = useStrings()
+  if (!props.sources.length) return <Notice tone="warning">{t.noFiles}</Notice>
+  return (
+    <div className="grid grid-cols-1 gap-1.5">
+      <span className="font-medium">{t.files}</span>
+      <ul aria-label={t.files} className="max-h-36 overflow-y-auto rounded-lg bg-sunken py-0.5 pr-1 pl-3">
+        {props.sources.map(({ id, path, kind }) => {
+          const Icon = kind === 'folder' ? Folder : FileText
+          return (
+            <li key={id} title={path} className="flex min-h-8 items-center gap-2">
+              <Icon aria-hidden className="text-faint" />
+              <span className="flex-1 truncate">{nameOf(path)}</span>
+              {props.sources.length > 1 && (
+                <IconButton
+                  size="sm"
+                  icon={X}
+                  label={t.leaveOut(path)}
+                  onClick={() => props.onLeaveOut(id)}
+                />
+              )}
+            </li>
+          )
+        })}
+      </ul>
+      <p className="text-faint text-xs">{t.filesHint}</p>
+    </div>
+  )
+}
