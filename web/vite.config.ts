@@ -1,5 +1,6 @@
-import { readdir, readFile, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { cp, readdir, readFile, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { brotliCompress, constants, gzip } from 'node:zlib'
 import tailwindcss from '@tailwindcss/vite'
@@ -10,7 +11,7 @@ import { VitePWA } from 'vite-plugin-pwa'
 /** The files that a first visit stores for offline use. Everything else is stored when it is first used. */
 const offline = new Set<string>()
 
-/** The app's own screens are for offline use; a library that loads on demand, such as Mermaid, is not. */
+/** The app's own screens are for offline use; a library that loads on demand, such as Mermaid or pdf.js, is not. */
 function listOffline(): Plugin {
   return {
     name: 'plait:list-offline',
@@ -24,7 +25,10 @@ function listOffline(): Plugin {
       }
       for (const [name, chunk] of Object.entries(bundle)) {
         if (chunk.type !== 'chunk') continue
-        if (chunk.isEntry || /\/web\/src\/(?!markdown\/)|workbox-window/.test(chunk.facadeModuleId ?? ''))
+        if (
+          chunk.isEntry ||
+          /\/web\/src\/(?!markdown\/|canvas\/viewers\/Pdf)|workbox-window/.test(chunk.facadeModuleId ?? '')
+        )
           add(name)
       }
     },
@@ -36,17 +40,34 @@ function precompress(): Plugin {
   return {
     name: 'plait:precompress',
     async writeBundle({ dir = '' }) {
-      const names = (await readdir(join(dir, 'assets'))).filter((name) => /\.(js|css)$/.test(name))
+      const names = (await readdir(join(dir, 'assets'))).filter((name) => /\.(m?js|css)$/.test(name))
       await Promise.all(
         names.map(async (name) => {
           const path = join(dir, 'assets', name)
           const bytes = await readFile(path)
           // The best quality is some twenty times slower, so only the first load gets it.
-          const params = { [constants.BROTLI_PARAM_QUALITY]: name.startsWith('index-') ? 11 : 5 }
+          const params = { [constants.BROTLI_PARAM_QUALITY]: /^(index|Transcript)-/.test(name) ? 11 : 5 }
           await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
           await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }))
         }),
       )
+    },
+  }
+}
+
+/** The character maps, fonts and decoders that pdf.js fetches by name when a PDF needs them. */
+function copyPdfResources(): Plugin {
+  const source = dirname(fileURLToPath(import.meta.resolve('pdfjs-dist/package.json')))
+  return {
+    name: 'plait:pdf-resources',
+    async writeBundle({ dir = '' }) {
+      const { version } = JSON.parse(await readFile(join(source, 'package.json'), 'utf8'))
+      for (const folder of ['cmaps', 'iccs', 'standard_fonts', 'wasm']) {
+        await cp(join(source, folder), join(dir, 'assets', `pdfjs-${version}`, folder), {
+          recursive: true,
+          filter: (path) => !/quickjs|nowasm/i.test(path),
+        })
+      }
     },
   }
 }
@@ -58,6 +79,7 @@ export default defineConfig({
     react(),
     tailwindcss(),
     listOffline(),
+    copyPdfResources(),
     precompress(),
     VitePWA({
       injectRegister: false,
@@ -83,7 +105,7 @@ export default defineConfig({
             manifest: entries.filter(({ url }) => offline.has(url) || !/\.(js|css)$/.test(url)),
           }),
         ],
-        navigateFallbackDenylist: [/^\/(api|boards|healthz)/],
+        navigateFallbackDenylist: [/^\/(api|assets|boards|healthz)/],
         runtimeCaching: [
           {
             urlPattern: /\/assets\//,

@@ -11,9 +11,17 @@ from plait.node import Node
 from plait_sync.problems import Refusal
 
 _POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob: https: http:; "
-    "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob: https: http:; font-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
 )
+
+# The page that holds HTML previews carries the rest of its policy itself; these work only as headers.
+_STAGE_HEADERS = {
+    "content-security-policy": "sandbox allow-scripts; frame-ancestors 'self'",
+    # Covers what a content policy does not: WebRTC, preconnect and DNS prefetch.
+    "connection-allowlist": "()",
+}
 
 
 @get(["/", "/{path:path}"], include_in_schema=False)
@@ -35,6 +43,8 @@ async def web_app(request: Request[Any, Any, Any], node: Node, path: str = "") -
         "content-security-policy": _POLICY,
         "vary": "accept-encoding",
     }
+    if file.match("assets/stage-*.html"):
+        headers |= _STAGE_HEADERS
     media_type = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     for encoding, suffix in (("br", ".br"), ("gzip", ".gz")):
         if encoding in request.headers.get("accept-encoding", "") and Path(f"{file}{suffix}").is_file():

@@ -39,7 +39,8 @@ async def open_page(browser, chromium, executable):
     """`await open_page(workspace, account, path)` is a page on a new device; `account` may be None.
 
     Other keywords go to the browser context. With `profile`, a folder, the device has a browser of its own
-    and keeps its data between openings. An error in any page's console fails the test.
+    and keeps its data between openings. An error in any page's console fails the test, unless
+    the page is `unruly`, meant to provoke them.
     """
     contexts, errors = [], []
 
@@ -47,7 +48,7 @@ async def open_page(browser, chromium, executable):
         if message.type == "error" and not message.text.startswith(NETWORK_NOISE):
             errors.append(message.text)
 
-    async def open_page(workspace, account, path="/", *, profile=None, **options):
+    async def open_page(workspace, account, path="/", *, profile=None, unruly=False, **options):
         options = {**CONTEXT, "base_url": workspace.url, **options}
         if profile:
             context = await chromium.launch_persistent_context(profile, executable_path=executable, **options)
@@ -55,8 +56,9 @@ async def open_page(browser, chromium, executable):
             context = await browser.new_context(**options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", note)
-        context.on("weberror", lambda error: errors.append(error.error.stack or error.error.message))
+        if not unruly:
+            context.on("console", note)
+            context.on("weberror", lambda error: errors.append(error.error.stack or error.error.message))
         if account:
             await context.add_cookies(
                 [{"name": "plait_session", "value": account.token, "url": workspace.url}]

@@ -34,6 +34,8 @@ def send(
         "etag": f'"{etag}"',
         "accept-ranges": "bytes",
         "content-security-policy": POLICY,
+        # A content policy does not cover the preconnect hints that an SVG can hold.
+        "connection-allowlist": "(response-origin)",
         "content-disposition": disposition("attachment" if download else "inline", path),
     }
     start, end, status = 0, size, 200

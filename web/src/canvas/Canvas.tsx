@@ -1,17 +1,23 @@
 import { type ReplicaState, spansOf } from '@plait/sync'
-import { CloudOff, FileWarning, FileX } from 'lucide-react'
+import { CloudOff, CloudUpload, FileWarning, FileX } from 'lucide-react'
+import { useRef, useState } from 'react'
 import { useStatus } from '../sync/account'
 import { type Selection, useSend } from '../sync/commands'
-import { useFiles, useRights } from '../sync/indexes'
+import { useRights, useTree } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
+import { cx } from '../ui/cx'
 import { Empty } from '../ui/Empty'
 import { Notice } from '../ui/Notice'
 import { Loading } from '../ui/Spinner'
-import { Editor } from './Editor'
+import { deferredPane } from './deferredPane'
 import { Header } from './Header'
 import { useStrings } from './strings'
+import { TextFile } from './TextFile'
 import './canvas.css'
+
+const History = deferredPane(() => import('./history/History'))
+const BlobView = deferredPane(async () => ({ default: (await import('./viewers/BlobView')).BlobView }))
 
 interface Props {
   fileId: string
@@ -34,18 +40,35 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
   const t = useStrings()
   const send = useSend()
   const rights = useRights(projectId)
-  const file = useFiles(projectId).find(({ id }) => id === fileId)
-  const { replica, state } = useReplica(`file:${fileId}`)
+  const entry = useTree(projectId).get(fileId)
+  const file = entry?.awaits || entry?.kind === 'folder' ? undefined : entry
+  // The text is asked for before the index says that it is text, so that the two load together.
+  const { replica, state } = useReplica(!entry || entry.kind === 'text' ? `file:${fileId}` : null)
   const index = useReplica(`project:${projectId}`).state
   const gone = state?.problem?.code === 'not_found' || (!file && !!index?.synced)
   const text = file && state?.ready && !gone ? state.doc.getText('content') : undefined
-  const editable = rights.edit && !file?.trashed && !!state?.writable
+  const editable = rights.edit && !file?.trashed && (!!file?.blob || !!state?.writable)
+  const [inHistory, setInHistory] = useState(false)
+  const historyButton = useRef<HTMLButtonElement>(null)
+  const closeHistory = () => {
+    setInHistory(false)
+    historyButton.current?.focus()
+  }
   return (
     <section
       aria-label={file?.path ?? t.file}
-      className="flex h-full min-h-0 min-w-0 flex-1 flex-col bg-page"
+      className="@container flex h-full min-h-0 min-w-0 flex-1 flex-col bg-page"
     >
-      <Header key={fileId} file={file} replica={replica} text={text} editable={editable} onClose={onClose} />
+      <Header
+        key={fileId}
+        projectId={projectId}
+        file={file}
+        replica={replica}
+        text={text}
+        editable={editable}
+        onClose={onClose}
+        history={{ button: historyButton, open: inHistory, toggle: () => setInHistory(!inHistory) }}
+      />
       {file?.trashed && (
         <Notice
           tone="warning"
@@ -61,21 +84,31 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
           {t.trashed}
         </Notice>
       )}
+      {file && inHistory && (
+        <History projectId={projectId} file={file} text={text} editable={editable} onClose={closeHistory} />
+      )}
       {file && text && replica ? (
-        <Editor
-          key={replica.id}
-          replica={replica}
-          text={text}
-          path={file.path}
-          editable={editable}
-          onAsk={(instruction, { from, to }) =>
-            onAsk(instruction, {
-              file_id: fileId,
-              text: text.toString().slice(from, to),
-              spans: spansOf(text, from, to),
-            })
-          }
-        />
+        <div className={cx('flex min-h-0 flex-1 flex-col', inHistory && 'hidden')}>
+          <TextFile
+            key={replica.id}
+            projectId={projectId}
+            replica={replica}
+            text={text}
+            path={file.path}
+            editable={editable}
+            onAsk={(instruction, { from, to }) =>
+              onAsk(instruction, {
+                file_id: fileId,
+                text: text.toString().slice(from, to),
+                spans: spansOf(text, from, to),
+              })
+            }
+          />
+        </div>
+      ) : inHistory ? null : file?.blob ? (
+        <BlobView projectId={projectId} id={fileId} path={file.path} blob={file.blob} />
+      ) : entry?.awaits ? (
+        <Empty icon={CloudUpload} title={t.uploading} text={t.uploadingText} />
       ) : (
         <Unopened state={state} gone={gone} />
       )}

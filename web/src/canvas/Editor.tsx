@@ -5,22 +5,31 @@ import type { Replica } from '@plait/sync'
 import { useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import * as Y from 'yjs'
+import { linkedPicture } from '../markdown/targets'
 import { useSession } from '../sync/account'
+import { useFiles } from '../sync/indexes'
+import { cx } from '../ui/cx'
 import { AskBox } from './AskBox'
 import type { Span } from './editor/decorate'
 import { startOfText } from './editor/exactText'
-import { isMarkdown, presentation, sharedEditing } from './editor/setup'
+import { pictureSource } from './editor/pictures'
+import { presentation, sharedEditing } from './editor/setup'
 import { applySteadily } from './editor/steady'
 import { FindBar } from './FindBar'
+import { isMarkdown } from './kinds'
 import { nameOf } from './nameOf'
 import { useStrings } from './strings'
 import { Toolbar } from './Toolbar'
 
 interface Props {
+  projectId: string
   replica: Replica
   text: Y.Text
   path: string
   editable: boolean
+  hidden: boolean
+  /** Where the toolbar goes. */
+  bar: HTMLElement | null
   onAsk(instruction: string, passage: Span): void
 }
 
@@ -32,8 +41,9 @@ export interface Running {
 }
 
 const changing = new Compartment()
+const pictures = new Compartment()
 
-export function Editor({ replica, text, path, editable, onAsk }: Props) {
+export function Editor({ projectId, replica, text, path, editable, hidden, bar, onAsk }: Props) {
   const t = useStrings()
   const me = useSession().person.id
   const parent = useRef<HTMLDivElement>(null)
@@ -60,6 +70,7 @@ export function Editor({ replica, text, path, editable, onAsk }: Props) {
       extensions: [
         sharedEditing({ replica, text, undo, hosts, nameOf: (person) => nameOf(person, me) }),
         changing.of(current()),
+        pictures.of([]),
         EditorView.updateListener.of(({ view, state }) =>
           setRunning((old) => (old?.state === state ? old : { view, state, undo })),
         ),
@@ -83,10 +94,16 @@ export function Editor({ replica, text, path, editable, onAsk }: Props) {
     view?.dispatch({ effects: changing.reconfigure(presentation(path, editable, t)) })
   }, [view, path, editable, t])
 
+  const files = useFiles(projectId)
+  useLayoutEffect(() => {
+    const source = pictureSource.of((address) => linkedPicture(address, files, path)?.src)
+    view?.dispatch({ effects: pictures.reconfigure(source) })
+  }, [view, files, path])
+
   return (
     <>
-      {running && <Toolbar {...running} markdown={isMarkdown(path)} />}
-      <div ref={parent} className="canvas min-h-0 flex-1" />
+      {running && bar && !hidden && createPortal(<Toolbar {...running} markdown={isMarkdown(path)} />, bar)}
+      <div ref={parent} className={cx('canvas min-h-0 min-w-0 flex-1', hidden && 'hidden')} />
       {running && createPortal(<AskBox {...running} onAsk={onAsk} />, hosts.ask)}
       {running && searchPanelOpen(running.state) && createPortal(<FindBar {...running} />, hosts.find)}
     </>

@@ -1,7 +1,20 @@
 import type { Replica } from '@plait/sync'
-import { Download, Ellipsis, FileText, MonitorSmartphone, Pencil, Sparkles, Trash2, X } from 'lucide-react'
-import { useState } from 'react'
+import {
+  Download,
+  Ellipsis,
+  History,
+  MonitorSmartphone,
+  Pencil,
+  Sparkles,
+  Trash2,
+  Upload,
+  X,
+} from 'lucide-react'
+import { type Ref, useState } from 'react'
 import type * as Y from 'yjs'
+import { canExport, DownloadAs, PublishButton } from '../boards/FileActions'
+import { contentUrl, fileIcon, saveAs } from '../files/content'
+import { useUploadVersion } from '../files/useUploads'
 import { useCommon } from '../i18n/common'
 import { download } from '../markdown/download'
 import { useSession } from '../sync/account'
@@ -48,21 +61,35 @@ function Faces({ replica }: { replica: Replica }) {
   )
 }
 
+function UploadVersion({ file }: { file: File }) {
+  const t = useStrings()
+  return (
+    <MenuItem icon={Upload} onSelect={useUploadVersion(file)}>
+      {t.uploadVersion}
+    </MenuItem>
+  )
+}
+
 interface Props {
+  projectId: string
   file?: File
   replica?: Replica
   text?: Y.Text
   editable: boolean
+  history: { button: Ref<HTMLButtonElement>; open: boolean; toggle(): void }
   onClose(): void
 }
 
-export function Header({ file, replica, text, editable, onClose }: Props) {
+export function Header({ projectId, file, replica, text, editable, history, onClose }: Props) {
   const t = useStrings()
   const common = useCommon()
   const send = useSend()
   const [renaming, setRenaming] = useState(false)
   const path = file?.path ?? ''
   const name = path.slice(path.lastIndexOf('/') + 1)
+  const Icon = fileIcon(path)
+  // Not text/plain, to which browsers add ".txt" when the name has no extension.
+  const downloadText = () => text && download(name, 'application/octet-stream', text.toString())
   return (
     <PaneHeader>
       {file && (
@@ -73,7 +100,7 @@ export function Header({ file, replica, text, editable, onClose }: Props) {
           onClick={() => setRenaming(true)}
           className="-ml-1.5 flex h-8 min-w-0 items-center rounded-lg px-1.5 enabled:hover:bg-hover"
         >
-          <FileText aria-hidden className="mr-2 text-faint max-sm:hidden" />
+          <Icon aria-hidden className="mr-2 text-faint max-sm:hidden" />
           <span className="shrink-[100] truncate text-faint max-sm:hidden">
             {path.slice(0, -name.length)}
           </span>
@@ -85,16 +112,36 @@ export function Header({ file, replica, text, editable, onClose }: Props) {
       )}
       <span className="flex-1" />
       {replica && <Faces replica={replica} />}
-      {text && (
+      {file && <PublishButton projectId={projectId} file={file} />}
+      {text && file && canExport(file) ? (
+        <DownloadAs file={file} onMarkdown={downloadText} />
+      ) : (
+        text && <IconButton icon={Download} label={t.download} onClick={downloadText} />
+      )}
+      {file?.blob && (
         <IconButton
           icon={Download}
           label={t.download}
-          // Not text/plain, to which browsers add ".txt" when the name has no extension.
-          onClick={() => download(name, 'application/octet-stream', text.toString())}
+          onClick={() => saveAs(contentUrl(file.id, { download: true }), name)}
+        />
+      )}
+      {file && (
+        <IconButton
+          ref={history.button}
+          icon={History}
+          label={t.history}
+          aria-pressed={history.open}
+          onClick={history.toggle}
+          // On a phone the name needs the room.
+          className={editable ? 'max-sm:hidden' : undefined}
         />
       )}
       {file && editable && (
         <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t.more} />}>
+          <MenuItem icon={History} onSelect={history.toggle}>
+            {t.history}
+          </MenuItem>
+          {file.blob && <UploadVersion file={file} />}
           <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
             {common.rename}
           </MenuItem>

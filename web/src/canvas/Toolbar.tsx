@@ -18,7 +18,7 @@ import {
   Undo2,
 } from 'lucide-react'
 import { Toolbar as Base } from 'radix-ui'
-import { Fragment } from 'react'
+import { Fragment, memo } from 'react'
 import { IconButton } from '../ui/Button'
 import type { Running } from './Editor'
 import { type Format, formats } from './editor/formatting'
@@ -56,35 +56,45 @@ function Tool({ binding, pressed, run, disabled, ...props }: ToolProps) {
   )
 }
 
-export function Toolbar({ view, state, undo, markdown }: Running & { markdown: boolean }) {
+interface ToolsProps extends Omit<Running, 'state'> {
+  markdown: boolean
+  readOnly: boolean
+  canUndo: boolean
+  canRedo: boolean
+  /** The formats at the caret, as a string so that equal lists are equal props. */
+  on: string
+}
+
+/** Drawing these takes much of a frame, so a key that changes none of them must not. */
+const Tools = memo(function Tools({ view, undo, markdown, readOnly, canUndo, canRedo, on }: ToolsProps) {
   const t = useStrings()
   const inEditor = (action: () => void) => () => {
     action()
     view.focus()
   }
   return (
-    <Base.Root aria-label={t.toolbar} className="flex shrink-0 items-center gap-1 border-b px-2.5">
+    <Base.Root aria-label={t.toolbar} className="flex items-center gap-1">
       <div className="flex min-w-0 flex-1 items-center gap-0.5 overflow-x-auto mask-r-from-[calc(100%-2rem)] py-1 pr-6 pl-0.5 [scrollbar-width:none]">
-        {!state.readOnly && (
+        {!readOnly && (
           <>
             <Tool
               icon={Undo2}
               label={t.undo}
               binding="Mod-z"
-              disabled={!undo.canUndo()}
+              disabled={!canUndo}
               run={inEditor(() => undo.undo())}
             />
             <Tool
               icon={Redo2}
               label={t.redo}
               binding="Mod-Shift-z"
-              disabled={!undo.canRedo()}
+              disabled={!canRedo}
               run={inEditor(() => undo.redo())}
             />
           </>
         )}
         {markdown &&
-          !state.readOnly &&
+          !readOnly &&
           GROUPS.map((group) => (
             <Fragment key={Object.keys(group).join()}>
               <Base.Separator className="mx-1 h-4 w-px shrink-0 bg-line" />
@@ -94,7 +104,7 @@ export function Toolbar({ view, state, undo, markdown }: Running & { markdown: b
                   icon={icon}
                   label={t.formats[name]}
                   binding={formats[name].key}
-                  pressed={view.hasFocus && formats[name].isOn(state)}
+                  pressed={on.split(' ').includes(name)}
                   run={inEditor(() => formats[name].run(view))}
                 />
               ))}
@@ -103,10 +113,23 @@ export function Toolbar({ view, state, undo, markdown }: Running & { markdown: b
       </div>
       <Tool
         icon={Search}
-        label={state.readOnly ? t.find : t.findAndReplace}
+        label={readOnly ? t.find : t.findAndReplace}
         binding="Mod-f"
         run={() => openSearchPanel(view)}
       />
     </Base.Root>
+  )
+})
+
+export function Toolbar({ view, state, undo, markdown }: Running & { markdown: boolean }) {
+  const on = markdown && view.hasFocus ? Object.entries(formats).filter(([, { isOn }]) => isOn(state)) : []
+  return (
+    <Tools
+      {...{ view, undo, markdown }}
+      readOnly={state.readOnly}
+      canUndo={undo.canUndo()}
+      canRedo={undo.canRedo()}
+      on={on.map(([name]) => name).join(' ')}
+    />
   )
 }

@@ -1,6 +1,7 @@
 import { FileClock, Undo2, X } from 'lucide-react'
 import type { Change, TurnDifference } from '../api.generated'
 import { usePlace } from '../app/place'
+import { nameOf } from '../files/paths'
 import { useCommon } from '../i18n/common'
 import { useSend } from '../sync/commands'
 import { useRights } from '../sync/indexes'
@@ -10,7 +11,6 @@ import { Modal, PANEL } from '../ui/Dialog'
 import { Empty } from '../ui/Empty'
 import { Difference } from './history/Difference'
 import { useStrings } from './history/strings'
-import { baseName } from './kinds'
 import { Unloaded } from './Unloaded'
 import { loadJson, useLoaded } from './useLoaded'
 
@@ -39,7 +39,7 @@ export default function TurnDiff(props: Props) {
   const common = useCommon()
   const send = useSend()
   const { edit } = useRights(usePlace()?.project ?? '')
-  const title = t.turn(baseName(change.name))
+  const title = t.turn(nameOf(change.name))
   const revert = () => {
     send({ type: 'turn.revert', chat_id: chatId, message_id: messageId, file_id: change.file })
     onClose()

@@ -1,5 +1,4 @@
 export const extensionOf = (path: string) => path.toLowerCase().split(/[./]/).at(-1) ?? ''
-export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1)
 
 function byExtension<Kind extends string>(table: Record<Kind, string>) {
   const kinds = Object.keys(table) as Kind[]

@@ -16,7 +16,9 @@ const loadDrawer = () => import('./draw')
 const recent = new Map<string, Drawing>()
 const RECENT_DRAWINGS = 40
 
-function useDrawing(source: string): Drawing | Error | undefined {
+export const svgAddress = (svg: string) => `data:image/svg+xml,${encodeURIComponent(svg)}`
+
+export function useDrawing(source: string): Drawing | Error | undefined {
   const isDark = useLive(dark)
   const drawer = useOnDemand(loadDrawer)
   const key = `${isDark} ${source}`
@@ -72,7 +74,7 @@ export function Diagram({ source }: { source: string }) {
         <div className="markdown-diagram">
           {/* As an image, the SVG can run no script, fetch nothing and restyle nothing on the page. */}
           <img
-            src={`data:image/svg+xml,${encodeURIComponent(drawing.svg)}`}
+            src={svgAddress(drawing.svg)}
             alt={t.diagram}
             width={drawing.width}
             height={drawing.height}

@@ -1,8 +1,10 @@
 import { ImageIcon, ImageOff } from 'lucide-react'
-import { type ComponentProps, useState } from 'react'
-import { Link } from './references'
+import { type ComponentProps, useContext, useState } from 'react'
+import { Picture } from '../files/Picture'
+import { nameOf } from '../files/paths'
+import { FilesContext, Link } from './references'
 import { useStrings } from './strings'
-import { safeUrl } from './targets'
+import { linkedPicture, safeUrl } from './targets'
 
 /** Addresses that the person has agreed to, so an image stays when its message scrolls out of view and back. */
 const allowed = new Set<string>()
@@ -38,8 +40,23 @@ function RemoteImage({ address, alt }: { address: string; alt: string }) {
 }
 
 export function Image({ src = '', alt = '' }: ComponentProps<'img'>) {
+  const { files, from } = useContext(FilesContext)
+  const [broken, setBroken] = useState<string>()
+  const picture = linkedPicture(src, files, from)
+  const name = picture && nameOf(picture.path)
+  if (name && picture.src !== broken) {
+    return (
+      <Picture
+        src={picture.src}
+        name={name}
+        alt={alt}
+        className="markdown-picture"
+        onError={() => setBroken(picture.src)}
+      />
+    )
+  }
   const url = safeUrl(src)
   if (url?.protocol.startsWith('http')) return <RemoteImage key={url.href} address={url.href} alt={alt} />
   if (src.startsWith('data:image/')) return <img src={src} alt={alt} />
-  return <Link href={src}>{alt}</Link>
+  return <Link href={src}>{alt || name}</Link>
 }

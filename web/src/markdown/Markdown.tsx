@@ -72,17 +72,19 @@ interface Props {
   text: string
   streaming?: boolean
   files?: readonly FileRef[]
+  /** The path of the file that the text is from, which its relative links start at. */
+  from?: string
   onOpenFile?(id: string): void
 }
 
 const NO_FILES: FileRef[] = []
 
-export function Markdown({ text, streaming = false, files = NO_FILES, onOpenFile }: Props) {
+export function Markdown({ text, streaming = false, files = NO_FILES, from = '', onOpenFile }: Props) {
   const open = useRef(onOpenFile)
   useLayoutEffect(() => {
     open.current = onOpenFile
   })
-  const context = useMemo(() => ({ files, open: (id: string) => open.current?.(id) }), [files])
+  const context = useMemo(() => ({ files, from, open: (id: string) => open.current?.(id) }), [files, from])
   const source = useMemo(() => fenceDisplayMath(text, streaming), [text, streaming])
   return (
     <FilesContext value={context}>

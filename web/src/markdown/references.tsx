@@ -3,7 +3,7 @@ import { type ComponentProps, createContext, type ReactNode, useContext } from '
 import { useStrings } from './strings'
 import { type FileRef, linkedFile, safeUrl } from './targets'
 
-export const FilesContext = createContext({ files: [] as readonly FileRef[], open(_id: string) {} })
+export const FilesContext = createContext({ files: [] as readonly FileRef[], from: '', open(_id: string) {} })
 
 function FileChip({ file, children }: { file: FileRef | undefined; children: ReactNode }) {
   const t = useStrings()
@@ -27,10 +27,11 @@ export function InlineCode({ text }: { text: string }) {
   return file ? <FileChip file={file}>{text}</FileChip> : <code>{text}</code>
 }
 
-const WITHIN_CHIP = { files: [], open() {} }
+const WITHIN_CHIP = { files: [], from: '', open() {} }
 
 export function Link({ href = '', children }: ComponentProps<'a'>) {
-  const file = linkedFile(href, useContext(FilesContext).files)
+  const { files, from } = useContext(FilesContext)
+  const file = linkedFile(href, files, from)
   const url = safeUrl(href)
   const label = <FilesContext value={WITHIN_CHIP}>{children}</FilesContext>
   if (file || href.startsWith('file:')) return <FileChip file={file}>{label}</FileChip>

@@ -26,3 +26,20 @@ test('a link names a file by id or by path', () => {
   }
   expect(linkedFile('file:2', [file])).toBeUndefined()
 })
+
+test.each([
+  ['a.png', 'near'],
+  ['../a.png', 'top'],
+  ['/a.png', 'top'],
+  ['./b%20c.png', 'spaced'],
+  ['My trip/b c.png', 'spaced'],
+  ['file:top', 'top'],
+  ['missing.png', undefined],
+])('in a file, %s is looked for beside it first', (address, id) => {
+  const files = [
+    { id: 'top', path: 'a.png' },
+    { id: 'near', path: 'My trip/a.png' },
+    { id: 'spaced', path: 'My trip/b c.png' },
+  ]
+  expect(linkedFile(address, files, 'My trip/notes.md')?.id).toBe(id)
+})

@@ -3,6 +3,7 @@ import type { EditorState, Line, Range } from '@codemirror/state'
 import { Decoration, type DecorationSet } from '@codemirror/view'
 import type { SyntaxNode } from '@lezer/common'
 import { Bullet, TaskBox } from './listMarkers'
+import { Picture, pictureSource } from './pictures'
 import { cellsOf, columnStyles, pipesOf } from './tableGrid'
 
 export interface Span {
@@ -109,6 +110,13 @@ class Pass {
     const [open, close] = node.getChildren('LinkMark')
     const url = node.getChildren('URL').at(-1)
     if (!open || !close || !url || url.from < close.to) return
+    const src =
+      node.name === 'Image' && this.#state.facet(pictureSource)[0]?.(this.#state.sliceDoc(url.from, url.to))
+    if (src) {
+      const widget = new Picture(src, this.#state.sliceDoc(open.to, close.from))
+      this.inner.push(Decoration.widget({ widget, side: 1 }).range(node.to))
+      return this.#syntax(node, node)
+    }
     if (open.to === close.from) return this.#address(url, url)
     this.#address({ from: open.to, to: close.from }, url)
     this.#syntax(open, node)

@@ -14,6 +14,8 @@ import { decorate } from './decorate'
 import { skipByteOrderMark } from './exactText'
 import { formats, leaveBlock } from './formatting'
 import { toggleTask } from './listMarkers'
+import { pictureSource } from './pictures'
+import { windowed } from './windowed'
 
 class Formatting {
   decorations: ReturnType<typeof decorate>
@@ -33,6 +35,7 @@ class Formatting {
   update(update: ViewUpdate) {
     const reparsed = syntaxTree(update.state) !== syntaxTree(update.startState)
     this.#stale ||= update.selectionSet || update.focusChanged
+    this.#stale ||= update.state.facet(pictureSource) !== update.startState.facet(pictureSource)
     if (update.docChanged || update.viewportChanged || reparsed || (this.#stale && !this.#dragging)) {
       this.decorations = Formatting.#build(update.view)
       this.#stale = false
@@ -76,15 +79,18 @@ const inList =
   (view) =>
     [formats.bullets, formats.numbers, formats.tasks].some(({ isOn }) => isOn(view.state)) && run(view)
 
+const support = markdown({
+  base: markdownLanguage,
+  codeLanguages: languageNamed,
+  extensions: skipByteOrderMark,
+  completeHTMLTags: false,
+  addKeymap: false,
+})
+
 /** Markdown with its formatting shown in place. */
 export const liveMarkdown: Extension = [
-  markdown({
-    base: markdownLanguage,
-    codeLanguages: languageNamed,
-    extensions: skipByteOrderMark,
-    completeHTMLTags: false,
-    addKeymap: false,
-  }),
+  support,
+  windowed(support.language),
   formatting,
   // Deep enough to nest under a numbered item as well as a bullet.
   indentUnit.of('    '),

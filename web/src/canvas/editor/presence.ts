@@ -12,6 +12,8 @@ import type * as Y from 'yjs'
 import type { Person } from '../../api.generated'
 import { type Cursor, colourOf, isAgent, readCursor, writeCursor } from './cursors'
 import { isRemote } from './exactText'
+import { type Ghost, ghosts, setGhosts } from './ghosts'
+import { stitch, type Written } from './stitch'
 
 interface Shown extends Cursor {
   name: string
@@ -97,7 +99,7 @@ const carets = layer({
       ),
 })
 
-/** Shows the others' cursors, and tells them about this one. */
+/** Shows the others' cursors and what the agent is writing, and tells them about this one. */
 export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person) => string): Extension {
   const bridge = ViewPlugin.define((view) => {
     let alive = true
@@ -109,15 +111,28 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
     }
     // Deferred, because the editor and the shared text agree only once an update has run through both.
     const soon = (action: () => void) => queueMicrotask(() => alive && action())
+    let written = new Map<number, Written>()
     const refresh = () =>
       soon(() => {
-        const shown = replica.peers.get().flatMap(({ person, state }) => {
+        const [shown, writing]: [Shown[], Ghost[]] = [[], []]
+        const earlier = written
+        written = new Map()
+        for (const { client, person, state } of replica.peers.get()) {
+          const agent = isAgent(person)
+          const words = agent && stitch(state, earlier.get(client))
+          if (words) written.set(client, words)
           const cursor = readCursor(state, text)
-          return cursor
-            ? [{ ...cursor, name: nameOf(person), colour: colourOf(person), agent: isAgent(person) }]
-            : []
-        })
-        if (shown.length || view.state.field(cursors).length) view.dispatch({ effects: setCursors.of(shown) })
+          if (!cursor) continue
+          const who = { name: nameOf(person), colour: colourOf(person) }
+          const [from, to] = [Math.min(cursor.anchor, cursor.head), Math.max(cursor.anchor, cursor.head)]
+          if (words) writing.push({ ...words, ...who, client, from, to })
+          else shown.push({ ...cursor, ...who, agent })
+        }
+        if (
+          [shown, writing, view.state.field(cursors), view.state.field(ghosts)].some((list) => list.length)
+        ) {
+          view.dispatch({ effects: [setCursors.of(shown), setGhosts.of(writing)] })
+        }
       })
     const unsubscribe = replica.peers.subscribe(refresh)
     // A font that arrives late moves the text without changing any height that CodeMirror watches.
@@ -139,5 +154,5 @@ export function presence(replica: Replica, text: Y.Text, nameOf: (person: Person
       },
     }
   })
-  return [cursors, carets, bridge]
+  return [cursors, carets, ghosts, bridge]
 }

@@ -9,6 +9,7 @@ import type * as Y from 'yjs'
 import type { Person } from '../../api.generated'
 import { highlighter, languageNamed } from '../../markdown/languages'
 import { MOD } from '../../ui/media'
+import { extensionOf, isMarkdown } from '../kinds'
 import type { useStrings } from '../strings'
 import { arrivals } from './arrivals'
 import { asking } from './asking'
@@ -16,10 +17,6 @@ import { directInput } from './directInput'
 import { exactText } from './exactText'
 import { liveMarkdown } from './liveMarkdown'
 import { presence } from './presence'
-
-const extensionOf = (path: string) => path.toLowerCase().split(/[./]/).at(-1) ?? ''
-
-export const isMarkdown = (path: string) => ['md', 'markdown', 'mdx'].includes(extensionOf(path))
 
 interface Parts {
   replica: Replica

@@ -2,10 +2,14 @@ import { syntaxTree } from '@codemirror/language'
 import type { Transaction } from '@codemirror/state'
 import type { EditorView } from '@codemirror/view'
 import { isRemote } from './exactText'
+import { ghosts } from './ghosts'
 
 /** A large file is parsed in the background, and its lines change height when their turn comes. */
 const isLateFormatting = (tr: Transaction) =>
   !tr.docChanged && syntaxTree(tr.state) !== syntaxTree(tr.startState)
+
+const movesGhosts = (tr: Transaction) =>
+  tr.state.field(ghosts) !== tr.startState.field(ghosts) && !tr.docChanged
 
 /**
  * Applies transactions so that other people's edits move neither the line being typed nor the text being read.
@@ -13,7 +17,8 @@ const isLateFormatting = (tr: Transaction) =>
  * coordinates makes it measure now.
  */
 export function applySteadily(transactions: readonly Transaction[], view: EditorView) {
-  if (!transactions.some((tr) => isRemote(tr) || isLateFormatting(tr))) return view.update(transactions)
+  if (!transactions.some((tr) => isRemote(tr) || isLateFormatting(tr) || movesGhosts(tr)))
+    return view.update(transactions)
   const caretTop = () => view.coordsAtPos(view.state.selection.main.head)?.top
   const before = caretTop()
   view.update(transactions)

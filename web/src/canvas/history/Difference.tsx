@@ -43,6 +43,22 @@ function Line({ row: { side, pieces }, prose }: { row: Row; prose: boolean }) {
   )
 }
 
+const typeOf = (path: string) => (isProse(path) ? 'text-base' : 'font-mono text-[0.8125rem] leading-[1.65]')
+
+export function WholeText({ path, text }: { path: string; text: string }) {
+  const t = useStrings()
+  const lines = useMemo(() => text.split(/\r?\n/), [text])
+  return (
+    <LongList label={t.views.whole} items={lines} whole={2000} className={cx('py-3', typeOf(path))}>
+      {(line, index) => (
+        <div key={index} className="wrap-anywhere min-h-[1lh] max-w-3xl whitespace-pre-wrap px-4">
+          {line}
+        </div>
+      )}
+    </LongList>
+  )
+}
+
 /** What turns one text into another. */
 export function Difference({ path, before, after }: { path: string; before: string; after: string }) {
   const t = useStrings()
@@ -58,12 +74,7 @@ export function Difference({ path, before, after }: { path: string; before: stri
         {added > 0 && <span className="text-success">{t.wordsAdded(added)}</span>}
         {removed > 0 && <span className="text-danger">{t.wordsRemoved(removed)}</span>}
       </p>
-      <LongList
-        label={t.changes}
-        items={shown}
-        whole={500}
-        className={cx('pb-4', prose ? 'text-base' : 'font-mono text-[0.8125rem] leading-[1.65]')}
-      >
+      <LongList label={t.changes} items={shown} whole={500} className={cx('pb-4', typeOf(path))}>
         {(item, index) => (
           <div key={index} className={cx('px-4', prose && 'max-w-3xl')}>
             {'count' in item ? (

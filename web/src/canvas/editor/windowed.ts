@@ -1,0 +1,114 @@
+import { DocInput, Language, language } from '@codemirror/language'
+import { type Extension, Prec, StateEffect, StateField, type Text } from '@codemirror/state'
+import { EditorView } from '@codemirror/view'
+import { type Input, Parser, type PartialParse, Tree, type TreeFragment } from '@lezer/common'
+
+// Markdown's incremental parser steps over every block of the document on each key, which takes longer than a frame in
+// a large one. There, only the part in view is parsed.
+
+const LARGE = 100_000
+const MARGIN = 2000
+/** With no fresh start this near, as inside one huge table, the whole document is parsed after all. */
+const FARTHEST_START = 30_000
+const FENCE = /^(?:[-*+] |\d+[.)] )? {0,3}(`{3,}(?!.*`)|~{3,})(.*)/
+
+interface Fence {
+  at: number
+  marker: string
+  bare: boolean
+}
+
+/** By node of the document's tree. An edit replaces few nodes, so few lines are read again. */
+const known = new WeakMap<Text, Fence[]>()
+
+function fencesOf(text: Text): Fence[] {
+  let fences = known.get(text)
+  if (fences) return fences
+  fences = []
+  let at = 0
+  for (const part of text.children ?? text.iterLines()) {
+    if (typeof part !== 'string') {
+      for (const fence of fencesOf(part)) fences.push({ ...fence, at: at + fence.at })
+    } else {
+      const [, marker, rest] = FENCE.exec(part) ?? []
+      if (marker) fences.push({ at, marker, bare: !rest?.trim() })
+    }
+    at += part.length + 1
+  }
+  known.set(text, fences)
+  return fences
+}
+
+/** The nearest place, at or before `position`, from which the text parses as it does from the top. */
+export function freshStart(doc: Text, position: number): number | null {
+  let line = doc.lineAt(position)
+  const opens = ({ number, text }: typeof line) =>
+    number === 1 || /^(#+|[-*]) /.test(text) || (/^\S/.test(text) && !doc.line(number - 1).text.trim())
+  while (!opens(line) && position - line.from <= FARTHEST_START) line = doc.line(line.number - 1)
+  let open: Fence | undefined
+  for (const fence of fencesOf(doc)) {
+    if (fence.at >= line.from) break
+    if (!open) open = fence
+    else if (fence.bare && fence.marker.startsWith(open.marker)) open = undefined
+  }
+  const start = open?.at ?? line.from
+  return position - start > FARTHEST_START ? null : start
+}
+
+interface Window {
+  from: number
+  to: number
+}
+
+class WindowParser extends Parser {
+  constructor(
+    readonly whole: Parser,
+    readonly window: Window,
+  ) {
+    super()
+  }
+
+  createParse(input: Input, fragments: readonly TreeFragment[], ranges: readonly Window[]): PartialParse {
+    if (!(input instanceof DocInput)) return this.whole.createParse(input, fragments, ranges)
+    const { doc } = input
+    const from = freshStart(doc, Math.min(this.window.from, doc.length))
+    if (from === null) return this.whole.createParse(input, fragments, ranges)
+    const { to } = doc.lineAt(Math.min(this.window.to, doc.length))
+    const advance = () => {
+      const { type, children, positions } = this.whole.parse(input, [], [{ from, to }])
+      return new Tree(
+        type,
+        children,
+        positions.map((position) => from + position),
+        doc.length,
+      )
+    }
+    return { advance, parsedPos: 0, stoppedAt: null, stopAt() {} }
+  }
+}
+
+/** Takes the place of `markdown` while the document is large. */
+export function windowed(markdown: Language): Extension {
+  const moveTo = StateEffect.define<Window>()
+  // A new language is the one thing that makes CodeMirror parse again at once.
+  const around = (doc: Text, { from, to }: Window) => {
+    const window = { from: Math.max(0, from - MARGIN), to: to + MARGIN }
+    if (doc.length < LARGE || freshStart(doc, window.from) === null) return { window, language: markdown }
+    return { window, language: new Language(markdown.data, new WindowParser(markdown.parser, window)) }
+  }
+  const current = StateField.define({
+    create: ({ doc }) => around(doc, { from: 0, to: MARGIN }),
+    update: (value, tr) => {
+      const view = tr.effects.find((effect) => effect.is(moveTo))?.value
+      return view ? around(tr.newDoc, view) : value
+    },
+  })
+  const follow = EditorView.updateListener.of(({ view }) => {
+    const { state, viewport } = view
+    const { window, language } = state.field(current)
+    if (state.doc.length < LARGE && language === markdown) return
+    if (viewport.from < window.from || viewport.to > window.to)
+      view.dispatch({ effects: moveTo.of(viewport) })
+  })
+  return [current, Prec.highest(language.from(current, (value) => value.language)), follow]
+}

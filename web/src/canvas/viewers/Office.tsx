@@ -1,0 +1,80 @@
+import { FileText, Info } from 'lucide-react'
+import { Tabs } from 'radix-ui'
+import { useMemo } from 'react'
+import { Button } from '../../ui/Button'
+import { Empty } from '../../ui/Empty'
+import { viewerOf } from '../kinds'
+import { Unloaded } from '../Unloaded'
+import { loadJson, useLoaded } from '../useLoaded'
+import type { Stored } from './BlobView'
+import { Grid } from './Grid'
+import { Reading } from './Reading'
+import { useStrings } from './strings'
+import { readWorkbook } from './tables'
+
+interface Text {
+  markdown: string
+}
+
+function Workbook({ markdown }: Text) {
+  const t = useStrings()
+  const sheets = useMemo(() => readWorkbook(markdown), [markdown])
+  return (
+    <Tabs.Root defaultValue={sheets[0]?.name} className="flex min-h-0 flex-1 flex-col">
+      <Tabs.List aria-label={t.sheets} className="flex shrink-0 gap-1 overflow-x-auto border-b px-2.5 py-1.5">
+        {sheets.map(({ name }) => (
+          <Tabs.Trigger key={name} value={name} asChild>
+            <Button size="sm" variant="ghost" className="aria-selected:bg-active aria-selected:text-ink">
+              {name}
+            </Button>
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      {sheets.map((sheet) => (
+        <Tabs.Content
+          key={sheet.name}
+          value={sheet.name}
+          tabIndex={-1}
+          className="flex min-h-0 flex-1 flex-col"
+        >
+          {sheet.header.length ? (
+            <Grid name={sheet.name} table={sheet} />
+          ) : (
+            <Empty icon={FileText} title={t.noText} />
+          )}
+        </Tabs.Content>
+      ))}
+    </Tabs.Root>
+  )
+}
+
+/** The server's reading names pictures that it does not carry, and marks slides with comments. */
+const presentable = (markdown: string, slide: (number: string) => string) =>
+  markdown
+    .replace(/!\[[^\]]{0,2000}\]\([^)\n]{0,500}\)/g, '')
+    .replace(
+      /<!-- Slide number: (\d+) -->/g,
+      (_, number) => `\n${number === '1' ? '' : '---'}\n\n###### ${slide(number)}\n`,
+    )
+
+/** An Office file or a book, as the text that the agent reads. */
+export default function Office({ id, version, name, projectId, download }: Stored) {
+  const t = useStrings()
+  const loaded = useLoaded(`/api/files/${id}/text?version=${version}`, loadJson<Text>)
+  if (!loaded.value) return <Unloaded {...loaded}>{download}</Unloaded>
+  if (viewerOf(name) === 'workbook') return <Workbook {...loaded.value} />
+  const text = presentable(loaded.value.markdown, t.slide)
+  return (
+    <>
+      {text.trim() ? (
+        <Reading projectId={projectId} path={name} name={name} text={text} />
+      ) : (
+        <Empty icon={FileText} title={t.noText} />
+      )}
+      <p className="flex shrink-0 items-center gap-2 border-t px-4 py-1.5 text-muted text-xs">
+        <Info aria-hidden className="size-3.5" />
+        {t.textOnly}
+      </p>
+    </>
+  )
+}
