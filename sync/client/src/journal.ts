@@ -3,7 +3,8 @@ import { isFull, type Store } from './store.ts'
 import { coalesced, Timer, type Timing } from './timing.ts'
 import type { Change } from './work.ts'
 
-export type Safety = 'saved' | 'on_device' | 'storing' | 'at_risk'
+/** `unknown`: this visit's work is saved, but the store cannot be read, and may hold some from an earlier one. */
+export type Safety = 'saved' | 'on_device' | 'storing' | 'at_risk' | 'unknown'
 
 interface Parts {
   outbox: Outbox
@@ -28,6 +29,7 @@ export class Journal {
   #due = new Set<string>()
   #untold: Change[] = []
   #failing = false
+  #read = false
   #writes: Promise<unknown> = Promise.resolve()
   #retry = new Timer()
   #closed = false
@@ -40,7 +42,8 @@ export class Journal {
   get safety(): Safety {
     if (this.#unstored.size) return this.#failing ? 'at_risk' : 'storing'
     const { commands, edits } = this.#parts.outbox
-    return commands.length || edits.size ? 'on_device' : 'saved'
+    if (commands.length || edits.size) return 'on_device'
+    return this.#read ? 'saved' : 'unknown'
   }
 
   isStored(key: string): boolean {
@@ -97,6 +100,7 @@ export class Journal {
     const found = await store
       .work((key) => outbox.entries.has(key) || outbox.wasRemoved(key))
       .catch(() => null)
+    this.#read ||= found !== null
     const present = new Set(found?.keys)
     const missing = expected.flatMap((key) => (present.has(key) ? [] : (outbox.entries.get(key) ?? [])))
     if (missing.length) this.hear({ add: missing }, true)

@@ -154,6 +154,7 @@ test('a store that could not be read gives up its work and copies once it can', 
   const replica = device.open(doc)
   await until(() => replica.state.get().checked)
   expect(replica.state.get().ready).toBe(false)
+  expect(device.status.get().work).toBe('unknown')
   scene.browser.fault = null
   await shows(replica, 'stored')
   await until(() => device.outbox.get()[0]?.id === id)
@@ -197,5 +198,5 @@ test('a store with a newer schema is left alone, and work is delivered from memo
   content(replica).insert(0, 'a')
   await work(device, 'at_risk')
   await socket.save(original)
-  expect([original.text, device.status.get().work, newer.objectStoreNames.length]).toEqual(['a', 'saved', 0])
+  expect([original.text, device.status.get().work, newer.objectStoreNames.length]).toEqual(['a', 'unknown', 0])
 })
