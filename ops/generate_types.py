@@ -85,6 +85,7 @@ def generated() -> dict[Path, str]:
         Role=projects.Role,
     )
     api.add(versions.Version, files.TurnDifference, uploads.Upload)
+    api.add(projects.Member)
     api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
     api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)

@@ -298,6 +298,11 @@ export interface Upload {
   chunk_size: number
 }
 
+export interface Member {
+  name: string
+  role: "admin" | "editor" | "owner" | "viewer"
+}
+
 export interface BoardEntry {
   name: string
   audience: "link" | "project"

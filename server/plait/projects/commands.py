@@ -70,5 +70,5 @@ async def set_member(command: SetMember, tx: Transaction, person: Person) -> Non
         raise Refusal("forbidden", "Only an owner can add or change owners.")
     if owners == {member.id} and command.role != "owner":
         raise Refusal("conflict", "A project needs an owner. Make someone else an owner first.")
-    await members.set_role(tx, project, member.id, command.role, private=False)
+    await members.set_role(tx, project, member, command.role, private=False)
     tx.rights_changed.add(member.id)

@@ -2,13 +2,17 @@
 
 from uuid import UUID
 
-from plait.projects.shape import BoardEntry, ChatEntry, FileEntry, Marks, Membership, Project
+from plait.projects.shape import BoardEntry, ChatEntry, FileEntry, Marks, Member, Membership, Project
 from plait_sync.records import Records
 from plait_sync.transaction import Transaction
 
 
 async def about(tx: Transaction, project: UUID) -> Records[Project]:
     return Records(await tx.open(f"project:{project}"), "project", Project)
+
+
+async def members(tx: Transaction, project: UUID) -> Records[Member]:
+    return Records(await tx.open(f"project:{project}"), "members", Member)
 
 
 async def chats(tx: Transaction, project: UUID) -> Records[ChatEntry]:

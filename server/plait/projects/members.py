@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from plait.projects import indexes
-from plait.projects.shape import Membership, Project, Role
+from plait.projects.shape import Member, Membership, Project, Role
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -16,19 +16,23 @@ async def create_project(tx: Transaction, id: UUID, name: str, owner: Person, *,
         raise Refusal("conflict", "This project id is taken. Choose a new one.")
     await tx.open(f"project:{id}", create=True)
     (await indexes.about(tx, id))["project"] = Project(name)
-    await set_role(tx, id, owner.id, "owner", private=private)
+    await set_role(tx, id, owner, "owner", private=private)
 
 
-async def set_role(tx: Transaction, project: UUID, person: str, role: Role | None, *, private: bool) -> None:
+async def set_role(
+    tx: Transaction, project: UUID, person: Person, role: Role | None, *, private: bool
+) -> None:
     if role is None:
-        await tx.sql.execute("DELETE FROM members WHERE person = $1 AND project = $2", person, project)
-        (await indexes.memberships(tx, person)).discard(project)
+        await tx.sql.execute("DELETE FROM members WHERE person = $1 AND project = $2", person.id, project)
+        (await indexes.members(tx, project)).discard(person.id)
+        (await indexes.memberships(tx, person.id)).discard(project)
     else:
         await tx.sql.execute(
             "INSERT INTO members VALUES ($1, $2, $3) ON CONFLICT (person, project) DO UPDATE SET role = $3",
-            *(person, project, role),
+            *(person.id, project, role),
         )
-        (await indexes.memberships(tx, person))[project] = Membership(role, private)
+        (await indexes.members(tx, project))[person.id] = Member(person.name, role)
+        (await indexes.memberships(tx, person.id))[project] = Membership(role, private)
 
 
 async def set_always_allowed(tx: Transaction, project: UUID, tool: str, allowed: bool) -> None:

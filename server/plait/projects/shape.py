@@ -2,6 +2,7 @@
 
 `project:{project}`:
     project   "project" -> Project
+    members   person id -> Member
     chats     chat id -> ChatEntry
     files     file id -> FileEntry
     boards    board id -> BoardEntry
@@ -24,6 +25,11 @@ class Project(Struct):
     name: str
     always_allowed: list[str] = []
     """Tools that need no approval here."""
+
+
+class Member(Struct):
+    name: str
+    role: Role
 
 
 class ChatEntry(Struct):
