@@ -88,8 +88,8 @@ async def test_project_and_files_made_offline_arrive(workspace, network, owner, 
 
 
 async def test_russian_browser_gets_russian_with_its_plurals(workspace, owner, open_page):
-    for number in range(8):
-        await owner.new_file(f"{number}.md", "")
+    for number in range(2):
+        await owner.new_file(f".{number}.md", "")
     page = await open_page(workspace, owner, locale="ru-RU")
-    await expect(button(page, "Ещё 2 файла")).to_be_visible()
+    await expect(page.get_by_role("treeitem", name="2 скрытых объекта")).to_be_visible()
     await expect(page.locator("html")).to_have_attribute("lang", "ru")

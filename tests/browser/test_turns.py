@@ -105,7 +105,7 @@ async def test_tool_runs_fold_and_what_changed_opens_beside_the_chat(workspace, 
     await button(page, "Create file trip.md Done").click()
     await expect(answers(page)).to_contain_text("Pack a towel.")
 
-    await page.get_by_role("list", name="What changed").get_by_role("button").click()
+    await page.get_by_role("list", name="What changed").get_by_role("button", name="trip.md").click()
     await expect(page.get_by_role("textbox", name="trip.md")).to_have_text("Pack a towel.")
     await page.keyboard.press("Control+j")
     await expect(transcript(page)).to_be_hidden()

@@ -1,8 +1,11 @@
-import { newId, type Returned } from '@plait/sync'
+import { newId, type Returned, type Upload } from '@plait/sync'
+import { Paperclip } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { begunDrafts, noteDraft } from '../chat/composer/begun'
+import { appendText, putInDraft, useUploads } from '../files/useUploads'
 import { useAccount, useDevice, useSession } from '../sync/account'
-import { type Command, draftDoc, send } from '../sync/commands'
+import { type Command, draftDoc, send, uploadsOf } from '../sync/commands'
+import { useMemberships } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
@@ -33,7 +36,9 @@ const isReadMark = (item: Item) => 'command' in item && item.command.type === 'c
 export function ReturnedWork({ project }: { project: string }) {
   const device = useDevice()
   const returned = useLive(device.returned)
-  const drafts = useLive(begunDrafts)
+  const uploads = useUploads()
+  const projects = useMemberships()
+  const drafts = [...new Set([...useLive(begunDrafts), ...uploads.flatMap(({ place }) => place ?? [])])]
   const own = draftDoc(useSession().person.id, '')
   useEffect(() => {
     for (const item of returned.filter(isReadMark)) void device.dismiss(item.id)
@@ -46,6 +51,7 @@ export function ReturnedWork({ project }: { project: string }) {
             <ReturnedItem
               key={item.id}
               item={item}
+              files={uploads.filter(({ id }) => 'command' in item && uploadsOf(item.command).includes(id))}
               project={project}
               dismiss={() => device.dismiss(item.id)}
             />
@@ -53,7 +59,8 @@ export function ReturnedWork({ project }: { project: string }) {
       )}
       {drafts.map(
         (doc) =>
-          doc.startsWith(own) && (
+          doc.startsWith(own) &&
+          !projects.has(doc.slice(own.length)) && (
             <StrandedDraft key={doc} doc={doc} chat={doc.slice(own.length)} project={project} />
           ),
       )}
@@ -66,16 +73,26 @@ function StrandedDraft({ doc, chat, project }: { doc: string; chat: string; proj
   const t = useStrings()
   const problem = useReplica(`chat:${chat}`).state?.problem
   const content = useReplica(problem && !problem.retry ? doc : null).state?.doc.getText('content')
-  if (!problem || !content?.length) return null
+  const device = useDevice()
+  const files = useUploads().filter(({ place }) => place === doc)
+  if (!problem || !content || !(content.length || files.length)) return null
   const item = { id: doc, doc, text: content.toString(), at: 0, problem: { ...problem, message: t.chatGone } }
   const dismiss = () => {
     content.delete(0, content.length)
+    for (const { id } of files) device.cancel(id)
     noteDraft(doc, false)
   }
-  return <ReturnedItem item={item} project={project} dismiss={dismiss} />
+  return <ReturnedItem item={item} files={files} project={project} dismiss={dismiss} />
 }
 
-function ReturnedItem({ item, project, dismiss }: { item: Item; project: string; dismiss(): void }) {
+interface ItemProps {
+  item: Item
+  files: Upload[]
+  project: string
+  dismiss(): void
+}
+
+function ReturnedItem({ item, files, project, dismiss }: ItemProps) {
   const t = useStrings()
   const account = useAccount()
   const { device, session } = account
@@ -83,31 +100,35 @@ function ReturnedItem({ item, project, dismiss }: { item: Item; project: string;
   const text = typedText(item)
   const command = 'command' in item ? item.command : undefined
   const isFile = 'doc' in item && item.doc.startsWith('file:')
-
-  function append(doc: string) {
-    const replica = device.open(doc)
-    const content = replica.state.get().doc.getText('content')
-    content.insert(content.length, (content.length ? '\n\n' : '') + text)
-    replica.release()
-  }
+  const isUpload = !!command && 'upload_id' in command
+  const recoverable = !!text || files.length > 0
 
   function putBack() {
     // The private project is the one place where a person can always write.
     const reachable = !['not_found', 'forbidden'].includes(item.problem.code)
     const chat = reachable && command && 'chat_id' in command ? command.chat_id : undefined
+    // It comes first, as it drops the files that are then added again under their ids.
+    dismiss()
     if (isFile) {
       const file_id = newId()
       send(account, { type: 'file.create', file_id, project_id: session.project, path: t.recoveredPath })
-      append(`file:${file_id}`)
+      appendText(device, `file:${file_id}`, text)
       openFile(session.project, file_id)
     } else {
-      append(draftDoc(session.person.id, chat ?? session.project))
+      putInDraft(account, draftDoc(session.person.id, chat ?? session.project), text, files)
       go(chat ? { project, chat } : { project: session.project })
     }
-    dismiss()
   }
 
-  const what = isFile ? t.fileRefused : !command ? t.draftRefused : text ? t.messageRefused : t.actionRefused
+  const what = isFile
+    ? t.fileRefused
+    : isUpload
+      ? t.uploadRefused
+      : !command
+        ? t.draftRefused
+        : recoverable
+          ? t.messageRefused
+          : t.actionRefused
   const name =
     command &&
     ('title' in command
@@ -121,23 +142,31 @@ function ReturnedItem({ item, project, dismiss }: { item: Item; project: string;
       actions={
         <>
           {text && <CopyButton text={text} />}
-          {text && (
+          {recoverable && (
             <Button size="sm" variant="primary" onClick={putBack}>
-              {isFile ? t.keepAsFile : t.putBack}
+              {isFile ? t.keepAsFile : isUpload ? t.attachInstead : t.putBack}
             </Button>
           )}
-          <Button size="sm" onClick={text ? () => setDiscarding(true) : dismiss}>
-            {text ? t.discard : t.dismiss}
+          <Button size="sm" onClick={recoverable ? () => setDiscarding(true) : dismiss}>
+            {recoverable ? t.discard : t.dismiss}
           </Button>
         </>
       }
     >
       <strong className="font-medium">{what}</strong> {item.problem.message}
-      {(text || name) && <q className="mt-0.5 line-clamp-2 text-muted">{text.slice(0, 400) || name}</q>}
+      {(text || (name && !isUpload)) && (
+        <q className="mt-0.5 line-clamp-2 text-muted">{text.slice(0, 400) || name}</q>
+      )}
+      {files.length > 0 && (
+        <p className="mt-0.5 flex items-center gap-1.5 text-muted">
+          <Paperclip aria-hidden className="size-3.5" />
+          <span className="truncate">{files.map((file) => file.name).join(', ')}</span>
+        </p>
+      )}
       {discarding && (
         <Confirm
-          title={t.discardTitle}
-          description={t.discardText}
+          title={text ? t.discardTitle : t.discardFilesTitle}
+          description={text ? t.discardText : t.discardFilesText}
           action={t.discard}
           onClose={() => setDiscarding(false)}
           onConfirm={dismiss}

@@ -1,7 +1,6 @@
 import { Compass } from 'lucide-react'
 import { lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
-import { Archive, Trash } from '../sidebar/Lists'
 import { Search } from '../sidebar/Search'
 import { Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
@@ -10,6 +9,7 @@ import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { Modal } from '../ui/Dialog'
+import { deferred } from '../ui/deferred'
 import { Empty } from '../ui/Empty'
 import { narrow } from '../ui/media'
 import { OpenSidebar, PaneHeader } from '../ui/PaneHeader'
@@ -23,6 +23,9 @@ import { useStrings } from './strings'
 import { useShortcut } from './useShortcut'
 import { Workspace } from './Workspace'
 
+const Boards = lazy(() => import('../boards/Boards'))
+const Archive = deferred(async () => (await import('../sidebar/Lists')).Archive)
+const Trash = deferred(async () => (await import('../sidebar/Lists')).Trash)
 const Settings = lazy(() => import('../settings/Settings'))
 
 const sidebarWidth = preference('sidebar-width', 268)
@@ -51,6 +54,17 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
     const close = () => setDrawer(false)
     addEventListener('pushState', close)
     return () => removeEventListener('pushState', close)
+  }, [])
+
+  // Left to the browser, a file that is dropped beside its target replaces the page.
+  useEffect(() => {
+    const refuse = (event: DragEvent) => {
+      if (event.defaultPrevented || !event.dataTransfer?.types.includes('Files')) return
+      event.preventDefault()
+      event.dataTransfer.dropEffect = 'none'
+    }
+    addEventListener('dragover', refuse)
+    return () => removeEventListener('dragover', refuse)
   }, [])
 
   const show = (shown: boolean) => (phone ? setDrawer(shown) : sidebarShown.set(shown))
@@ -114,5 +128,12 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   }
   if (place.list === 'archive') return <Archive project={place.project} />
   if (place.list === 'trash') return <Trash project={place.project} />
+  if (place.list === 'boards') {
+    return (
+      <Boundary key="boards">
+        <Boards project={place.project} />
+      </Boundary>
+    )
+  }
   return <Workspace key={place.project} place={place} />
 }

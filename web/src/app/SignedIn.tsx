@@ -63,7 +63,8 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
 
   const account = useMemo((): Account | undefined => {
     if (!device) return
-    const unsent = () => device.status.get().work !== 'saved' || device.returned.get().length > 0
+    const unsent = () =>
+      device.status.get().work !== 'saved' || device.returned.get().length + device.uploads.get().length > 0
     return { session, device, signOut: () => setLeaving(unsent() ? 'asking' : 'confirmed') }
   }, [session, device])
 

@@ -19,13 +19,16 @@ function useHeld(value: boolean) {
 export function SyncStatus({ quiet }: { quiet?: boolean }) {
   const t = useStrings()
   const { link, failures, work } = useStatus()
-  const refused = useLive(useDevice().returned).length > 0
+  const device = useDevice()
+  const stuck = useLive(device.uploads).some(({ problem }) => problem?.retry === false)
+  const refused = useLive(device.returned).length > 0 || stuck
   const saving = useHeld(work !== 'saved')
   const away = link !== 'online' && (link !== 'connecting' || failures > 0)
 
   function describe(): [LucideIcon, string, string?] {
     if (work === 'at_risk') return [CloudAlert, t.atRisk, 'text-danger']
     if (refused) return [CloudAlert, t.refused, 'text-danger']
+    if (work === 'unknown') return [CloudAlert, t.storeUnreadable, 'text-warning']
     if (away)
       return [CloudOff, { saved: t.offline, on_device: t.onDevice, storing: t.saving }[work], 'text-warning']
     if (link === 'connecting') return [CloudUpload, t.connecting]

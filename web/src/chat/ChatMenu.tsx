@@ -2,7 +2,7 @@ import { Archive, ArchiveRestore, Ellipsis, Link2, Pencil, Pin, PinOff, Trash2 }
 import { useState } from 'react'
 import { here, linkTo, move } from '../app/place'
 import { useCommon } from '../i18n/common'
-import { useSession } from '../sync/account'
+import { useDevice, useSession } from '../sync/account'
 import { draftDoc, useSend } from '../sync/commands'
 import { type Chat, useRights } from '../sync/indexes'
 import { IconButton } from '../ui/Button'
@@ -33,6 +33,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
   const common = useCommon()
   const send = useSend()
   const { edit, admin } = useRights(project)
+  const device = useDevice()
   const me = useSession().person.id
   const own = me === chat.creator
   const [dialog, setDialog] = useState<'rename' | 'delete' | null>(null)
@@ -47,6 +48,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
   function remove() {
     if (here()?.chat === chat_id) move({ chat: undefined, message: undefined })
     noteDraft(draftDoc(me, chat_id), false)
+    for (const { id, place } of device.uploads.get()) if (place === draftDoc(me, chat_id)) device.cancel(id)
     send({ type: 'chat.delete', chat_id })
   }
 

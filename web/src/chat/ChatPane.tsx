@@ -1,14 +1,19 @@
-import { FilePlus, MessageSquareOff, SquarePen } from 'lucide-react'
-import { useContext, useMemo } from 'react'
+import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lucide-react'
+import { useContext, useMemo, useState } from 'react'
 import type { Head } from '../api.generated'
 import { go, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
+import { useFileDrop } from '../files/picking'
+import { useStrings as useFileStrings } from '../files/strings'
+import { attach } from '../files/useUploads'
 import { useNewFile } from '../sidebar/useNewFile'
-import { useSend } from '../sync/commands'
+import { useAccount } from '../sync/account'
+import { draftDoc, useSend } from '../sync/commands'
 import { useChats, useFiles, useRights } from '../sync/indexes'
 import { useRecords, useReplica } from '../sync/replica'
 import { Button, IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
+import { deferred } from '../ui/deferred'
 import { Empty } from '../ui/Empty'
 import { Logo } from '../ui/Logo'
 import { Notice } from '../ui/Notice'
@@ -18,10 +23,14 @@ import { ChatMenu } from './ChatMenu'
 import { Controls } from './Controls'
 import { Plan } from './cards/Plan'
 import { ModelNotice } from './composer/ModelNotice'
-import { ScopeContext, TipContext } from './context'
+import { COLUMN, ScopeContext, TipContext } from './context'
 import { useStrings } from './strings'
-import { COLUMN, Transcript } from './transcript/Transcript'
 import { useReadMark } from './useReadMark'
+
+const ChatFolders = deferred(async () => (await import('../files/tree/ChatFolders')).ChatFolders)
+const Transcript = deferred(async () => (await import('./transcript/Transcript')).Transcript)
+// The first screen does not wait for it, but a message may be sent before long, and offline.
+void Transcript.preload()
 
 /** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */
 export function ChatPane({ place, visible }: { place: Place; visible: boolean }) {
@@ -37,6 +46,13 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
   const title = chat?.title || t.newChat
   useTitle(chat && title)
   useReadMark(chat, visible && !!head)
+
+  const account = useAccount()
+  const fileStrings = useFileStrings()
+  const drop = useFileDrop((picked) =>
+    attach(account, draftDoc(account.session.person.id, chatId ?? project), picked),
+  )
+  const [showsFolders, setShowsFolders] = useState(false)
 
   const allFiles = useFiles(project)
   const files = useMemo(() => allFiles.filter((file) => !file.trashed), [allFiles])
@@ -68,10 +84,22 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
     )
   }
   return (
-    <section data-chat aria-label={t.chat} className="flex h-full flex-col">
+    <section
+      data-chat
+      aria-label={t.chat}
+      {...(edit && drop.handlers)}
+      className="relative flex h-full flex-col"
+    >
+      {drop.hovering && (
+        <p className="pointer-events-none absolute inset-2 z-30 flex animate-appear items-center justify-center gap-2 rounded-2xl border-2 border-accent border-dashed bg-page/90 font-medium text-accent text-base">
+          <Paperclip aria-hidden className="size-5" />
+          {fileStrings.dropToAttach}
+        </p>
+      )}
       <PaneHeader>
         <h1 className="min-w-16 flex-1 truncate font-medium">{(chat || !chatId) && title}</h1>
 
+        {chat && <IconButton icon={FolderOpen} label={t.folders} onClick={() => setShowsFolders(true)} />}
         {edit && !place.file && (
           <IconButton
             icon={FilePlus}
@@ -85,10 +113,15 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
         )}
         {chat && <ChatMenu project={project} chat={chat} />}
       </PaneHeader>
+      {chatId && showsFolders && (
+        <ChatFolders project={project} chat={chatId} head={head} onClose={() => setShowsFolders(false)} />
+      )}
       {chatId ? (
         <ScopeContext value={scope}>
           <TipContext value={tip}>
-            <Transcript key={`${chatId} ${message?.id}`} head={head} target={message} />
+            <div className="flex min-h-0 flex-1 flex-col">
+              <Transcript key={`${chatId} ${message?.id}`} head={head} target={message} />
+            </div>
           </TipContext>
         </ScopeContext>
       ) : (

@@ -2,6 +2,8 @@ import { createContext, useContext } from 'react'
 import { useOutbox } from '../sync/account'
 import type { Command } from '../sync/commands'
 
+export const COLUMN = 'mx-auto w-full max-w-[47rem] px-4'
+
 /** What the parts of a transcript need to know about their chat. */
 export interface ChatScope {
   project: string

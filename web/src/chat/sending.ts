@@ -1,7 +1,7 @@
 import { newId } from '@plait/sync'
 import { digest } from 'lib0/hash/sha256'
 import { type KeyboardEvent, useMemo } from 'react'
-import type { Head, SentDraft } from '../api.generated'
+import type { Attachment, Head, SentDraft } from '../api.generated'
 import { move } from '../app/place'
 import { type Selection, useSend } from '../sync/commands'
 import { isComposing } from '../ui/Listbox'
@@ -41,7 +41,7 @@ export function useSendMessage(project: string) {
   return (
     chat: string | undefined,
     text: string,
-    about: { draft?: SentDraft; selection?: Selection } = {},
+    about: { draft?: SentDraft; selection?: Selection; attachments?: Attachment[] } = {},
     alongside?: () => void,
   ) => {
     const chat_id = chat ?? (about.draft ? chatIdOf(about.draft) : newId())

@@ -1,12 +1,13 @@
-import { Archive as ArchiveIcon, FileText, type LucideIcon, MessageSquare, Trash2 } from 'lucide-react'
+import { Archive as ArchiveIcon, Folder, type LucideIcon, MessageSquare, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { VList } from 'virtua'
 import { Link } from 'wouter'
 import { href } from '../app/place'
 import { ChatMenu } from '../chat/ChatMenu'
+import { fileIcon } from '../files/content'
 import { useFormat } from '../i18n/format'
 import { useSend } from '../sync/commands'
-import { useChats, useFiles, useRights } from '../sync/indexes'
+import { type File, useChats, useRights, useTree } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
@@ -91,7 +92,25 @@ export function Archive({ project }: { project: string }) {
   )
 }
 
+function Trashed({ project, file: { id, path, kind } }: { project: string; file: File }) {
+  const Icon = kind === 'folder' ? Folder : fileIcon(path)
+  return (
+    <>
+      <Icon aria-hidden className="text-muted" />
+      {kind === 'folder' ? (
+        <span className="flex-1 truncate">{path}</span>
+      ) : (
+        <Link href={href({ project, file: id, alone: true })} className="flex-1 truncate hover:underline">
+          {path}
+        </Link>
+      )}
+    </>
+  )
+}
+
+/** What went with a folder comes back with it, so only the folder is listed. */
 export function Trash({ project }: { project: string }) {
+  const files = [...useTree(project).values()].filter((file) => file.trashed && !file.trashed_with)
   const t = useStrings()
   const send = useSend()
   return (
@@ -100,20 +119,10 @@ export function Trash({ project }: { project: string }) {
       title={t.trash}
       icon={Trash2}
       empty={[t.trashEmpty, t.trashEmptyText]}
-      items={useFiles(project).filter((file) => file.trashed)}
+      items={files.sort((a, b) => a.path.localeCompare(b.path))}
       onRestore={(file_id) => send({ type: 'file.restore', file_id })}
     >
-      {(file) => (
-        <>
-          <FileText aria-hidden className="text-muted" />
-          <Link
-            href={href({ project, file: file.id, alone: true })}
-            className="flex-1 truncate hover:underline"
-          >
-            {file.path}
-          </Link>
-        </>
-      )}
+      {(file) => <Trashed project={project} file={file} />}
     </PutAway>
   )
 }

@@ -14,11 +14,18 @@ export const draftDoc = (person: string, place: string) => `draft:${person}:${pl
 /** The documents that a command is about. The first is its subject. */
 function subjects(command: Command): string[] {
   const docs = []
+  if ('board_id' in command) docs.push(`board:${command.board_id}`)
   if ('chat_id' in command) docs.push(`chat:${command.chat_id}`)
   if ('file_id' in command) docs.push(`file:${command.file_id}`)
+  if ('folder_id' in command) docs.push(`file:${command.folder_id}`)
   if ('project_id' in command) docs.push(`project:${command.project_id}`)
-  if ('selection' in command && command.selection) docs.push(`file:${command.selection.file_id}`)
-  return docs
+  return [...docs, ...readFiles(command)]
+}
+
+/** The files whose text the server reads for a command, so their edits must be saved first. */
+function readFiles(command: Command): string[] {
+  if (command.type === 'board.publish') return command.file_ids.map((id) => `file:${id}`)
+  return 'selection' in command && command.selection ? [`file:${command.selection.file_id}`] : []
 }
 
 function creates(command: Command, person: string): string[] {
@@ -28,6 +35,7 @@ function creates(command: Command, person: string): string[] {
     case 'chat.create':
       return [`chat:${command.chat_id}`, draftDoc(person, command.chat_id)]
     case 'file.create':
+    case 'file.upload':
       return [`file:${command.file_id}`]
     default:
       return []
@@ -43,19 +51,37 @@ const UNORDERED = new Set<Command['type']>([
   'chat.read',
 ])
 
+function laneOf(command: Command): string | undefined {
+  if (UNORDERED.has(command.type)) return
+  // What a path means depends on every earlier change to the tree.
+  return command.type.startsWith('file.') ? 'files' : subjects(command)[0]
+}
+
+export function uploadsOf(command: Command): string[] {
+  if ('upload_id' in command) return [command.upload_id]
+  return ('attachments' in command && command.attachments?.map(({ upload_id }) => upload_id)) || []
+}
+
 /** Queues a command behind what it depends on. Edits made in `alongside` are stored with it, or not at all. */
 export function send({ device, session }: Account, command: Command, alongside?: () => void): string {
   const docs = subjects(command)
   const person = session.person.id
+  const comesFirst = (earlier: Command) =>
+    creates(earlier, person).some((doc) => docs.includes(doc)) ||
+    // A small version would otherwise overtake the large one that it replaces.
+    (earlier.type === 'file.replace' &&
+      command.type === 'file.replace' &&
+      earlier.file_id === command.file_id)
   const afterCommands = device.outbox
     .get()
-    .filter((entry) => !entry.done && creates(entry.command, person).some((doc) => docs.includes(doc)))
+    .filter((entry) => !entry.done && comesFirst(entry.command))
     .map((entry) => entry.id)
   return device.send(command, {
-    lane: UNORDERED.has(command.type) ? undefined : docs[0],
+    lane: laneOf(command),
+    uploads: uploadsOf(command),
     creates: creates(command, person),
     afterCommands,
-    afterDocs: 'selection' in command && command.selection ? [`file:${command.selection.file_id}`] : [],
+    afterDocs: readFiles(command),
     replaces: command.type === 'chat.read' ? `read:${command.chat_id}` : undefined,
     with: alongside,
   })

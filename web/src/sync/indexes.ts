@@ -1,12 +1,13 @@
 import { useMemo, useRef } from 'react'
 import type { ChatEntry, FileEntry, Marks, Membership, Project } from '../api.generated'
+import { expectedFiles, type File } from '../files/expected'
 import { useDevice, useOutbox, useSession } from './account'
 import type { Command } from './commands'
 import { useRecords, useReplica } from './replica'
 
 // The indexes as this device expects them to be: the replicas, with pending commands drawn over them.
 
-/** The outbox's commands of one family, such as `file.`. The list keeps its identity while they stay the same. */
+/** The outbox's commands of one family, such as `chat.`. The list keeps its identity while they stay the same. */
 function usePending(prefix: string): Command[] {
   const outbox = useOutbox()
   const next = outbox.filter((entry) => entry.command.type.startsWith(prefix))
@@ -45,43 +46,41 @@ export function useProject(projectId: string): Project | undefined {
   let project = useRecords<Project>(state?.doc, 'project').get('project')
   const pending = usePending('project.')
   for (const command of pending) {
-    if ('name' in command && command.project_id === projectId) {
+    if ('name' in command && 'project_id' in command && command.project_id === projectId) {
       project = { always_allowed: [], ...project, name: command.name }
     }
   }
   return project
 }
 
-export type File = FileEntry & { id: string }
+export type { File }
 
-/** A project's files by path, those in the trash included. */
-export function useFiles(projectId: string): File[] {
+/** Many views read the tree, so each state of it is worked out once. */
+const trees = new WeakMap<object, { key: string; tree: ReadonlyMap<string, File> }>()
+const lists = new WeakMap<object, File[]>()
+
+/** A project's files and folders by id, with those in the trash and those still being uploaded. */
+export function useTree(projectId: string): ReadonlyMap<string, File> {
   const { state } = useReplica(`project:${projectId}`)
   const stored = useRecords<FileEntry>(state?.doc, 'files')
-  const pending = usePending('file.')
-  const device = useDevice()
-  return useMemo(() => {
-    const files = new Map(stored)
-    for (const command of pending) {
-      if (command.type === 'file.create' && command.project_id === projectId && !files.has(command.file_id)) {
-        files.set(command.file_id, {
-          path: command.path,
-          created: device.now(),
-          kind: 'text',
-          trashed: false,
-          trashed_with: null,
-          blob: null,
-        })
-      }
-      if (command.type === 'file.rename') patch(files, command.file_id, { path: command.path })
-      if (command.type === 'file.delete') patch(files, command.file_id, { trashed: true })
-      if (command.type === 'file.restore') patch(files, command.file_id, { trashed: false })
-    }
-    return [...files]
-      .filter(([, file]) => file.kind !== 'folder')
-      .map(([id, file]) => ({ id, ...file }))
-      .sort((a, b) => a.path.localeCompare(b.path))
-  }, [stored, pending, projectId, device])
+  const pending = useOutbox().filter(({ command }) => command.type.startsWith('file.'))
+  const key = [projectId, ...pending.map(({ id }) => id)].join()
+  let known = trees.get(stored)
+  if (known?.key !== key) known = { key, tree: expectedFiles(stored, projectId, pending) }
+  trees.set(stored, known)
+  return known.tree
+}
+
+/** The files that can be opened, by path, those in the trash included. */
+export function useFiles(projectId: string): File[] {
+  const tree = useTree(projectId)
+  const list =
+    lists.get(tree) ??
+    [...tree.values()]
+      .filter((file) => file.kind !== 'folder' && !file.awaits)
+      .sort((a, b) => (a.path < b.path ? -1 : 1))
+  lists.set(tree, list)
+  return list
 }
 
 export interface Chat extends ChatEntry {
@@ -123,7 +122,7 @@ export function useChats(projectId: string): Chat[] {
         patch(chats, id, {
           updated: device.now(),
           archived: false,
-          title: chat.title || firstLine(command.text),
+          title: chat.title || firstLine(command.text || (command.attachments?.[0]?.name ?? '')),
         })
       }
     }

@@ -1,13 +1,23 @@
 import { X } from 'lucide-react'
 import { Dialog as Base } from 'radix-ui'
-import { type ReactNode, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { Button } from './Button'
 import { cx } from './cx'
 import { Input } from './Input'
 
+interface ModalProps {
+  label: string
+  className: string
+  /** The focus starts on the panel itself, for one that has no field to begin with. */
+  focusPanel?: boolean
+  onKeyDown?(event: KeyboardEvent): void
+  onClose(): void
+  children: ReactNode
+}
+
 /** A modal layer that is open while it is rendered. `className` places the panel. */
-export function Modal(props: { label: string; className: string; onClose(): void; children: ReactNode }) {
+export function Modal(props: ModalProps) {
   const [opener] = useState(document.activeElement)
   return (
     <Base.Root open onOpenChange={props.onClose}>
@@ -16,6 +26,12 @@ export function Modal(props: { label: string; className: string; onClose(): void
         <Base.Content
           aria-describedby={undefined}
           className={cx('fixed z-40 shadow-pop outline-none', props.className)}
+          onKeyDown={props.onKeyDown}
+          onOpenAutoFocus={(event) => {
+            if (!props.focusPanel || !(event.target instanceof HTMLElement)) return
+            event.preventDefault()
+            event.target.focus()
+          }}
           onCloseAutoFocus={() => {
             if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus()
           }}
@@ -35,14 +51,20 @@ interface Props {
   title: string
   description?: ReactNode
   wide?: boolean
+  focusPanel?: boolean
   onClose(): void
   children?: ReactNode
 }
 
-export function Dialog({ title, description, wide, onClose, children }: Props) {
+export function Dialog({ title, description, wide, focusPanel, onClose, children }: Props) {
   const t = useCommon()
   return (
-    <Modal label={title} onClose={onClose} className={cx(PANEL, wide ? 'max-w-2xl' : 'max-w-md')}>
+    <Modal
+      label={title}
+      focusPanel={focusPanel}
+      onClose={onClose}
+      className={cx(PANEL, wide ? 'max-w-2xl' : 'max-w-md')}
+    >
       <div className="grid grid-cols-1 gap-4 overflow-y-auto p-5">
         <div className="grid grid-cols-1 gap-1.5 break-words">
           <h2 className="pr-8 font-semibold text-lg">{title}</h2>

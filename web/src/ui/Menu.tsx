@@ -3,16 +3,23 @@ import { DropdownMenu as Base } from 'radix-ui'
 import type { ReactElement, ReactNode } from 'react'
 import { cx } from './cx'
 
+/** Holds a row's menu, which takes room only while the row (a `group`) is pointed at or has the focus. */
+export const ROW_MENU =
+  'flex touch:w-auto w-0 overflow-hidden group-focus-within:w-auto group-hover:w-auto has-aria-expanded:w-auto *:-outline-offset-2!'
+
 interface Props {
   trigger: ReactElement
   align?: 'start' | 'end'
   side?: 'top' | 'bottom'
+  /** For a menu that can also be opened by other means than its trigger. */
+  open?: boolean
+  onOpenChange?(open: boolean): void
   children: ReactNode
 }
 
-export function Menu({ trigger, align = 'start', side, children }: Props) {
+export function Menu({ trigger, align = 'start', side, children, ...control }: Props) {
   return (
-    <Base.Root modal={false}>
+    <Base.Root modal={false} {...control}>
       <Base.Trigger asChild>{trigger}</Base.Trigger>
       <Base.Portal>
         <Base.Content

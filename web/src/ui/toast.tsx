@@ -14,18 +14,21 @@ export function Toaster() {
   const [current, setCurrent] = useState<Toast | null>(null)
   useEffect(() => {
     show = setCurrent
-    const timer = setTimeout(() => setCurrent(null), current?.action ? 8000 : 4000)
+    const timer = setTimeout(
+      () => setCurrent(null),
+      current?.action || (current?.text.length ?? 0) > 60 ? 8000 : 4000,
+    )
     return () => clearTimeout(timer)
   }, [current])
   return (
     <div aria-live="polite" className="pointer-events-none fixed inset-x-3 top-14 z-60 flex justify-center">
       {current && (
-        <div className="flex animate-appear items-center gap-4 rounded-xl bg-ink px-4 py-2.5 text-page shadow-pop">
+        <div className="wrap-anywhere flex max-w-xl animate-appear items-center gap-4 rounded-xl bg-ink px-4 py-2.5 text-page shadow-pop">
           {current.text}
           {current.action && (
             <button
               type="button"
-              className="pointer-events-auto font-semibold underline underline-offset-2"
+              className="pointer-events-auto shrink-0 font-semibold underline underline-offset-2"
               onClick={() => {
                 setCurrent(null)
                 current.action?.run()

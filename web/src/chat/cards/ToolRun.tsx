@@ -4,6 +4,7 @@ import type * as Y from 'yjs'
 import type { ToolPart } from '../../api.generated'
 import { useCommon } from '../../i18n/common'
 import { useFormat } from '../../i18n/format'
+import { CodeBlock } from '../../markdown/CodeBlock'
 import { useSend } from '../../sync/commands'
 import { Button } from '../../ui/Button'
 import { cx } from '../../ui/cx'
@@ -76,7 +77,7 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
   const subject = useMemo(() => subjectOf(part.arguments), [part.arguments])
   const running = part.status === 'running'
   const [chosen, setChosen] = useState<boolean>()
-  const open = chosen ?? (running && !!output)
+  const open = chosen ?? (running && (!!output || part.name === 'run_python'))
   const Icon = toolIcon(part.name)
   const [StatusIcon, colour] = STATUSES[part.status]
   const seconds = part.started && part.ended ? part.ended - part.started : 0
@@ -101,7 +102,7 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
       )}
       {open && (
         <div className="grid grid-cols-1 gap-2 pt-1 pb-2.5">
-          <Arguments json={part.arguments} />
+          <Arguments part={part} />
           {output && (
             <Labelled label={t.output} tail>
               {output}
@@ -147,12 +148,20 @@ function Labelled({ label, tail, children }: { label: string; tail?: boolean; ch
   )
 }
 
-function Arguments({ json }: { json: string }) {
+function Arguments({ part: { name: tool, arguments: json } }: { part: ToolPart }) {
   const t = useStrings()
   const named = parseArguments(json)
   if (!named) return json && <Labelled label={t.arguments}>{json}</Labelled>
+  if (tool === 'run_python' && typeof named.code === 'string') {
+    return (
+      <div className="markdown [&_pre]:max-h-64 [&_pre]:overflow-y-auto">
+        <CodeBlock code={named.code.trimEnd()} language="python" />
+      </div>
+    )
+  }
+  const labels = new Map(Object.hasOwn(t.tools, tool) ? Object.entries(t.parameters) : [])
   return Object.entries(named).map(([name, value]) => (
-    <Labelled key={name} label={name}>
+    <Labelled key={name} label={labels.get(name) ?? name}>
       {typeof value === 'string' ? value : JSON.stringify(value, null, 2)}
     </Labelled>
   ))

@@ -1,12 +1,17 @@
 import {
+  FileClock,
   FilePen,
   FilePlus,
+  FileSymlink,
   FileText,
   FolderOpen,
+  Globe,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
   ScrollText,
+  Search,
+  SquareTerminal,
   Trash2,
   Wrench,
 } from 'lucide-react'
@@ -17,7 +22,13 @@ const ICONS = new Map<string, LucideIcon>([
   ['read_file', FileText],
   ['create_file', FilePlus],
   ['edit_file', FilePen],
+  ['write_file', FilePen],
+  ['move_file', FileSymlink],
   ['delete_file', Trash2],
+  ['restore_file', FileClock],
+  ['search_files', Search],
+  ['run_python', SquareTerminal],
+  ['publish_files', Globe],
   ['read_result', ScrollText],
   ['update_plan', ListChecks],
   ['ask_user', MessageCircleQuestion],
@@ -43,8 +54,9 @@ export function parseArguments(json: string): Record<string, unknown> | null {
   }
 }
 
-/** The file that a call is about, if it names one. */
+/** What a call is about, if it names that: a search, a file and where it goes, or a board. */
 export function subjectOf(json: string): string {
-  const path = parseArguments(json)?.path
-  return typeof path === 'string' ? path : ''
+  const { query, path, to, name } = parseArguments(json) ?? {}
+  if (typeof query === 'string') return `“${query}”`
+  return [path ?? name, to].filter((value) => typeof value === 'string').join(' → ')
 }

@@ -1,6 +1,11 @@
-import { ArrowUp, Square } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
+import { ArrowUp, Paperclip, Square } from 'lucide-react'
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
+import { asPicked, pickFiles } from '../../files/picking'
+import { useStrings as useFileStrings } from '../../files/strings'
+import { attach, useUploads } from '../../files/useUploads'
+import { useAccount } from '../../sync/account'
 import { IconButton } from '../../ui/Button'
+import { deferred } from '../../ui/deferred'
 import { isComposing, Option, useChoice } from '../../ui/Listbox'
 import { touch } from '../../ui/media'
 import { Notice } from '../../ui/Notice'
@@ -8,6 +13,8 @@ import { isSendKey, useSendMessage, useSizeProblem } from '../sending'
 import { useStrings } from './strings'
 import { type SlashCommand, type Suggestion, suggest } from './suggestions'
 import { useDraft } from './useDraft'
+
+const Tray = deferred(async () => (await import('../../files/Attachments')).Tray)
 
 interface Props {
   project: string
@@ -24,10 +31,14 @@ interface Props {
 export function Composer({ project, chat, commands, files, people, onStop, children }: Props) {
   const t = useStrings()
   const listId = useId()
-  const { field, text, caret, onSelect, replace, capture } = useDraft(chat, project)
+  const fileStrings = useFileStrings()
+  const account = useAccount()
+  const { doc, field, text, caret, onSelect, replace, capture } = useDraft(chat, project)
   const sendMessage = useSendMessage(project)
   const problem = useSizeProblem(text)
-  const sendable = !!text.trim() && !problem
+  const uploads = useUploads().filter(({ place }) => place === doc)
+  const refused = uploads.some((upload) => upload.problem?.retry === false)
+  const sendable = (!!text.trim() || uploads.length > 0) && !problem && !refused
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each chat that opens takes the focus
   useEffect(() => {
@@ -45,7 +56,19 @@ export function Composer({ project, chat, commands, files, people, onStop, child
 
   function submit() {
     const captured = sendable && capture()
-    if (captured) sendMessage(chat, captured.text, { draft: captured.draft }, captured.clear)
+    if (!captured) return
+    const attachments = uploads.map(({ id, name }) => ({ upload_id: id, file_id: id, name }))
+    // All empty drafts have the same characters, so they cannot tell one message from another.
+    const draft = captured.text ? captured.draft : undefined
+    sendMessage(chat, captured.text, { draft, attachments }, captured.clear)
+  }
+
+  function onPaste(event: ClipboardEvent) {
+    const { files, types } = event.clipboardData
+    // Office programs copy a picture of the text along with the text.
+    if (!files.length || (types.includes('text/plain') && types.includes('text/html'))) return
+    event.preventDefault()
+    attach(account, doc, asPicked(files))
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -77,6 +100,7 @@ export function Composer({ project, chat, commands, files, people, onStop, child
             ))}
           </div>
         )}
+        {uploads.length > 0 && <Tray uploads={uploads} />}
         {/* The hidden copy of the text gives the field its height, in every browser. */}
         <div className="relative max-h-[40dvh] overflow-hidden text-base touch:text-[1rem] *:px-4 *:pt-3 *:pb-1">
           <div
@@ -94,10 +118,21 @@ export function Composer({ project, chat, commands, files, people, onStop, child
             placeholder={onStop ? t.steer : chat ? t.reply : t.ask}
             onKeyDown={onKeyDown}
             onSelect={onSelect}
+            onPaste={onPaste}
             className="absolute inset-0 size-full resize-none outline-none"
           />
         </div>
         <div className="flex items-center gap-1 p-2 pt-0.5">
+          <IconButton
+            icon={Paperclip}
+            label={fileStrings.attach}
+            onClick={() =>
+              pickFiles((picked) => {
+                attach(account, doc, picked)
+                if (!touch.get()) field.current?.focus()
+              })
+            }
+          />
           {children}
           {onStop && (
             <IconButton

@@ -27,6 +27,7 @@ export function useDraft(chat: string | undefined, project: string) {
   }, [content])
 
   return {
+    doc,
     field,
     text,
     caret,

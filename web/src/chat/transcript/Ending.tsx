@@ -1,16 +1,6 @@
-import {
-  CircleStop,
-  FileClock,
-  FilePen,
-  FilePlus,
-  FileSymlink,
-  FileX,
-  Globe,
-  Play,
-  RefreshCw,
-} from 'lucide-react'
+import { CircleStop, Play, RefreshCw } from 'lucide-react'
 import { navigate } from 'wouter/use-browser-location'
-import type { Cause, Change, Message } from '../../api.generated'
+import type { Cause, Message } from '../../api.generated'
 import { move } from '../../app/place'
 import { useFormat } from '../../i18n/format'
 import { useSession } from '../../sync/account'
@@ -18,10 +8,10 @@ import { type Command, useSend } from '../../sync/commands'
 import { Button, IconButton } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Notice } from '../../ui/Notice'
-import { useToolTitle } from '../cards/titles'
 import { useAwaited, useScope, useTip } from '../context'
 import { useSendMessage } from '../sending'
 import { Branches, ON_HOVER, Share } from './Actions'
+import { Changes } from './Changes'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
@@ -88,7 +78,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
           </div>
         )
       )}
-      {message.changes.length > 0 && <Changes changes={message.changes} />}
+      {message.changes.length > 0 && <Changes row={row} />}
       <div className="mt-1 -ml-1.5 flex h-8 touch:h-9 items-center">
         <Branches row={row} />
         <span className={cx('flex min-w-0 items-center', !last && ON_HOVER)}>
@@ -139,46 +129,5 @@ function Figures({ message: { model, usage } }: { message: Message }) {
     >
       {figures.filter(Boolean).join(' · ')}
     </span>
-  )
-}
-
-const CHANGE_ICONS = {
-  created: FilePlus,
-  edited: FilePen,
-  deleted: FileX,
-  moved: FileSymlink,
-  restored: FileClock,
-  outside: Globe,
-}
-
-function Changes({ changes }: { changes: Change[] }) {
-  const t = useStrings()
-  const toolTitle = useToolTitle()
-  const { openFile } = useScope()
-  return (
-    <ul aria-label={t.changes} className="mt-3 flex flex-wrap gap-2">
-      {changes.map(({ action, name, file }, index) => {
-        const Icon = CHANGE_ICONS[action]
-        return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the list is written once, and can repeat itself
-          <li key={index} className="min-w-0">
-            <button
-              type="button"
-              disabled={!file}
-              onClick={() => file && openFile(file)}
-              className="flex max-w-full items-center gap-2.5 rounded-xl border bg-raised py-2 pr-4 pl-3 text-left shadow-card enabled:hover:border-line-strong"
-            >
-              <Icon aria-hidden className="size-5 text-accent" />
-              <span className="min-w-0">
-                <span className="block truncate font-medium">
-                  {action === 'outside' ? toolTitle(name) : name}
-                </span>
-                <span className="block text-faint text-xs">{t.actions[action]}</span>
-              </span>
-            </button>
-          </li>
-        )
-      })}
-    </ul>
   )
 }

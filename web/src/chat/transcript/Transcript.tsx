@@ -9,7 +9,7 @@ import { Button, IconButton } from '../../ui/Button'
 import { Empty } from '../../ui/Empty'
 import { Notice } from '../../ui/Notice'
 import { Loading } from '../../ui/Spinner'
-import { useScope } from '../context'
+import { COLUMN, useScope } from '../context'
 import { Announcer } from './Announcer'
 import { Answer } from './Answer'
 import { drawPending } from './pending'
@@ -18,8 +18,6 @@ import { useStrings } from './strings'
 import { type Beyond, Thread } from './thread'
 import { UnsentMessage, UserMessage } from './UserMessage'
 import { useScroll } from './useScroll'
-
-export const COLUMN = 'mx-auto w-full max-w-[47rem] px-4'
 
 const toLatest = () => move({ message: undefined }, true)
 
@@ -57,6 +55,7 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
     <div className="relative min-h-0 flex-1">
       <section
         ref={viewport}
+        data-gallery
         aria-label={t.transcript}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         tabIndex={0}

@@ -1,10 +1,13 @@
 import { Clock, Pencil, Undo2 } from 'lucide-react'
 import { memo, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { move } from '../../app/place'
+import { Attachments, asAttached } from '../../files/Attachments'
+import { nameOf } from '../../files/paths'
+import { putInDraft, useUploads } from '../../files/useUploads'
 import { useCommon } from '../../i18n/common'
 import { useFormat } from '../../i18n/format'
-import { useSession } from '../../sync/account'
-import { useSend } from '../../sync/commands'
+import { useAccount, useSession } from '../../sync/account'
+import { draftDoc, useSend } from '../../sync/commands'
 import { Button, IconButton } from '../../ui/Button'
 import { CopyButton, copyText } from '../../ui/CopyButton'
 import { cx } from '../../ui/cx'
@@ -24,10 +27,13 @@ const PREVIEW = 1500
 
 const FOOTER = 'flex h-8 touch:h-9 items-center justify-end'
 
+const ATTACHED = 'ml-auto max-w-[85%] flex-wrap justify-end not-nth-last-2:mb-1.5'
+
 function Bubble({ text, pale, children }: { text: string; pale?: boolean; children?: ReactNode }) {
   const t = useStrings()
   const [whole, setWhole] = useState(false)
   const cut = !whole && text.length > PREVIEW
+  if (!text.trim()) return null
   return (
     <div
       className={cx(
@@ -68,13 +74,29 @@ function Mark({ children }: { children: ReactNode }) {
 
 export function UnsentMessage({ message }: { message: Unsent }) {
   const t = useStrings()
+  const account = useAccount()
+  const { chat } = useScope()
+  const attachments = message.attachments ?? []
+  const uploads = useUploads().filter(({ id }) => attachments.some(({ upload_id }) => upload_id === id))
+  const files = message.done
+    ? attachments.map(({ file_id, name }) => ({ id: file_id, name }))
+    : uploads.map(asAttached)
+
+  function takeBack() {
+    account.device.cancel(message.id)
+    putInDraft(account, draftDoc(account.session.person.id, chat), message.text, uploads)
+  }
   return (
     <article aria-label={t.you} className={ARTICLE}>
+      <Attachments files={files} className={ATTACHED} />
       <Bubble text={message.text}>{message.quote && <Quote text={message.quote} />}</Bubble>
       <div className={FOOTER}>
         <span className={ON_HOVER}>
           <CopyButton label={t.copyMessage} text={message.text} />
         </span>
+        {uploads.some((upload) => !upload.done) && (
+          <IconButton size="sm" icon={Undo2} label={t.cancelSending} onClick={takeBack} />
+        )}
         {!message.done && <Mark>{t.unsent}</Mark>}
       </div>
     </article>
@@ -95,10 +117,16 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
   // The leaf that the editor opened on goes with the edit, so the server can tell if the chat moved on meanwhile.
   const [editing, setEditing] = useState<{ leaf: string | null }>()
   const target = { chat_id: chat, message_id: message.id }
+  const files = row.parts.flatMap(({ part }) =>
+    part.type === 'file'
+      ? { id: part.file, name: nameOf(part.path), size: part.size, version: part.version }
+      : [],
+  )
 
   return (
     <article id={message.id} aria-label={mine ? t.you : message.author.name} className={ARTICLE}>
       {!mine && <p className="mb-1 text-right font-medium text-muted text-xs">{message.author.name}</p>}
+      <Attachments files={files} onOpen={openFile} className={ATTACHED} />
       {editing ? (
         <Editor
           initial={text}

@@ -1,4 +1,5 @@
 import type { Pending } from '@plait/sync'
+import type { Attachment } from '../../api.generated'
 import type { Command } from '../../sync/commands'
 import { messageText } from '../text'
 import type { Row } from './thread'
@@ -8,6 +9,7 @@ export interface Unsent {
   id: string
   text: string
   quote?: string
+  attachments?: Attachment[]
   /** The server has it, and its page is on the way. */
   done: boolean
 }
@@ -27,8 +29,14 @@ export function drawPending(
     if (!('chat_id' in command) || command.chat_id !== chat || seen.has(id)) continue
     if (command.type === 'message.send') {
       // The same draft, sent from another device too, is done under that device's id.
-      if (done && asked && messageText(asked.doc, asked.parts) === command.text) continue
-      unsent.push({ id, text: command.text, quote: command.selection?.text, done })
+      if (done && command.draft && asked && messageText(asked.doc, asked.parts) === command.text) continue
+      unsent.push({
+        id,
+        text: command.text,
+        quote: command.selection?.text,
+        attachments: command.attachments,
+        done,
+      })
     }
     if (command.type === 'message.withdraw')
       rows = rows.filter((row) => row.message.id !== command.message_id)

@@ -140,7 +140,7 @@ export class Thread implements Live<View> {
     const children = this.forks().get(message.id)?.children ?? []
     const child = children.find(({ id }) => shown.has(id)) ?? children.at(-1)
     if (child) return this.row(child) ?? 'loading'
-    // A lone child is not recorded. It is nearly always the next message, so two pages are enough to look in.
+    // A lone child is recorded only if it is beyond the next page.
     for (let number = page; number < Math.min(head.pages, page + 2); number++) {
       if (!this.watcher.state(this.page(number)).ready) return 'loading'
       for (const { id, parent } of this.messages(number).values()) {
