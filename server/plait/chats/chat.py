@@ -134,7 +134,8 @@ class Chat:
             self.head.leaf = await self.newest_below(parent)
 
     def has_siblings(self, post: Post) -> bool:
-        return self._forks.get(_fork_key(post.message.parent)) is not None
+        fork = self._forks.get(_fork_key(post.message.parent))
+        return fork is not None and len(fork.children) > 1
 
     async def newest_below(self, ref: Ref | None) -> Ref | None:
         """The leaf of the branch through `ref` that was written to last."""
@@ -155,7 +156,8 @@ class Chat:
             _key(parent),
         )
         key = _fork_key(parent)
-        if len(rows) > 1:
+        # A reader who walks down a branch looks for a lone child no further than the next page.
+        if len(rows) > 1 or (rows and parent and rows[0]["page"] > parent.page + 1):
             self._forks[key] = Fork([Ref(*row) for row in rows])
         else:
             self._forks.discard(key)

@@ -2,7 +2,8 @@
 
 `chat:{chat}` is the head:
     head      "head" -> Head
-    forks     parent message id, or "root" -> Fork, where a message has several children
+    forks     parent message id, or "root" -> Fork, where a message has several children, or one
+              that is beyond the next page
 `page:{chat}:{n}` holds about 100 messages:
     messages  message id -> Message
     parts     "{message id}:{index}" -> Part
