@@ -23,6 +23,8 @@ from plait_sync.updates import (
 
 Ids = dict[int, list[int]]
 """Characters by client, as the edges of their clocks' ranges."""
+Places = list[tuple[int, int]]
+"""Byte ranges in text order."""
 
 
 class Edit:
@@ -32,6 +34,7 @@ class Edit:
         self.states = old, new = decode_update(before), decode_update(after)
         self.inserted = _minus(_known(new), _known(old))
         self.deleted = _minus(new.deleted, old.deleted)
+        self.order = sum(end for _, end in _known(old).values()), sum(end for _, end in _known(new).values())
 
     def deletes_from(self, earlier: "Edit") -> bool:
         return _minus(self.deleted, earlier.inserted) != self.deleted
@@ -43,43 +46,47 @@ class Undone(NamedTuple):
 
 
 def undo(edits: Sequence[Edit], state: bytes) -> Undone:
-    """Takes edits, oldest first, out of a state that holds them all."""
+    """Takes edits out of a state that holds them all."""
     present = decode_update(state)
     inserted = _union(*(edit.inserted for edit in edits))
     lost = _minus(_union(*(edit.deleted for edit in edits)), inserted)
     # Without the states' deletions, the lost characters stand in their places among the living.
-    states = [*(known for edit in edits for known in edit.states), present]
+    # The oldest go first, since later ones have forgotten what the dead characters were.
+    states = [
+        *(known for edit in sorted(edits, key=lambda edit: edit.order) for known in edit.states),
+        present,
+    ]
     doc = new_doc(
         *(encode_update(Update(known.structs, {})) for known in states),
         _deletion(_minus(present.deleted, _union(lost, inserted))),
     )
     text, vector, whole = doc.get(TEXT_ROOT, type=Text), doc.get_state(), doc.get_update()
     data = str(text).encode()
+    newer = _minus(_known(present), _union(lost, _known(states[0])))
+    copies = _copies(data, *(_places(whole, ids) for ids in (lost, inserted, newer)))
     with doc.transaction():
-        for start, copy in reversed(_copies(data, _places(whole, lost), _places(whole, inserted))):
+        for start, copy in reversed(copies):
             # Inside the original, so that what others type at either end stays at that end.
             text.insert(start + len(data[start : start + 4].decode(errors="ignore")[0].encode()), copy)
     doc.apply_update(_deletion(_union(lost, inserted)))
     return Undone(str(text), doc.get_update(vector))
 
 
-def _copies(
-    data: bytes, lost: list[tuple[int, int]], inserted: list[tuple[int, int]]
-) -> list[tuple[int, str]]:
+def _copies(data: bytes, lost: Places, inserted: Places, newer: Places) -> list[tuple[int, str]]:
     """A replacement lies after the first character of what it replaced. Words typed into it must not part them."""
-    starts, ends = {start for start, _ in inserted}, {end for _, end in inserted}
+    starts, ends, gaps = {start for start, _ in inserted}, {end for _, end in inserted}, set(newer)
     copies, first = [], ""
     for (start, end), (following, _) in pairwise([*lost, (-1, -1)]):
         copy, first = first + data[start:end].decode(), ""
-        if len(copy) == 1 and end in starts and following in ends:
+        if len(copy) == 1 and end in starts and following in ends and (end, following) in gaps:
             first = copy
         else:
             copies.append((start, copy))
     return copies
 
 
-def _places(state: bytes, ids: Ids) -> list[tuple[int, int]]:
-    """The byte ranges of characters, in text order, found by deleting them on a fork."""
+def _places(state: bytes, ids: Ids) -> Places:
+    """Found by deleting the characters on a fork."""
     fork = new_doc(state)
     text = fork.get(TEXT_ROOT, type=Text)
     delta: list[dict[str, int]] = []

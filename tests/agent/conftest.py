@@ -4,6 +4,8 @@ from uuid import uuid4
 
 import pytest
 
+from tests.support.scripted_model import ToolCall
+from tests.support.transcript import cards
 from tests.support.workspace import Workspace
 
 
@@ -82,3 +84,15 @@ async def chat(owner, project):
 @pytest.fixture
 def outside(workspace):
     return workspace.outside
+
+
+@pytest.fixture
+def call(owner, chat, model):
+    """Has the agent make one call in a turn of its own, and returns the card."""
+
+    async def call(name, **arguments):
+        model.reply(ToolCall(name, arguments))
+        (card,) = cards(await owner.ask(chat, "Go"))
+        return card
+
+    return call

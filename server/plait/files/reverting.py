@@ -32,18 +32,24 @@ async def _edits(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
     return edits
 
 
-async def _undone_since(sql: Sql, file: UUID, last: int, edits: list[Edit]) -> list[int]:
-    """The versions of later turns that changed this one's words and were reverted, with those reverts.
+async def _with_undone_since(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
+    """Reverting a later turn left copies in place of what it had deleted, which may be this turn's words.
 
-    Such a revert left copies of the words, which have to go too.
+    Such a turn and its revert are then undone with this one. That would disturb what has been written into the
+    copies, so a turn that is followed by other writing is included only if it has to be.
     """
-    numbers = []
-    for number, undoes in await sql.fetch(
-        "SELECT number, undoes FROM file_versions WHERE file = $1 AND undoes[1] > $2", file, last
-    ):
-        if any(later.deletes_from(edit) for later in await _edits(sql, file, undoes) for edit in edits):
-            numbers += [*undoes, number]
-    return sorted(set(numbers))
+    rows = await sql.fetch(
+        "SELECT number, undoes FROM file_versions WHERE file = $1 AND undoes[1] > $2 ORDER BY undoes",
+        *(file, numbers[-1]),
+    )
+    cancelled = {version for number, undoes in rows for version in (number, *undoes)}
+    last_other = max(set(range(await versions.newest(sql, file) + 1)) - cancelled)
+    edits = await _edits(sql, file, numbers)
+    for number, undoes in rows:
+        undone = await _edits(sql, file, undoes)
+        if number > last_other or any(later.deletes_from(edit) for later in undone for edit in edits):
+            edits += undone + await _edits(sql, file, [number])
+    return edits
 
 
 async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
@@ -59,12 +65,12 @@ async def _take_back(tx: Transaction, change: Change, file: UUID, author: Author
     """False, with nothing changed, if the turn made the file and all that it holds."""
     numbers, is_new = change.versions, change.action == "created"
     without, after = await difference(tx.sql, file, numbers)
-    await tx.open(tree.doc_of(file))
+    await versions.note_typing(tx, file)
     now = await versions.current(tx, file)
     if all(isinstance(content, str) for content in (without, after.content, now.content)):
-        edits = await _edits(tx.sql, file, numbers)
-        since = await _undone_since(tx.sql, file, numbers[-1], edits)
-        undone = await asyncio.to_thread(undoing.undo, edits + await _edits(tx.sql, file, since), now.state)
+        undone = await asyncio.to_thread(
+            undoing.undo, await _with_undone_since(tx.sql, file, numbers), now.state
+        )
         if is_new and not undone.text:
             return False
         version = await writing.apply(tx, file, undone.update, author)

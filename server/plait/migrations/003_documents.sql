@@ -8,3 +8,7 @@ CREATE TABLE readings (
 
 -- The versions that a revert took back.
 ALTER TABLE file_versions ADD undoes integer[];
+
+-- Compressing a large state takes several times as long as all the rest of a write.
+ALTER TABLE file_versions ALTER state SET STORAGE EXTERNAL;
+ALTER TABLE file_reads ALTER state SET STORAGE EXTERNAL;
