@@ -1,0 +1,1 @@
+"""Who did what, kept for project admins and administrators."""

@@ -1,0 +1,1 @@
+"""Keys and passwords that tools use and that nobody reads back."""

@@ -1,0 +1,1 @@
+"""What models are used for and what they cost, and the limits on that."""
