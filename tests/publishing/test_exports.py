@@ -1,6 +1,8 @@
 import base64
 import io
 import re
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -186,3 +188,18 @@ def test_formulas_are_told_from_prices_and_brackets_and_bad_ones_show_their_sour
     assert drawn(r"$\unknown x$") == r"<p><code>\unknown x</code></p>"
     assert drawn(r"\(x\) \[x^2\] $x$").count("<math") == 3
     assert formulas.parse("{" * 500 + "x" + "}" * 500, display=False) is None
+
+
+def test_long_address_wraps_in_a_pdf_and_keeps_its_characters(made):
+    address = f"https://example.com/{'a' * 200}"
+    (page,) = pypdfium2.PdfDocument(made("pdf", address))
+    text = page.get_textpage()
+    assert "".join(text.get_text_range().split()) == address
+    assert max(text.get_charbox(index)[2] for index in range(text.count_chars())) < page.get_width()
+
+
+def test_server_loads_none_of_the_libraries_that_draw():
+    heavy = {"docx", "typst", "markdown_it", "plait.exports.colouring", "latex2mathml", "nh3", "PIL"}
+    script = "import sys, plait.boards.routes, plait.exports.routes; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "plait.exports.job" in loaded and not heavy.intersection(loaded)

@@ -90,7 +90,7 @@ def file(words: Words, visit: Visit, item: Item, drawn: str, *, is_alone: bool) 
         if is_alone
         else f'<a href="/boards/{visit.key}">{name}</a><span class="faint">/</span><b>{path}</b>'
     )
-    download = f'<a class="button" href="{item.raw(visit.media_key)}">{words.download}</a>'
+    download = f'<a class="button" href="{item.raw(visit.key)}">{words.download}</a>'
     return _framed(
         visit.name if is_alone else f"{item.path} · {visit.name}",
         f"<header><nav>{trail}</nav>{download}</header>{_content(words, visit, item, drawn)}",
@@ -114,5 +114,5 @@ def _content(words: Words, visit: Visit, item: Item, drawn: str) -> str:
         return f'<article class="wide media"><{kind} controls preload="metadata" src="{source}"></{kind}></article>'
     return (
         f'<article class="notice"><h1>{name}</h1><p>{words.no_preview}</p>'
-        f'<a class="button" href="{source}">{words.download} · {_size(words, item.size)}</a></article>'
+        f'<a class="button" href="{item.raw(visit.key)}">{words.download} · {_size(words, item.size)}</a></article>'
     )

@@ -61,7 +61,7 @@
   if checked { place(curve(stroke: 1pt + ink, curve.move((20%, 52%)), curve.line((42%, 75%)), curve.line((82%, 25%)))) })
 
 // Without these, a long address or identifier runs off the page.
-#show regex("[^\s\u{200b}]{41,}"): long => long.text.clusters().chunks(10).map(array.join).join("\u{200b}")
+#show regex("[!-~]{41,}"): long => long.text.clusters().chunks(10).map(array.join).join(box())
 
 #let draw(elements) = for e in elements {
   if e.kind == "text" { e.text; continue }

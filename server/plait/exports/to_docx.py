@@ -15,6 +15,7 @@ from plait.exports.pictures import Picture
 from plait.exports.word_styles import INDENT, TEXT_HEIGHT, TEXT_WIDTH, xml
 
 _DEEPEST_LEVEL = 8
+_CELL_PADDING, _LETTER_WIDTH = 12, 6
 _MARKS = {"strong": "bold", "emphasis": "italic", "strike": "strike", "raised": "superscript"}
 
 
@@ -30,6 +31,18 @@ def draw(elements: list[Element], title: str, pictures: dict[str, Picture]) -> b
     writer = _Writer(elements, title, pictures)
     writer.blocks(elements, _Place())
     return writer.finish()
+
+
+def _column_widths(rows: list[Element], room: float) -> list[float]:
+    """Each column gets what its longest word needs, and a share of the rest by how much text it has."""
+    columns = [
+        [plain([cell]) for cell in column] for column in zip(*(row.children for row in rows), strict=True)
+    ]
+    longest = (max(map(len, " ".join(column).split()), default=1) for column in columns)
+    least = [_CELL_PADDING + _LETTER_WIDTH * min(letters, 20) for letters in longest]
+    shares = [min(60, max(map(len, column))) + 1 for column in columns]
+    spare, scale = max(0, room - sum(least)), min(1, room / sum(least))
+    return [width * scale + spare * share / sum(shares) for width, share in zip(least, shares, strict=True)]
 
 
 class _Writer:
@@ -110,10 +123,8 @@ class _Writer:
             Paragraph(last, self._document).paragraph_format.space_after = Pt(9)
 
     def _table(self, rows: list[Element], place: _Place) -> None:
-        columns = list(zip(*(row.children for row in rows), strict=True))
-        weights = [min(40, max(len(plain([cell])) for cell in column)) + 6 for column in columns]
-        widths = [(TEXT_WIDTH - place.indent) * weight / sum(weights) for weight in weights]
-        table = self._document.add_table(len(rows), len(columns))
+        widths = _column_widths(rows, max(TEXT_WIDTH - place.indent, TEXT_WIDTH // 2))
+        table = self._document.add_table(len(rows), len(widths))
         self._end._p.addprevious(table._tbl)
         table._tbl.tblStyle_val = "Table"
         for column, width in zip(table.columns, widths, strict=True):
@@ -125,7 +136,7 @@ class _Writer:
                 paragraph = _Cell(box, table).paragraphs[0]
                 paragraph._p.style = "TableText"
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.from_xml(cell.align)
-                self._inlines(cell.children, paragraph, max(width - 12, 12))
+                self._inlines(cell.children, paragraph, max(width - _CELL_PADDING, _LETTER_WIDTH))
         # A table has no margin of its own, and two in a row would join.
         gap = self._paragraph("Normal", place).paragraph_format
         gap.space_after, gap.line_spacing = Pt(0), Pt(10)

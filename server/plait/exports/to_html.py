@@ -15,7 +15,7 @@ _TAGS = {
     "raised": "sup",
 }
 _MATH_TOKENS = {"variable": "mi", "number": "mn", "text": "mtext", "space": "mtext"}
-_SPACING_ACCENTS = {"\u0302": "^", "\u0303": "~", "\u0304": "¯", "\u0305": "‾", "\u20d7": "→", "\u0307": "˙"}
+_SPACING_ACCENTS = {"\u0302": "^", "\u0303": "~", "\u0304": "¯", "\u0305": "_", "\u20d7": "→", "\u0307": "˙"}
 
 
 def draw(elements: list[Element]) -> str:

@@ -43,7 +43,8 @@ def draw(term: Term) -> str:
                 e=base if lower.is_empty else Term("limits", [base, lower, Term("row")]),
                 lim=upper,
             )
-    style = "<m:rPr><m:nor/></m:rPr>" if term.kind in ("text", "word") else ""
+    # LibreOffice reads a bar that is not plain text as a logical "or".
+    style = "<m:rPr><m:nor/></m:rPr>" if term.kind in ("text", "word") or term.text == "|" else ""
     text = escape(f"{term.text}\u2009" if term.kind == "word" else term.text)
     return f'<m:r>{style}<m:t xml:space="preserve">{text}</m:t></m:r>'
 

@@ -1,5 +1,6 @@
 import { Download, Globe, LoaderCircle } from 'lucide-react'
 import { useState } from 'react'
+import { nameOf } from '../files/paths'
 import { defineStrings } from '../i18n/language'
 import { download } from '../markdown/download'
 import { type Account, useAccount } from '../sync/account'
@@ -54,8 +55,7 @@ export function DownloadAs({ file, onMarkdown }: { file: File; onMarkdown(): voi
     try {
       if (device.status.get().link === 'online') await saved(device)
       const made = await (await request('GET', `/api/files/${file.id}/export?format=${format}`)).blob()
-      const name = file.path.slice(file.path.lastIndexOf('/') + 1)
-      download(name.replace(MARKDOWN, `.${format}`), made.type, made)
+      download(nameOf(file.path).replace(MARKDOWN, `.${format}`), made.type, made)
     } catch (error) {
       toast((error as Error).message)
     } finally {

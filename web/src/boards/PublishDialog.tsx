@@ -1,13 +1,14 @@
 import { newId } from '@plait/sync'
-import { FileText, Folder, X } from 'lucide-react'
+import { Folder, X } from 'lucide-react'
 import { useState } from 'react'
-import type { FileEntry } from '../api.generated'
+import { fileIcon } from '../files/content'
+import type { File } from '../files/expected'
+import { isWithin, nameOf } from '../files/paths'
 import { useCommon } from '../i18n/common'
-import { useDevice, useOutbox, useStatus } from '../sync/account'
-import { useSend } from '../sync/commands'
-import { useFiles } from '../sync/indexes'
+import { useAccount, useOutbox, useStatus } from '../sync/account'
+import { send } from '../sync/commands'
+import { useTree } from '../sync/indexes'
 import { useLive } from '../sync/live'
-import { useRecords, useReplica } from '../sync/replica'
 import { Button, IconButton } from '../ui/Button'
 import { Dialog, DialogActions } from '../ui/Dialog'
 import { Field, Select } from '../ui/Input'
@@ -26,31 +27,30 @@ interface Props {
   onClose(): void
 }
 
-const nameOf = (path = '') => path.slice(path.lastIndexOf('/') + 1)
-
 export function PublishDialog({ projectId, fileIds, boardId, onClose }: Props) {
   const t = useStrings()
   const common = useCommon()
-  const send = useSend()
-  const device = useDevice()
+  const account = useAccount()
+  const { device } = account
   const online = useStatus().link === 'online'
   const boards = useBoards(projectId)
-  const stored = useRecords<FileEntry>(useReplica(`project:${projectId}`).state?.doc, 'files')
-  const files = useFiles(projectId)
-  const entryOf = (id: string) => files.find((file) => file.id === id) ?? stored.get(id)
+  const tree = useTree(projectId)
+  const pathOf = (id = '') => tree.get(id)?.path ?? ''
 
   const [fresh] = useState(newId)
   const [chosen, setChosen] = useState(boardId)
   const [edited, setEdited] = useState<Terms>()
   const [leftOut, setLeftOut] = useState<string[]>([])
+  const isUnder = (id: string, sources: string[]) =>
+    sources.some((source) => tree.has(source) && isWithin(pathOf(id), pathOf(source)))
   const board = boards.find(({ id, sources }) =>
-    chosen ? id === chosen : fileIds.every((file) => sources.includes(file)),
+    chosen ? id === chosen : fileIds.every((file) => isUnder(file, sources)),
   )
-  const terms = edited ?? firstTerms(board, nameOf(entryOf(fileIds[0] ?? '')?.path), device.now())
-  const sources = [...new Set([...fileIds, ...(board?.sources ?? [])])].flatMap((id) => {
-    const entry = entryOf(id)
-    return entry && !entry.trashed && !leftOut.includes(id) ? [{ ...entry, id }] : []
-  })
+  const terms = edited ?? firstTerms(board, nameOf(pathOf(fileIds[0])), device.now())
+  const isWanted = (id: string) => tree.get(id)?.trashed === false && !leftOut.includes(id)
+  const held = board?.sources.filter(isWanted) ?? []
+  const added = fileIds.filter((id) => isWanted(id) && !isUnder(id, held))
+  const sources = [...added, ...held].flatMap((id) => tree.get(id) ?? [])
 
   const [sent, setSent] = useState<string>()
   const pending = useOutbox().some(({ id, done }) => id === sent && !done)
@@ -64,7 +64,16 @@ export function PublishDialog({ projectId, fileIds, boardId, onClose }: Props) {
     const file_ids = sources.map(({ id }) => id)
     const fields = settled(terms, board, device.now())
     setChosen(board_id)
-    setSent(send({ type: 'board.publish', board_id, project_id: projectId, file_ids, ...fields }))
+    const reads = [...tree.values()].filter(({ id, trashed }) => !trashed && isUnder(id, file_ids))
+    const command = { type: 'board.publish', board_id, project_id: projectId, file_ids, ...fields } as const
+    setSent(
+      send(
+        account,
+        command,
+        undefined,
+        reads.map(({ id }) => id),
+      ),
+    )
   }
 
   return (
@@ -101,17 +110,19 @@ export function PublishDialog({ projectId, fileIds, boardId, onClose }: Props) {
         </fieldset>
         {refused && <Notice tone="danger">{refused.problem.message}</Notice>}
         {busy && !online && <Notice>{t.queued}</Notice>}
-        <DialogActions>
-          <Button onClick={onClose}>{busy ? common.close : common.cancel}</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={busy}
-            disabled={!terms.name.trim() || !sources.length}
-          >
-            {t.publish}
-          </Button>
-        </DialogActions>
+        <div className="sticky -bottom-5 -mt-2 -mb-5 bg-raised pt-2 pb-5">
+          <DialogActions>
+            <Button onClick={onClose}>{busy ? common.close : common.cancel}</Button>
+            <Button
+              type="submit"
+              variant="primary"
+              busy={busy}
+              disabled={!terms.name.trim() || !sources.length}
+            >
+              {t.publish}
+            </Button>
+          </DialogActions>
+        </div>
       </form>
     </Dialog>
   )
@@ -123,15 +134,15 @@ function firstTerms(board: Board | undefined, fileName: string, now: number): Te
   return { ...termsOf(board), ...((board.expires ?? now) < now && { expiry: '7' }) }
 }
 
-function Sources(props: { sources: (FileEntry & { id: string })[]; onLeaveOut(id: string): void }) {
+function Sources(props: { sources: File[]; onLeaveOut(id: string): void }) {
   const t = useStrings()
   if (!props.sources.length) return <Notice tone="warning">{t.noFiles}</Notice>
   return (
     <div className="grid grid-cols-1 gap-1.5">
       <span className="font-medium">{t.files}</span>
-      <ul aria-label={t.files} className="max-h-36 overflow-y-auto rounded-lg bg-sunken py-0.5 pr-1 pl-3">
+      <ul aria-label={t.files} className="max-h-36 overflow-y-auto rounded-lg bg-hover py-0.5 pr-1 pl-3">
         {props.sources.map(({ id, path, kind }) => {
-          const Icon = kind === 'folder' ? Folder : FileText
+          const Icon = kind === 'folder' ? Folder : fileIcon(path)
           return (
             <li key={id} title={path} className="flex min-h-8 items-center gap-2">
               <Icon aria-hidden className="text-faint" />

@@ -19,14 +19,11 @@ function subjects(command: Command): string[] {
   if ('file_id' in command) docs.push(`file:${command.file_id}`)
   if ('folder_id' in command) docs.push(`file:${command.folder_id}`)
   if ('project_id' in command) docs.push(`project:${command.project_id}`)
-  return [...docs, ...readFiles(command)]
+  return docs
 }
 
-/** The files whose text the server reads for a command, so their edits must be saved first. */
-function readFiles(command: Command): string[] {
-  if (command.type === 'board.publish') return command.file_ids.map((id) => `file:${id}`)
-  return 'selection' in command && command.selection ? [`file:${command.selection.file_id}`] : []
-}
+const selected = (command: Command) =>
+  'selection' in command && command.selection ? [command.selection.file_id] : []
 
 function creates(command: Command, person: string): string[] {
   switch (command.type) {
@@ -62,9 +59,18 @@ export function uploadsOf(command: Command): string[] {
   return ('attachments' in command && command.attachments?.map(({ upload_id }) => upload_id)) || []
 }
 
-/** Queues a command behind what it depends on. Edits made in `alongside` are stored with it, or not at all. */
-export function send({ device, session }: Account, command: Command, alongside?: () => void): string {
-  const docs = subjects(command)
+/**
+ * Queues a command behind what it depends on. Edits made in `alongside` are stored with it, or not at all.
+ * `reads` are the files whose content the server takes for it, so their edits must be saved first.
+ */
+export function send(
+  { device, session }: Account,
+  command: Command,
+  alongside?: () => void,
+  reads = selected(command),
+): string {
+  const afterDocs = reads.map((id) => `file:${id}`)
+  const docs = [...subjects(command), ...afterDocs]
   const person = session.person.id
   const comesFirst = (earlier: Command) =>
     creates(earlier, person).some((doc) => docs.includes(doc)) ||
@@ -81,7 +87,7 @@ export function send({ device, session }: Account, command: Command, alongside?:
     uploads: uploadsOf(command),
     creates: creates(command, person),
     afterCommands,
-    afterDocs: readFiles(command),
+    afterDocs,
     replaces: command.type === 'chat.read' ? `read:${command.chat_id}` : undefined,
     with: alongside,
   })
