@@ -107,8 +107,10 @@ export function windowed(markdown: Language): Extension {
     const { state, viewport } = view
     const { window, language } = state.field(current)
     if (state.doc.length < LARGE && language === markdown) return
-    if (viewport.from < window.from || viewport.to > window.to)
-      view.dispatch({ effects: moveTo.of(viewport) })
+    if (viewport.from < window.from || viewport.to > window.to) {
+      // A listener can run while another transaction waits to be applied. This is still before the next paint.
+      queueMicrotask(() => view.dispatch({ effects: moveTo.of(view.viewport) }))
+    }
   })
   return [current, Prec.highest(language.from(current, (value) => value.language)), follow]
 }
