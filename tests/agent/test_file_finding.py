@@ -50,6 +50,12 @@ async def test_a_document_is_read_by_page(owner, project, call):
     assert "its last is 2" in (await call("read_file", path="a.pdf", page=3))["result"]
 
 
+async def test_a_web_page_is_read_as_its_source_or_as_what_it_says(owner, project, call):
+    await owner.new_file("a.html", "<h1>Tea</h1>", project)
+    assert (await call("read_file", path="a.html"))["result"].endswith(":\n<h1>Tea</h1>")
+    assert (await call("read_file", path="a.html", rendered=True))["result"].endswith(":\n# Tea")
+
+
 async def test_a_text_too_large_to_edit_is_still_read(owner, project, call):
     await owner.upload_file("big.csv", b"a,b\r\n" * 1_000_000 + b"last,row", project)
     assert (await call("read_file", path="big.csv", offset=1_000_001))["result"].endswith(":\nlast,row")

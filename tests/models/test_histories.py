@@ -176,6 +176,12 @@ async def test_effort_asks_for_adaptive_thinking(gateway, model, anthropic):
     assert not plain.keys() & {"thinking", "output_config"}
 
 
+async def test_arguments_are_asked_for_as_they_are_written_unless_that_is_refused(gateway, model, anthropic):
+    model.reply(Fail(400, "tools.0.custom.eager_input_streaming: Extra inputs are not permitted"))
+    await ask(gateway, anthropic)
+    assert [seen.body["tools"][0].get("eager_input_streaming") for seen in model.requests] == [True, None]
+
+
 async def test_an_older_model_gets_a_budget_where_it_may_think(gateway, model, anthropic):
     model.reply(Fail(400, "max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens"))
     model.reply(Fail(400, "adaptive thinking is not supported on this model"))

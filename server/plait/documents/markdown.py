@@ -9,7 +9,7 @@ from plait.documents import containers
 from plait.documents.containers import Allowance, OverExpanding
 from plait.documents.formats import MAX_CHARACTERS, Format, Unreadable, format_of
 
-# Finding tables costs a fifth of a second a page, so a longer PDF is read as plain text.
+# Finding tables is slow, so a longer PDF is read as plain text.
 MAX_LAID_OUT_PAGES = 40
 
 
@@ -42,7 +42,7 @@ def _pages(data: bytes, format: Format, allowance: Allowance, depth: int) -> Ite
     if format == "xlsx":
         from plait.documents import sheets
 
-        return sheets.read(data)
+        return sheets.read(data, archive)
     if format == "epub" and _has_locked_chapters(archive):
         raise Unreadable("It is encrypted with DRM. Use a copy without it.")
     markdown = _converted(data, format)

@@ -1,19 +1,35 @@
 """A workbook's cells as they are. markitdown goes through pandas, which rounds numbers and reads "007" as 7."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from io import BytesIO
+from itertools import repeat
 from typing import Any
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
+from plait.documents.formats import MAX_CHARACTERS
 
-def read(data: bytes) -> Iterator[str]:
-    values, formulas = (
-        load_workbook(BytesIO(data), read_only=True, data_only=computed) for computed in (True, False)
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+
+
+def read(data: bytes, archive: ZipFile) -> Iterator[str]:
+    values = load_workbook(BytesIO(data), read_only=True, data_only=True)
+    # Formulas take a second pass, which a large export of data can do without.
+    has_formulas = any(
+        _FORMULA.search(archive.read(name)) for name in archive.namelist() if "sheets/" in name
     )
-    for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
-        rows = [row for row in map(_row, _cells(sheet), _cells(twin)) if row]
+    formulas = load_workbook(BytesIO(data), read_only=True) if has_formulas else None
+    for sheet in values.worksheets:
+        rows, room = [], MAX_CHARACTERS
+        twins = _cells(formulas[sheet.title]) if formulas else repeat(None)
+        for cells, twin in zip(_cells(sheet), twins, strict=False):
+            if row := _row(cells, twin or cells):
+                rows.append(row)
+                if (room := room - len(" | ".join(row))) < 0:
+                    break
         hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
         yield f"## {sheet.title}{hidden}\n\n{_table(rows) if rows else '(This sheet is empty.)'}"
 
