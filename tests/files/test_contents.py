@@ -43,10 +43,11 @@ async def test_text_downloads_byte_for_byte_and_can_be_edited(owner, data):
     [
         ("old.txt", "Привет".encode("cp1251"), "encoding"),
         ("wide.csv", "a,b".encode("utf-16"), "encoding"),
+        ("odd.txt", b"valid UTF-8 \0", "binary"),
         ("report.pdf", b"%PDF-1.4 all ascii", "binary"),
         ("big.log", "я".encode() * (2 * 2**20 + 1), "too_large"),
     ],
-    ids=["cp1251", "utf-16", "pdf", "large"],
+    ids=["cp1251", "utf-16", "nul", "pdf", "large"],
 )
 async def test_what_does_not_open_as_text_is_kept_whole_with_the_reason(owner, name, data, reason):
     file = await owner.upload_file(name, data)

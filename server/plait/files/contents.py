@@ -43,12 +43,14 @@ async def classify(blobs: Blobs, blob: Blob, path: str) -> Content:
     is_media = (
         media_type.startswith(("image/", "audio/", "video/", "application/pdf")) and "svg" not in media_type
     )
-    if is_media or b"\0" in data:
-        return Binary(blob, "encoding" if media_type.startswith("text/") else "binary")
+    if is_media:
+        return Binary(blob, "binary")
     try:
         text = codecs.getincrementaldecoder("utf-8")().decode(data, final=small)
     except UnicodeDecodeError:
-        return Binary(blob, "encoding")
+        return Binary(blob, "encoding" if media_type.startswith("text/") or b"\0" not in data else "binary")
+    if "\0" in text:
+        return Binary(blob, "binary")
     return text if small else Binary(blob, "too_large")
 
 
