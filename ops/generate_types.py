@@ -13,6 +13,7 @@ from plait.chats import shape as chats
 from plait.files import routes as files
 from plait.files import versions
 from plait.host import AnyCommand
+from plait.inbox import shape as inbox
 from plait.projects import shape as projects
 from plait.providers import routes as settings
 from plait.providers import shape as providers
@@ -86,6 +87,7 @@ def generated() -> dict[Path, str]:
     )
     api.add(versions.Version, files.TurnDifference, uploads.Upload)
     api.add(projects.Member)
+    api.add(inbox.InboxEntry)
     api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
     api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)

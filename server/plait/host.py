@@ -13,6 +13,7 @@ import plait.chats.card_commands
 import plait.chats.commands
 import plait.chats.message_commands
 import plait.files.commands
+import plait.inbox.commands
 import plait.projects.commands  # noqa: F401
 from plait import commands, rights
 from plait.accounts import origins, tokens

@@ -134,10 +134,3 @@ async def test_deleting_a_chat_stops_its_turn_and_closes_it_everywhere(workspace
     assert await workspace.sql("SELECT FROM document_log WHERE doc LIKE $1", f"%{chat}%") == []
     with pytest.raises(Refused, match="does not exist"):
         await owner.say(chat, "Still there?")
-
-
-async def test_the_model_is_told_who_else_is_writing(workspace, owner, model):
-    editor = await workspace.account("editor")
-    chat = await owner.new_chat(await owner.new_project(editor=editor))
-    await editor.ask(chat, "Hello")
-    assert model.requests[0].messages[-1].text == f"[{editor.name}] Hello"

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hashlib
+import html
 import io
 import json
 import re
@@ -18,6 +19,7 @@ OPENAI_FIELDS = {"model", "messages", "stream", "stream_options", "tools", "tool
 OPENAI_FIELDS |= {"max_tokens", "max_completion_tokens", "reasoning_effort", "temperature"}
 ANTHROPIC_FIELDS = {"model", "messages", "stream", "system", "tools", "tool_choice"}
 ANTHROPIC_FIELDS |= {"max_tokens", "thinking", "output_config", "temperature"}
+SIGNED = re.compile(r'<plait-message from="([^"]*)"( to="people")?>\n(.*?)\n</plait-message>', re.DOTALL)
 THINKING = ("thinking", "redacted_thinking")
 
 
@@ -43,6 +45,11 @@ class SeenMessage:
     call_id: str = ""
     thinking: str = ""
     images: list = field(default_factory=list)
+
+    def __post_init__(self):
+        """`text` loses the tags that name authors, and `signed` lists (author, text, is for people only)."""
+        self.signed = [(html.unescape(name), text, bool(to)) for name, to, text in SIGNED.findall(self.text)]
+        self.text = SIGNED.sub(r"\3", self.text)
 
 
 @dataclass

@@ -34,6 +34,7 @@ export interface Turn {
   rewrites: Array<Ref>
   changes: Array<Change>
   replaced: Array<string>
+  card: string
 }
 
 export interface PlanStep {
@@ -83,6 +84,12 @@ export interface Cause {
   message: string
 }
 
+export interface Mention {
+  person: string
+  start: number
+  end: number
+}
+
 export interface Message {
   id: string
   number: number
@@ -102,11 +109,19 @@ export interface Message {
   replies: Array<string>
   rewrites: Ref | null
   folders: string
+  aside: boolean
+  mentions: Array<Mention>
 }
 
 export interface Project {
   name: string
   always_allowed: Array<string>
+}
+
+export interface Written {
+  author: string
+  number: number
+  others: number
 }
 
 export interface ChatEntry {
@@ -117,6 +132,8 @@ export interface ChatEntry {
   state: "idle" | "waiting" | "working"
   answered: number
   archived: boolean
+  written: Written | null
+  card: number
 }
 
 export interface BlobEntry {
@@ -301,6 +318,19 @@ export interface Upload {
 export interface Member {
   name: string
   role: "admin" | "editor" | "owner" | "viewer"
+}
+
+export interface InboxEntry {
+  id: string
+  kind: "approval" | "failed" | "finished" | "mention" | "question"
+  project: string
+  chat: string
+  message: Ref
+  by: Person
+  at: number
+  text: string
+  card: number
+  read: boolean
 }
 
 export interface BoardEntry {
@@ -502,6 +532,7 @@ export interface SendMessage {
   draft?: SentDraft | null
   selection?: Selection | null
   attachments?: Array<Attachment>
+  aside?: boolean
 }
 
 export interface EditMessage {
@@ -624,6 +655,18 @@ export interface AttachFolder {
   access: "read" | "write" | null
 }
 
+export interface ReadInbox {
+  type: "inbox.read"
+  id: string
+  entries: Array<string>
+}
+
+export interface RemoveFromInbox {
+  type: "inbox.remove"
+  id: string
+  entries: Array<string>
+}
+
 export interface CreateProject {
   type: "project.create"
   id: string
@@ -653,4 +696,4 @@ export interface SetMember {
   role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | CreateProject | RenameProject | AskAgain | SetMember
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember

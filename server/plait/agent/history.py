@@ -84,17 +84,18 @@ async def read(chat: Chat, answer: Post) -> History:
 async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> History:
     earlier, summary = History("", []), None
     newest_first: list[Stretch] = []
+    shared = await chat.is_shared()
     async for post in chat.back_from(ref):
         if known and known[0] == post.ref:
             earlier = known[1]
             break
         parts = list(enumerate(post.parts()))
         if post.message.role == "user":
-            said: list[Entry] = [await _said(chat, post, parts)]
+            said: list[Entry] = [await _said(chat, post, parts, shared)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         else:
             summary = summary or next((p for _, p in reversed(parts) if isinstance(p, SummaryPart)), None)
-            newest_first += reversed(_steps(post, parts))
+            newest_first += reversed(_steps(post, parts, shared))
         if summary and summary.message == post.message.id:
             break
     stretches = earlier.stretches + newest_first[::-1]
@@ -104,7 +105,7 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
     return History(summary.text, stretches[last + 1 :])
 
 
-async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
+async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]], shared: bool) -> Said:
     text = "\n\n".join(
         f"Rewrite this passage of {part.path}:\n{part.text}" if isinstance(part, SelectionPart) else part.text
         for _, part in parts
@@ -112,11 +113,12 @@ async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]]) -> Said:
     )
     files = await attachments.presented(chat.tx.sql, [p for _, p in parts if isinstance(p, FilePart)])
     text = "\n\n".join(filter(None, [post.message.folders, files.text, text]))
-    author = post.message.author
-    return Said(text if author.id == chat.head.creator.id else f"[{author.name}] {text}", files.images)
+    if shared:
+        text = prompts.signed(post.message.author.name, text, aside=post.message.aside)
+    return Said(text, files.images)
 
 
-def _steps(post: Post, parts: list[tuple[int, Part]]) -> list[Stretch]:
+def _steps(post: Post, parts: list[tuple[int, Part]], shared: bool) -> list[Stretch]:
     stretches = []
     spoken = [(index, part) for index, part in parts if isinstance(part, TextPart | ReasoningPart | ToolPart)]
     for _, group in groupby(spoken, key=lambda pair: pair[1].step):
@@ -128,7 +130,9 @@ def _steps(post: Post, parts: list[tuple[int, Part]]) -> list[Stretch]:
             if isinstance(part, ToolPart):
                 blocks.append(Call(part.call, part.name, part.arguments))
                 images = (Image(str(part.image)),) if part.image else ()
-                results.append(Result(part.call, part.result, part.status != "done", images))
+                replier = part.by if shared and part.replies else None
+                result = prompts.signed(replier.name, part.result) if replier else part.result
+                results.append(Result(part.call, result, part.status != "done", images))
             elif isinstance(part, TextPart):
                 blocks += [Text(text)] if (text := post.text_of(index, part)) else []
             elif part.model == thinker:

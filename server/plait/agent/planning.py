@@ -45,6 +45,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         entries, tokens = past.entries(model_id), past.tokens
         tools = specs() if model.tools and model_id not in attempts.toolless else []
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
+        system += prompts.SHARED if await chat.is_shared() else ""
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
     if unfinished:

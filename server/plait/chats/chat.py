@@ -11,8 +11,9 @@ from pycrdt import Doc
 from plait import rights
 from plait.chats.pages import Page, Post
 from plait.chats.shape import Fork, Head, Message, Part, Ref
+from plait.inbox import entries as inbox
 from plait.projects import indexes
-from plait.projects.shape import Role
+from plait.projects.shape import Role, Written
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.records import Records
@@ -22,7 +23,7 @@ AGENT = Person("agent", "Plait")
 
 
 class Chat:
-    """The head's lock covers the pages too. `save` writes the head, then the chat's entry in the index."""
+    """The head's lock covers the pages too. `save` writes the head, the chat's entry in the index, then inboxes."""
 
     def __init__(self, tx: Transaction, id: UUID, doc: Doc[Any], head: Head | None = None) -> None:
         self.tx, self.id, self.doc_id = tx, id, f"chat:{id}"
@@ -34,6 +35,8 @@ class Chat:
         self._state_at_open = self._state
         self.listing: dict[str, object] = {}
         """Fields of the index entry to change."""
+        self.notices: list[inbox.Notice] = []
+        self._written: Message | None = None
 
     @classmethod
     async def load(cls, tx: Transaction, id: UUID) -> Self:
@@ -51,7 +54,20 @@ class Chat:
             entry = entries[self.id]
             for field, value in {**self.listing, "state": self._state}.items():
                 setattr(entry, field, value)
+            if new := self._written:
+                old = entry.written or Written(new.author.id, 0, 0)
+                others = old.others if old.author == new.author.id else old.number
+                entry.written = Written(new.author.id, new.number, others)
             entries[self.id] = entry
+        if self.notices:
+            await inbox.deliver(self.tx, self.head.project, self.notices)
+
+    async def is_shared(self) -> bool:
+        return not await self.tx.sql.fetchval("SELECT private FROM projects WHERE id = $1", self.head.project)
+
+    def next_number(self) -> int:
+        self.head.numbered += 1
+        return self.head.numbered
 
     def page_id(self, number: int) -> str:
         return f"page:{self.id}:{number}"
@@ -82,27 +98,37 @@ class Chat:
             ref = post.message.parent
             yield post
 
-    async def unread(self) -> list[Post]:
-        """Oldest first. They are always the last messages of the active branch."""
-        posts = []
+    async def exchange(self) -> AsyncIterator[Post]:
+        """The active branch without its asides, newest first."""
         async for post in self.back_from(self.head.leaf):
+            if not post.message.aside:
+                yield post
+
+    async def unread(self) -> list[Post]:
+        """Oldest first. Asides apart, they are always the last messages of the active branch."""
+        posts = []
+        async for post in self.exchange():
             if post.message.status != "queued":
                 break
             posts.append(post)
         return posts[::-1]
 
-    async def append(self, id: UUID, author: Person, parts: Sequence[Part] = ()) -> Post:
+    async def append(
+        self, id: UUID, author: Person, parts: Sequence[Part] = (), *, aside: bool = False
+    ) -> Post:
         """Adds a message after the leaf."""
         head = self.head
         if not head.pages or (await self._page(head.pages - 1)).is_full():
             await self._page(head.pages, create=True)
             head.pages += 1
-        head.numbered += 1
+        number, now = self.next_number(), time.time()
         if author == AGENT:
-            message = Message(id, head.numbered, head.leaf, "assistant", author, "streaming", time.time())
+            message = Message(id, number, head.leaf, "assistant", author, "streaming", now)
         else:
-            message = Message(id, head.numbered, head.leaf, "user", author, "queued", time.time())
-            self.listing["updated"] = message.at
+            message = Message(
+                id, number, head.leaf, "user", author, "done" if aside else "queued", now, aside=aside
+            )
+            self.listing["updated"], self._written = now, message
         post = self._posts[id] = Post(await self._page(head.pages - 1), message)
         for part in parts:
             post.add(part)

@@ -11,6 +11,7 @@ from plait.chats import drafts
 from plait.chats.chat import Chat, editing
 from plait.chats.shape import Effort, Head
 from plait.commands import Command, Name, handles
+from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import ChatEntry, Marks
 from plait_sync.frames import Counter, Person
@@ -114,4 +115,4 @@ async def delete_chat(command: DeleteChat, tx: Transaction, person: Person) -> N
     pages = [chat.page_id(number) for number in range(chat.head.pages)]
     await tx.delete([chat.doc_id, *pages, drafts.doc_of(person.id, chat.id)])
     (await indexes.chats(tx, project)).discard(chat.id)
-    (await indexes.marks(tx, person.id)).discard(chat.id)
+    await inbox.forget_chat(tx, project, chat.id)

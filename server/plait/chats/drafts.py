@@ -5,6 +5,7 @@ from uuid import UUID
 
 import msgspec
 
+from plait.chats import notices
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import FilePart, Span, TextPart
@@ -48,4 +49,5 @@ async def take_back(chat: Chat, post: Post) -> None:
         [*(part.text for part in post.parts() if isinstance(part, TextPart) and part.text), *files]
     )
     draft.append(f"\n\n{text}" if str(draft) else text)
+    notices.mention(chat, post, "", [])
     await chat.remove(post)

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from plait.chats import drafts, turns
+from plait.chats import drafts, mentions, notices, turns
 from plait.chats.chat import Chat, editing
 from plait.chats.commands import ChatCommand
 from plait.chats.pages import Post
@@ -45,6 +45,8 @@ class SendMessage(ChatCommand, tag="message.send"):
     draft: drafts.SentDraft | None = None
     selection: Selection | None = None
     attachments: Annotated[list[chat_folders.Attachment], Meta(max_length=MAX_ATTACHMENTS)] = []
+    aside: bool = False
+    """For people only: the agent is neither woken nor interrupted."""
 
 
 @handles
@@ -52,24 +54,33 @@ async def send_message(command: SendMessage, tx: Transaction, person: Person, no
     text = _checked(command.text) if command.text.strip() or not command.attachments else ""
     if command.selection and command.attachments:
         raise Refusal("invalid", "A request to rewrite a selection cannot have attachments.")
+    if command.selection and command.aside:
+        raise Refusal("invalid", "A request to rewrite a selection cannot be for people only.")
     uploaded = await chat_folders.read_uploads(tx.sql, node.blobs, person, command.attachments)
     async with editing(tx, person, command.chat_id) as chat:
         if command.draft and not await drafts.is_unsent(
             chat, person, command.draft, text + "".join(str(a.file_id) for a in command.attachments)
         ):
             return
-        if len(await chat.unread()) >= MAX_UNREAD:
+        if command.aside and not await chat.is_shared():
+            raise Refusal("invalid", "Nobody else is in a private project. Send this to the agent instead.")
+        if not command.aside and len(await chat.unread()) >= MAX_UNREAD:
             raise Refusal("too_fast", f"{MAX_UNREAD} messages are waiting for the agent already.", retry=True)
         if chat.head.leaf is None and not chat.head.titled:
             chat.listing["title"] = first_line(text or command.attachments[0].name)
         parts: list[Part] = [await _quote(chat, command.selection)] if command.selection else []
         for attachment, content in zip(command.attachments, uploaded, strict=True):
             parts.append(await chat_folders.attach(chat, person, attachment, content))
-        is_read_at_once = await turns.make_way(chat, command.id, person)
-        await chat.append(command.id, person, [*parts, TextPart(text=text)])
+        is_read_at_once = not command.aside and await turns.make_way(chat, command.id, person)
+        post = await chat.append(command.id, person, [*parts, TextPart(text=text)], aside=command.aside)
+        await _mention(chat, post, text)
         if is_read_at_once:
             await turns.dispatch(chat)
         chat.listing["archived"] = False
+
+
+async def _mention(chat: Chat, post: Post, text: str) -> None:
+    notices.mention(chat, post, text, await mentions.find(chat, text))
 
 
 def first_line(text: str) -> str:
@@ -99,9 +110,13 @@ def _check_unread(post: Post) -> None:
         raise Refusal("conflict", "The agent has already read this message.")
 
 
+def _moved_on() -> Refusal:
+    return Refusal("conflict", "The chat has moved on since. Look at what is new, then try again.")
+
+
 def _check_at_rest(chat: Chat, leaf: UUID | None = None) -> None:
     if leaf is not None and (chat.head.leaf is None or chat.head.leaf.id != leaf):
-        raise Refusal("conflict", "The chat has moved on since. Look at what is new, then try again.")
+        raise _moved_on()
     if chat.head.turn is not None:
         raise Refusal("conflict", "The agent is working in this chat. Stop it or wait, then try again.")
 
@@ -122,12 +137,15 @@ async def edit_message(command: EditMessage, tx: Transaction, person: Person) ->
         if command.leaf is None:
             _check_unread(post)
             post.put(post.message.parts - 1, text)
+            await _mention(chat, post, text.text)
             return
         _check_at_rest(chat, command.leaf)
         chat.head.leaf, chat.head.context = post.message.parent, None
-        turns.begin(chat, command.id, person)
-        await chat.append(command.id, person, [*post.parts()[:-1], text])
-        await turns.dispatch(chat)
+        edited = await chat.append(command.id, person, [*post.parts()[:-1], text], aside=post.message.aside)
+        await _mention(chat, edited, text.text)
+        if not edited.message.aside:
+            turns.begin(chat, command.id, person)
+            await turns.dispatch(chat)
 
 
 class WithdrawMessage(ChatCommand, tag="message.withdraw"):
@@ -209,8 +227,10 @@ class ContinueTurn(ChatCommand, tag="turn.continue"):
 @handles
 async def continue_turn(command: ContinueTurn, tx: Transaction, person: Person) -> None:
     async with editing(tx, person, command.chat_id) as chat:
-        _check_at_rest(chat, command.message_id)
-        answer = await chat.find(command.message_id)
+        answer = await anext(chat.exchange(), None)
+        if answer is None or answer.message.id != command.message_id:
+            raise _moved_on()
+        _check_at_rest(chat)
         message = answer.message
         was_cut_short = message.cause is not None and message.cause.kind != "stale"
         if not (was_cut_short or message.status in ("stopped", "interrupted")):

@@ -28,6 +28,7 @@ class ShownMessage(Struct):
     usage: Usage | None
     cause: Cause | None
     changes: list[Change]
+    aside: bool
 
 
 class Transcript(Struct):
@@ -41,7 +42,19 @@ def _shown(post: pages.Post) -> ShownMessage:
     text = "\n\n".join(part.text for part in parts if isinstance(part, TextPart) and part.text)
     m = post.message
     return ShownMessage(
-        m.id, m.role, m.author.name, m.status, text, parts, m.at, m.turn, m.model, m.usage, m.cause, m.changes
+        m.id,
+        m.role,
+        m.author.name,
+        m.status,
+        text,
+        parts,
+        m.at,
+        m.turn,
+        m.model,
+        m.usage,
+        m.cause,
+        m.changes,
+        m.aside,
     )
 
 

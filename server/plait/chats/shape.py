@@ -85,6 +85,8 @@ class Turn(Struct):
     changes: list[Change] = []
     replaced: list[str] = []
     """Models that failed or refused, and are not asked again in this turn."""
+    card: str = ""
+    """The key of the part that it last waited on."""
 
 
 class PlanStep(Struct):
@@ -108,7 +110,7 @@ class Head(Struct):
     leaf: Ref | None = None
     pages: int = 0
     numbered: int = 0
-    """The highest message number given out."""
+    """The highest number given out, to a message, a card or the end of an answer."""
     turn: Turn | None = None
     model: str | None = None
     """A model's id, "auto", or None for the site's default."""
@@ -138,6 +140,14 @@ class Cause(Struct):
     message: str
 
 
+class Mention(Struct):
+    """Where a message's text names a member or the agent, in UTF-16 units."""
+
+    person: str
+    start: int
+    end: int
+
+
 class Message(Struct):
     id: UUID
     number: int
@@ -163,6 +173,9 @@ class Message(Struct):
     """The message whose selection this answer replaces."""
     folders: str = ""
     """What the model is told, with a person's message, of the folders that were attached when it was read."""
+    aside: bool = False
+    """It is for people only. It is never unread, and the model meets it in the history of later answers."""
+    mentions: list[Mention] = []
 
 
 class BasePart(Struct, tag_field="type", kw_only=True):

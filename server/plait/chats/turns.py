@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 from msgspec.structs import replace
 
 from plait import jobs
-from plait.chats import drafts
+from plait.chats import drafts, notices
 from plait.chats.chat import AGENT, Chat
 from plait.chats.pages import Post
 from plait.chats.shape import (
@@ -72,6 +72,7 @@ async def wait_for_person(chat: Chat, turn: Turn, answer: Post, until: float | N
     """Frees the worker. A card with a deadline leaves a job for that time."""
     set_phase(turn, "waiting")
     _set_status(answer, "waiting")
+    notices.card(chat, turn, answer)
     job = None if until is None else await jobs.enqueue(chat.tx.sql, "turn", chat.id, until - time.time())
     await _replace_job(chat, job)
 
@@ -174,7 +175,9 @@ def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str
     turn.answer = None
     turn.tainted |= answer.message.tainted
     if status != "interrupted":
-        chat.listing["answered"] = answer.message.number
+        # Someone may have read what came after the answer while it was being written.
+        is_newest = answer.message.number == chat.head.numbered
+        chat.listing["answered"] = answer.message.number if is_newest else chat.next_number()
 
 
 async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Cause | None = None) -> None:
@@ -185,6 +188,7 @@ async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Ca
         chat.head.titled = True
         await jobs.enqueue(chat.tx.sql, "title", chat.id)
     if not await answer_next(chat, turn):
+        await notices.outcome(chat, turn, answer)
         await end(chat, turn)
 
 

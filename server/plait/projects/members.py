@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import Member, Membership, Project, Role
 from plait_sync.frames import Person
@@ -33,6 +34,7 @@ async def set_role(
         )
         (await indexes.members(tx, project))[person.id] = Member(person.name, role)
         (await indexes.memberships(tx, person.id))[project] = Membership(role, private)
+    await inbox.follow_role(tx, person.id, project, role)
 
 
 async def set_always_allowed(tx: Transaction, project: UUID, tool: str, allowed: bool) -> None:

@@ -9,6 +9,7 @@
 `person:{person}`:
     projects  project id -> Membership
     marks     chat id -> Marks
+    inbox     see `plait.inbox.shape`
 """
 
 from typing import Literal
@@ -32,6 +33,15 @@ class Member(Struct):
     role: Role
 
 
+class Written(Struct):
+    """The newest message from a person."""
+
+    author: str
+    number: int
+    others: int
+    """The number of the newest from anyone else, which is what counts as news for this author."""
+
+
 class ChatEntry(Struct):
     creator: str
     updated: float
@@ -41,6 +51,9 @@ class ChatEntry(Struct):
     answered: int = 0
     """The number of the newest finished answer. The chat is unread while this is above the person's mark."""
     archived: bool = False
+    written: Written | None = None
+    card: int = 0
+    """The number of the newest question or approval. It is open while the chat is waiting."""
 
 
 class BlobEntry(Struct):

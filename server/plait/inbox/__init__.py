@@ -1,0 +1,1 @@
+"""Each person's inbox: what in the chats needs their attention."""
