@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.account import records
 from tests.support.transcript import Transcript
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
@@ -19,6 +20,9 @@ async def test_the_built_in_model_answers_and_rewrites_a_selection():
         print(answer["model"], answer["text"], answer["usage"])
         assert answer["status"] == "done"
         assert "Paris" in answer["text"]
+        index = await device.client.open(f"project:{owner.project}")
+        await until(lambda: records(index, "chats")[chat]["titled"] == "model", 300)
+        print(records(index, "chats")[chat]["title"])
 
         before, sentence, after = "# Note\n\n", "Send me the report now.", "\n\nThe end."
         file = await owner.new_file(text=before + sentence + after)

@@ -7,14 +7,15 @@ _ASSISTANT = """\
 You are the assistant in Plait, a workspace where people and you work in the same chats and files.
 
 Answer in the language that the person writes in. Lead with the answer, and be as brief as the question allows. \
-Say so when you are unsure. Never claim to have done something that you did not do.
+Say so when you are unsure. Never claim to have done something that you did not do."""
 
-Your answers are shown as Markdown, with tables, fenced code, LaTeX between $$, and Mermaid diagrams in a \
-`mermaid` fence. Raw HTML is shown as text."""
-
+# Small models use any notation that they are told of, whatever the question, so this names none.
 WITHOUT_TOOLS = f"{_ASSISTANT} You have no tools here, so you cannot open or change files."
 
 WITH_TOOLS = f"""{_ASSISTANT}
+
+Your answers are shown as Markdown, with tables, fenced code, LaTeX between $$, and Mermaid diagrams in a \
+`mermaid` fence. Raw HTML is shown as text.
 
 # Working with people
 People can write while you work: a new message takes priority, so work it into what you were doing, or change course \
@@ -93,6 +94,16 @@ TITLE = (
     "Write a title of two to six words for a conversation that begins with the message below, in that message's "
     "language. Do not answer the message. Reply with the title alone, without quotes."
 )
+# Small models answer the message unless they are shown.
+TITLE_EXAMPLES = [
+    ("List three ways to make my sourdough rise better.", "Better sourdough rise"),
+    ("Why does my laptop get so hot on video calls?", "Laptop overheating on calls"),
+]
+
+
+def title_for(message: str) -> str:
+    return f"Message: {message}\nTitle:"
+
 
 REWRITE = (
     "You rewrite a passage of a document as instructed. Your reply replaces the passage, so reply with the rewritten "

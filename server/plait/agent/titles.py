@@ -6,7 +6,7 @@ from uuid import UUID
 from plait.agent import prompts, summary
 from plait.chats.chat import Chat
 from plait.chats.message_commands import first_line
-from plait.models.conversation import ModelError, Request, Said
+from plait.models.conversation import Answered, Entry, ModelError, Request, Said, Text
 from plait.node import Node
 from plait.projects import indexes
 from plait.providers import catalog
@@ -25,13 +25,17 @@ async def run(node: Node, chat_id: UUID) -> None:
             posts = [post async for post in chat.back_from(chat.head.leaf)]
             opening = "\n".join(part.text for part in posts[-1].parts())[:_READ_CHARACTERS]
             known = await catalog.load(tx.sql, node.config)
+        history: list[Entry] = []
+        for example, result in prompts.TITLE_EXAMPLES:
+            history += [Said(prompts.title_for(example)), Answered([Text(result)])]
+        history.append(Said(prompts.title_for(opening)))
         # The chat's own model, unless there is a light one: it goes to no provider that was not chosen.
         light = known.models.get(known.choices.light or "")
         for model in [light] if light else known.candidates(chat.head.model)[:1]:
-            request = Request(model.name, prompts.TITLE, [Said(opening)], max_tokens=1500)
+            request = Request(model.name, prompts.TITLE, history, max_tokens=1500)
             written, _ = await summary.complete(node, known.endpoint(node, model.provider), request)
             title = first_line(written).strip("\"'«»“”*#. ")
-            if title and len(title.split()) <= _MAX_WORDS:
+            if title and len(written.split()) <= _MAX_WORDS:
                 async with node.engine.transaction() as tx:
                     entries = await indexes.chats(tx, chat.head.project)
                     if (entry := entries.get(chat_id)) and entry.titled == "first_line":
