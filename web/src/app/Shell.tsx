@@ -1,6 +1,7 @@
 import { Compass } from 'lucide-react'
 import { lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
+import { Archive, Trash } from '../sidebar/Lists'
 import { Search } from '../sidebar/Search'
 import { Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
@@ -24,8 +25,7 @@ import { useShortcut } from './useShortcut'
 import { Workspace } from './Workspace'
 
 const Boards = lazy(() => import('../boards/Boards'))
-const Archive = deferred(async () => (await import('../sidebar/Lists')).Archive)
-const Trash = deferred(async () => (await import('../sidebar/Lists')).Trash)
+const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
 const Settings = lazy(() => import('../settings/Settings'))
 
 const sidebarWidth = preference('sidebar-width', 268)
@@ -109,6 +109,7 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   const [path] = useLocation()
   const problem = useReplica(place && `project:${place.project}`).state?.problem
   if (path === '/' || path === '/setup') return <Redirect replace to={href({ project: home })} />
+  if (path === '/inbox') return <Inbox />
   if (/^\/settings(\/|$)/.test(path)) {
     return (
       <Boundary key="settings">

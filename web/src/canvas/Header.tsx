@@ -1,15 +1,5 @@
 import type { Replica } from '@plait/sync'
-import {
-  Download,
-  Ellipsis,
-  History,
-  MonitorSmartphone,
-  Pencil,
-  Sparkles,
-  Trash2,
-  Upload,
-  X,
-} from 'lucide-react'
+import { Download, Ellipsis, History, Pencil, Trash2, Upload, X } from 'lucide-react'
 import { type Ref, useState } from 'react'
 import type * as Y from 'yjs'
 import { canExport, DownloadAs, PublishButton } from '../boards/FileActions'
@@ -17,49 +7,14 @@ import { contentUrl, fileIcon, saveAs } from '../files/content'
 import { useUploadVersion } from '../files/useUploads'
 import { useCommon } from '../i18n/common'
 import { download } from '../markdown/download'
-import { useSession } from '../sync/account'
 import { useSend } from '../sync/commands'
 import type { File } from '../sync/indexes'
-import { useLive } from '../sync/live'
 import { IconButton } from '../ui/Button'
 import { NameDialog } from '../ui/Dialog'
 import { Menu, MenuItem } from '../ui/Menu'
 import { PaneHeader } from '../ui/PaneHeader'
-import { Tooltip } from '../ui/Tooltip'
-import { colourOf, isAgent } from './editor/cursors'
-import { nameOf } from './nameOf'
+import { Faces } from './Faces'
 import { useStrings } from './strings'
-
-const SHOWN_FACES = 3
-const FACE = 'grid size-6 place-items-center rounded-full font-semibold text-[11px] ring-2 ring-page'
-
-function Faces({ replica }: { replica: Replica }) {
-  const t = useStrings()
-  const me = useSession().person.id
-  const people = [...new Map(useLive(replica.peers).map(({ person }) => [person.id, person])).values()]
-  if (!people.length) return null
-  const label = t.here(people.map((person) => nameOf(person, me)).join('; '))
-  return (
-    <Tooltip label={label}>
-      <div role="img" aria-label={label} className="mr-1.5 flex shrink-0 cursor-default -space-x-1">
-        {people.slice(0, SHOWN_FACES).map((person) => (
-          <span key={person.id} className={`${FACE} text-white`} style={{ background: colourOf(person) }}>
-            {isAgent(person) ? (
-              <Sparkles className="size-3.5" />
-            ) : person.id === me ? (
-              <MonitorSmartphone className="size-3.5" />
-            ) : (
-              [...person.name][0]?.toUpperCase()
-            )}
-          </span>
-        ))}
-        {people.length > SHOWN_FACES && (
-          <span className={`${FACE} bg-sunken text-muted`}>+{people.length - SHOWN_FACES}</span>
-        )}
-      </div>
-    </Tooltip>
-  )
-}
 
 function UploadVersion({ file }: { file: File }) {
   const t = useStrings()

@@ -1,7 +1,7 @@
 import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lucide-react'
 import { useContext, useMemo, useState } from 'react'
 import type { Head } from '../api.generated'
-import { go, openFile, type Place } from '../app/place'
+import { go, here, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useFileDrop } from '../files/picking'
 import { useStrings as useFileStrings } from '../files/strings'
@@ -28,9 +28,13 @@ import { useStrings } from './strings'
 import { useReadMark } from './useReadMark'
 
 const ChatFolders = deferred(async () => (await import('../files/tree/ChatFolders')).ChatFolders)
+const Here = deferred(async () => (await import('./company/Presence')).Here)
+const Typing = deferred(async () => (await import('./company/Presence')).Typing)
 const Transcript = deferred(async () => (await import('./transcript/Transcript')).Transcript)
-// The first screen does not wait for it, but a message may be sent before long, and offline.
-void Transcript.preload()
+// A new chat shows no messages, so their code waits for the person's first move.
+if (here()?.chat) void Transcript.preload()
+for (const move of ['pointermove', 'pointerdown', 'input', 'keydown'])
+  addEventListener(move, Transcript.preload, { once: true })
 
 /** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */
 export function ChatPane({ place, visible }: { place: Place; visible: boolean }) {
@@ -39,7 +43,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
   const send = useSend()
   const newFile = useNewFile(project)
   const sidebarHidden = !!useContext(OpenSidebar)
-  const { role, edit, admin } = useRights(project)
+  const { role, edit, admin, shared } = useRights(project)
   const chat = useChats(project).find(({ id }) => id === chatId)
   const { state } = useReplica(chatId ? `chat:${chatId}` : null)
   const head = useRecords<Head>(state?.doc, 'head').get('head')
@@ -64,11 +68,12 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
             chat: chatId,
             canEdit: edit,
             admin,
+            shared,
             files,
             openFile: (id: string) => openFile(project, id),
           }
         : null,
-    [project, chatId, edit, admin, files],
+    [project, chatId, edit, admin, shared, files],
   )
   const [leaf, busy] = [head?.leaf?.id, !!head?.turn]
   const tip = useMemo(() => ({ leaf, busy }), [leaf, busy])
@@ -98,7 +103,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
       )}
       <PaneHeader>
         <h1 className="min-w-16 flex-1 truncate font-medium">{(chat || !chatId) && title}</h1>
-
+        {shared && chatId && <Here chat={chatId} shown={visible} />}
         {chat && <IconButton icon={FolderOpen} label={t.folders} onClick={() => setShowsFolders(true)} />}
         {edit && !place.file && (
           <IconButton
@@ -133,11 +138,12 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
       <div
         className={cx(
           COLUMN,
-          'grid shrink-0 grid-cols-1 content-start gap-2 pb-3 max-md:px-2 md:pb-4',
+          'relative grid shrink-0 grid-cols-1 content-start gap-2 pb-3 max-md:px-2 md:pb-4',
           !chatId && 'md:min-h-[52%]',
           !place.file && 'max-md:pb-[max(0.5rem,env(safe-area-inset-bottom))]',
         )}
       >
+        {shared && chatId && <Typing chat={chatId} />}
         {chat?.archived && (
           <Notice
             actions={

@@ -1,6 +1,6 @@
 import { Archive, Cpu, FilePlus, Pencil, Pin, Square, SquarePen } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
-import type { Head, Message } from '../api.generated'
+import type { Head, Member } from '../api.generated'
 import { go } from '../app/place'
 import { useNewFile } from '../sidebar/useNewFile'
 import { useOutbox, useSession } from '../sync/account'
@@ -36,13 +36,11 @@ function useSetup(chat_id: string | undefined, head?: Head): [Setup, (setup: Set
   return [setup, (next) => send({ type: 'chat.configure', chat_id, ...next })]
 }
 
-/** The other people who have written on the chat's last page. */
-function usePeople(chat: string | undefined, head?: Head): string[] {
+/** The names of the project's other members. */
+function usePeople(project: string): string[] {
   const me = useSession().person.id
-  const page = useReplica(head?.leaf ? `page:${chat}:${head.leaf.page}` : null).state?.doc
-  const messages = [...useRecords<Message>(page, 'messages').values()]
-  const others = messages.filter(({ role, author }) => role === 'user' && author.id !== me)
-  return [...new Set(others.map(({ author }) => author.name))]
+  const members = useRecords<Member>(useReplica(`project:${project}`).state?.doc, 'members')
+  return [...members].flatMap(([id, { name }]) => (id === me ? [] : name)).sort()
 }
 
 /** The composer, joined to what it controls: the chat's model, its running turn and the `/` commands. */
@@ -51,7 +49,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
   const send = useSend()
   const newFile = useNewFile(project)
   const [setup, configure] = useSetup(chatId, head)
-  const people = usePeople(chatId, head)
+  const people = usePeople(project)
   const [renaming, setRenaming] = useState(false)
   const modelButton = useRef<HTMLButtonElement>(null)
   const turn = head?.turn

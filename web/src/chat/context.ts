@@ -10,6 +10,8 @@ export interface ChatScope {
   chat: string
   canEdit: boolean
   admin: boolean
+  /** Other people can be here. */
+  shared: boolean
   files: { id: string; path: string }[]
   openFile(id: string): void
 }

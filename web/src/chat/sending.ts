@@ -35,13 +35,13 @@ function chatIdOf({ doc, spans }: SentDraft): string {
   return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5')
 }
 
-/** Sends a message, into a new chat if none is given, and shows where it went. */
+/** Sends a message, into a new chat if none is given, and shows and returns the chat where it went. */
 export function useSendMessage(project: string) {
   const send = useSend()
   return (
     chat: string | undefined,
     text: string,
-    about: { draft?: SentDraft; selection?: Selection; attachments?: Attachment[] } = {},
+    about: { draft?: SentDraft; selection?: Selection; attachments?: Attachment[]; aside?: boolean } = {},
     alongside?: () => void,
   ) => {
     const chat_id = chat ?? (about.draft ? chatIdOf(about.draft) : newId())
@@ -52,5 +52,6 @@ export function useSendMessage(project: string) {
     }
     send({ type: 'message.send', chat_id, text, ...about }, alongside)
     move({ chat: chat_id, message: undefined, alone: false }, !!chat)
+    return chat_id
   }
 }

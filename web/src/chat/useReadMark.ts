@@ -1,17 +1,18 @@
 import { useEffect } from 'react'
+import { useSession } from '../sync/account'
 import { useSend } from '../sync/commands'
-import type { Chat } from '../sync/indexes'
+import { type Chat, newsIn } from '../sync/indexes'
+import { useLive } from '../sync/live'
+import { pageVisible } from '../ui/pageVisible'
 
-/** Marks a chat's answers as read, once the person can see them. */
+/** Marks a chat's answers and other people's messages as read, once the person can see them. */
 export function useReadMark(chat: Chat | undefined, shown: boolean) {
   const send = useSend()
+  const me = useSession().person.id
+  const news = useLive(pageVisible) && shown && chat ? newsIn(chat, me) : 0
   const chat_id = chat?.id
-  const number = shown && chat && chat.answered > chat.read ? chat.answered : 0
+  const number = chat && news > chat.read ? news : 0
   useEffect(() => {
-    if (!chat_id || !number) return
-    const mark = () => document.hidden || send({ type: 'chat.read', chat_id, number })
-    mark()
-    document.addEventListener('visibilitychange', mark)
-    return () => document.removeEventListener('visibilitychange', mark)
+    if (chat_id && number) send({ type: 'chat.read', chat_id, number })
   }, [chat_id, number, send])
 }

@@ -2,7 +2,8 @@ import { MessageCircleQuestion } from 'lucide-react'
 import { Link } from 'wouter'
 import { href } from '../app/place'
 import { ChatMenu } from '../chat/ChatMenu'
-import type { Chat } from '../sync/indexes'
+import { useSession } from '../sync/account'
+import { type Chat, newsIn } from '../sync/indexes'
 import { cx } from '../ui/cx'
 import { ROW_MENU } from '../ui/Menu'
 import { Spinner } from '../ui/Spinner'
@@ -10,7 +11,7 @@ import { useStrings } from './strings'
 
 export function ChatRow({ project, chat, current }: { project: string; chat: Chat; current: boolean }) {
   const t = useStrings()
-  const unread = chat.answered > chat.read
+  const unread = newsIn(chat, useSession().person.id) > chat.read
   const mark = chat.state !== 'idle' ? chat.state : unread && 'unread'
   const marks = {
     working: <Spinner className="size-3.5 text-faint" />,

@@ -1,6 +1,7 @@
 import {
   Archive,
   Globe,
+  Inbox,
   LogOut,
   Moon,
   PanelLeft,
@@ -17,12 +18,15 @@ import { SyncStatus } from '../app/SyncStatus'
 import { useAccount } from '../sync/account'
 import { useLive } from '../sync/live'
 import { IconButton } from '../ui/Button'
+import { deferred } from '../ui/deferred'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { MOD } from '../ui/media'
 import { dark, theme } from '../ui/theme'
 import { Contents } from './Contents'
 import { ProjectSwitcher } from './ProjectSwitcher'
 import { useStrings } from './strings'
+
+const InboxCount = deferred(async () => (await import('../inbox/Count')).Count)
 
 const ACTION = 'flex h-8 touch:h-10 w-full items-center gap-2.5 rounded-lg px-2.5 hover:bg-hover'
 
@@ -52,6 +56,11 @@ export function Sidebar({
           {t.search}
           <kbd className="ml-auto touch:hidden font-sans text-faint text-xs">{MOD}K</kbd>
         </button>
+        <Link href="/inbox" className={(current) => `${ACTION} ${current ? 'bg-active!' : ''}`}>
+          <Inbox aria-hidden className="text-muted" />
+          {t.inbox}
+          <InboxCount />
+        </Link>
         <Link href={href({ project, list: 'boards' })} className={ACTION}>
           <Globe aria-hidden className="text-muted" />
           {t.boards}

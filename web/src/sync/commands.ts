@@ -46,6 +46,8 @@ const UNORDERED = new Set<Command['type']>([
   'tool.answer',
   'tool.decide',
   'chat.read',
+  'inbox.read',
+  'inbox.remove',
 ])
 
 function laneOf(command: Command): string | undefined {

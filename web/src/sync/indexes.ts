@@ -37,8 +37,14 @@ export function useMemberships(): ReadonlyMap<string, Membership> {
 }
 
 export function useRights(projectId: string) {
-  const role = useMemberships().get(projectId)?.role
-  return { role, edit: !!role && role !== 'viewer', admin: role === 'admin' || role === 'owner' }
+  const membership = useMemberships().get(projectId)
+  const role = membership?.role
+  return {
+    role,
+    shared: membership?.private === false,
+    edit: !!role && role !== 'viewer',
+    admin: role === 'admin' || role === 'owner',
+  }
 }
 
 export function useProject(projectId: string): Project | undefined {
@@ -63,7 +69,10 @@ const lists = new WeakMap<object, File[]>()
 export function useTree(projectId: string): ReadonlyMap<string, File> {
   const { state } = useReplica(`project:${projectId}`)
   const stored = useRecords<FileEntry>(state?.doc, 'files')
-  const pending = useOutbox().filter(({ command }) => command.type.startsWith('file.'))
+  const queued = useOutbox().filter(({ command }) => command.type.startsWith('file.'))
+  // The index can be one command behind. An older one is in it, and its path may mean something else by now.
+  const newest = queued.findLast(({ done }) => done)
+  const pending = queued.filter((entry) => !entry.done || entry === newest)
   const key = [projectId, ...pending.map(({ id }) => id)].join()
   let known = trees.get(stored)
   if (known?.key !== key) known = { key, tree: expectedFiles(stored, projectId, pending) }
@@ -89,6 +98,10 @@ export interface Chat extends ChatEntry {
   read: number
 }
 
+/** The number of the newest thing in a chat that is not this person's own. It is unread while above their mark. */
+export const newsIn = ({ answered, written }: ChatEntry, person: string) =>
+  Math.max(answered, (written?.author === person ? written.others : written?.number) ?? 0)
+
 export const firstLine = (text: string) =>
   text.trimStart().slice(0, 80).split('\n', 1)[0]?.toWellFormed() ?? ''
 
@@ -109,7 +122,15 @@ export function useChats(projectId: string): Chat[] {
       const id = command.chat_id
       const chat = chats.get(id)
       if (command.type === 'chat.create' && command.project_id === projectId && !chat) {
-        const entry = { creator: person, updated: device.now(), title: '', answered: 0, archived: false }
+        const entry = {
+          creator: person,
+          updated: device.now(),
+          title: '',
+          answered: 0,
+          archived: false,
+          written: null,
+          card: 0,
+        }
         chats.set(id, { ...entry, id, titled: 'first_line', state: 'idle', pinned: false, read: 0 })
       }
       if (!chat) continue

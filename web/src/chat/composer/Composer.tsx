@@ -1,10 +1,12 @@
-import { ArrowUp, Paperclip, Square } from 'lucide-react'
+import { ArrowUp, Paperclip, Square, Users } from 'lucide-react'
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
 import { asPicked, pickFiles } from '../../files/picking'
 import { useStrings as useFileStrings } from '../../files/strings'
 import { attach, useUploads } from '../../files/useUploads'
 import { useAccount } from '../../sync/account'
+import { useRights } from '../../sync/indexes'
 import { IconButton } from '../../ui/Button'
+import { cx } from '../../ui/cx'
 import { deferred } from '../../ui/deferred'
 import { isComposing, Option, useChoice } from '../../ui/Listbox'
 import { touch } from '../../ui/media'
@@ -12,6 +14,7 @@ import { Notice } from '../../ui/Notice'
 import { isSendKey, useSendMessage, useSizeProblem } from '../sending'
 import { useStrings } from './strings'
 import { type SlashCommand, type Suggestion, suggest } from './suggestions'
+import { AGENT_NAME, useAside } from './useAside'
 import { useDraft } from './useDraft'
 
 const Tray = deferred(async () => (await import('../../files/Attachments')).Tray)
@@ -36,6 +39,8 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   const { doc, field, text, caret, onSelect, replace, capture } = useDraft(chat, project)
   const sendMessage = useSendMessage(project)
   const problem = useSizeProblem(text)
+  const { shared } = useRights(project)
+  const aside = useAside(chat ?? project, text)
   const uploads = useUploads().filter(({ place }) => place === doc)
   const refused = uploads.some((upload) => upload.problem?.retry === false)
   const sendable = (!!text.trim() || uploads.length > 0) && !problem && !refused
@@ -46,7 +51,8 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   }, [chat, field])
 
   const [dismissedAt, setDismissedAt] = useState<string>()
-  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, people)
+  const names = shared ? [AGENT_NAME, ...people] : []
+  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, names)
   const choice = useChoice(listId, suggestions, text, accept)
 
   function accept({ start, end, insert, run }: Suggestion) {
@@ -60,7 +66,11 @@ export function Composer({ project, chat, commands, files, people, onStop, child
     const attachments = uploads.map(({ id, name }) => ({ upload_id: id, file_id: id, name }))
     // All empty drafts have the same characters, so they cannot tell one message from another.
     const draft = captured.text ? captured.draft : undefined
-    sendMessage(chat, captured.text, { draft, attachments }, captured.clear)
+    const sentTo = sendMessage(chat, captured.text, { draft, attachments, aside: aside.on }, captured.clear)
+    if (aside.chosen && !chat) {
+      aside.choose(false)
+      aside.choose(true, sentTo)
+    }
   }
 
   function onPaste(event: ClipboardEvent) {
@@ -85,7 +95,12 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   return (
     <>
       {problem && <Notice tone="danger">{problem}</Notice>}
-      <div className="relative rounded-2xl border border-line-strong bg-raised shadow-card transition-colors has-[textarea:focus]:border-accent/55">
+      <div
+        className={cx(
+          'relative rounded-2xl border border-line-strong shadow-card transition-colors has-[textarea:focus]:border-accent/55',
+          aside.on ? 'bg-sunken' : 'bg-raised',
+        )}
+      >
         {suggestions.length > 0 && (
           <div
             id={listId}
@@ -115,7 +130,7 @@ export function Composer({ project, chat, commands, files, people, onStop, child
             aria-autocomplete="list"
             aria-controls={choice.activeId && listId}
             aria-activedescendant={choice.activeId}
-            placeholder={onStop ? t.steer : chat ? t.reply : t.ask}
+            placeholder={aside.on ? t.talk : onStop ? t.steer : chat ? t.reply : t.ask}
             onKeyDown={onKeyDown}
             onSelect={onSelect}
             onPaste={onPaste}
@@ -133,6 +148,17 @@ export function Composer({ project, chat, commands, files, people, onStop, child
               })
             }
           />
+          {shared && (
+            <IconButton
+              icon={Users}
+              label={t.aside}
+              aria-pressed={aside.on}
+              disabled={aside.callsAgent}
+              className="aria-pressed:bg-accent-soft! aria-pressed:text-accent!"
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => aside.choose(!aside.chosen)}
+            />
+          )}
           {children}
           {onStop && (
             <IconButton

@@ -43,13 +43,15 @@ export function suggest(
         run: () => run(argument?.trim() ?? ''),
       }))
   }
-  const word = /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(0, caret - 100), caret))?.[1]
+  // A name may have spaces. After one, only the start of a name counts, so that a sentence offers nothing.
+  const word = /(?:^|\s)@((?:[^@\n]*[^@\s])?|\S*)$/.exec(text.slice(Math.max(0, caret - 100), caret))?.[1]
   if (word === undefined) return []
+  const wanted = word.toLowerCase()
   const range = { start: caret - word.length - 1, end: caret }
   return [
     ...people.map((name) => ({ ...range, icon: AtSign, label: name, insert: `@${name} ` })),
     ...files.map((path) => ({ ...range, icon: FileText, label: path, insert: `\`${path}\` ` })),
   ]
-    .filter(({ label }) => label.toLowerCase().includes(word.toLowerCase()))
+    .filter(({ label }) => label.toLowerCase()[/\s/.test(word) ? 'startsWith' : 'includes'](wanted))
     .slice(0, MENTIONS)
 }

@@ -2,7 +2,8 @@ import { ArrowDown, CloudOff, GitBranch, MessageSquareOff } from 'lucide-react'
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import type { Head, Ref } from '../../api.generated'
 import { move } from '../../app/place'
-import { useDevice, useOutbox, useStatus } from '../../sync/account'
+import { useSeen } from '../../inbox/useSeen'
+import { useDevice, useLink, useOutbox } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { useLive } from '../../sync/live'
 import { Button, IconButton } from '../../ui/Button'
@@ -30,10 +31,17 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
   const [thread] = useState(() => new Thread(device, chat, target))
   const view = useLive(thread)
   const { rows, unsent, edits } = drawPending(view.rows, useOutbox(), chat, thread.seen)
-  const offline = useStatus().link === 'offline'
+  const offline = useLink() === 'offline'
   const last = view.rows.at(-1)?.message
   const current = !target || (!!last && last.id === head?.leaf?.id)
   const { viewport, content, atBottom, toBottom, toMessage } = useScroll(!target, current)
+
+  useSeen(
+    chat,
+    rows.map(({ message }) => message.id),
+  )
+  // Talk between people leaves the last answer open to Continue and its quick replies.
+  const lastExchanged = unsent.every(({ aside }) => aside) && view.rows.findLast((row) => !row.message.aside)
 
   const newest = unsent.at(-1)?.id
   useLayoutEffect(() => {
@@ -86,11 +94,7 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
             row.message.role === 'user' ? (
               <UserMessage key={row.message.id} row={row} edited={edits.get(row.message.id)} />
             ) : (
-              <Answer
-                key={row.message.id}
-                row={row}
-                last={current && !unsent.length && row.message === last}
-              />
+              <Answer key={row.message.id} row={row} last={current && row === lastExchanged} />
             ),
           )}
           <Edge
@@ -150,7 +154,7 @@ interface EdgeProps {
 /** An end of the drawn rows, which asks for more as the reader nears it. */
 function Edge({ beyond, root, count, onNear }: EdgeProps) {
   const t = useStrings()
-  const offline = useStatus().link === 'offline'
+  const offline = useLink() === 'offline'
   const element = useRef<HTMLDivElement>(null)
   const near = useEffectEvent(onNear)
   // biome-ignore lint/correctness/useExhaustiveDependencies: after new rows the edge may still be near, which only a new observer reports

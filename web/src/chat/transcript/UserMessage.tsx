@@ -1,5 +1,6 @@
 import { Clock, Pencil, Undo2 } from 'lucide-react'
 import { memo, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import type { Mention } from '../../api.generated'
 import { move } from '../../app/place'
 import { Attachments, asAttached } from '../../files/Attachments'
 import { nameOf } from '../../files/paths'
@@ -14,6 +15,8 @@ import { cx } from '../../ui/cx'
 import { Textarea } from '../../ui/Input'
 import { Notice } from '../../ui/Notice'
 import { toast } from '../../ui/toast'
+import { Byline } from '../company/Byline'
+import { Mentioning } from '../company/Mentioning'
 import { useScope, useTip } from '../context'
 import { isSendKey, useSizeProblem } from '../sending'
 import { messageText } from '../text'
@@ -29,7 +32,15 @@ const FOOTER = 'flex h-8 touch:h-9 items-center justify-end'
 
 const ATTACHED = 'ml-auto max-w-[85%] flex-wrap justify-end not-nth-last-2:mb-1.5'
 
-function Bubble({ text, pale, children }: { text: string; pale?: boolean; children?: ReactNode }) {
+interface BubbleProps {
+  text: string
+  mentions?: Mention[]
+  pale?: boolean
+  aside?: boolean
+  children?: ReactNode
+}
+
+function Bubble({ text, mentions = [], pale, aside, children }: BubbleProps) {
   const t = useStrings()
   const [whole, setWhole] = useState(false)
   const cut = !whole && text.length > PREVIEW
@@ -37,13 +48,15 @@ function Bubble({ text, pale, children }: { text: string; pale?: boolean; childr
   return (
     <div
       className={cx(
-        'ml-auto w-fit max-w-[85%] rounded-2xl border border-transparent border-dashed bg-active px-3.5 py-2 text-base',
+        'ml-auto w-fit max-w-[85%] rounded-2xl border px-3.5 py-2 text-base',
+        aside ? 'border-line-strong' : 'border-transparent border-dashed bg-active',
         pale && 'animate-pale',
       )}
     >
       {children}
       <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
-        {cut ? `${text.slice(0, PREVIEW).toWellFormed()}…` : text}
+        <Mentioning text={cut ? text.slice(0, PREVIEW).toWellFormed() : text} mentions={mentions} />
+        {cut && '…'}
       </p>
       {cut && (
         <button type="button" className="font-medium text-accent text-sm" onClick={() => setWhole(true)}>
@@ -75,7 +88,7 @@ function Mark({ children }: { children: ReactNode }) {
 export function UnsentMessage({ message }: { message: Unsent }) {
   const t = useStrings()
   const account = useAccount()
-  const { chat } = useScope()
+  const { chat, shared } = useScope()
   const attachments = message.attachments ?? []
   const uploads = useUploads().filter(({ id }) => attachments.some(({ upload_id }) => upload_id === id))
   const files = message.done
@@ -88,8 +101,11 @@ export function UnsentMessage({ message }: { message: Unsent }) {
   }
   return (
     <article aria-label={t.you} className={ARTICLE}>
+      {shared && <Byline author={account.session.person} aside={message.aside} />}
       <Attachments files={files} className={ATTACHED} />
-      <Bubble text={message.text}>{message.quote && <Quote text={message.quote} />}</Bubble>
+      <Bubble text={message.text} aside={message.aside}>
+        {message.quote && <Quote text={message.quote} />}
+      </Bubble>
       <div className={FOOTER}>
         <span className={ON_HOVER}>
           <CopyButton label={t.copyMessage} text={message.text} />
@@ -107,7 +123,7 @@ export function UnsentMessage({ message }: { message: Unsent }) {
 export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row; edited?: string }) {
   const t = useStrings()
   const format = useFormat()
-  const { chat, canEdit, openFile } = useScope()
+  const { chat, canEdit, shared, openFile } = useScope()
   const { leaf, busy } = useTip()
   const send = useSend()
   const { message } = row
@@ -125,7 +141,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
 
   return (
     <article id={message.id} aria-label={mine ? t.you : message.author.name} className={ARTICLE}>
-      {!mine && <p className="mb-1 text-right font-medium text-muted text-xs">{message.author.name}</p>}
+      {shared && <Byline author={message.author} aside={message.aside} />}
       <Attachments files={files} onOpen={openFile} className={ATTACHED} />
       {editing ? (
         <Editor
@@ -139,7 +155,12 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
         />
       ) : (
         <>
-          <Bubble text={text} pale={unread}>
+          <Bubble
+            text={text}
+            mentions={edited === undefined ? message.mentions : []}
+            pale={unread}
+            aside={message.aside}
+          >
             {row.parts.map(
               ({ key, part }) =>
                 part.type === 'selection' && (

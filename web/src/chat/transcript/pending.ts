@@ -10,6 +10,7 @@ export interface Unsent {
   text: string
   quote?: string
   attachments?: Attachment[]
+  aside?: boolean
   /** The server has it, and its page is on the way. */
   done: boolean
 }
@@ -35,6 +36,7 @@ export function drawPending(
         text: command.text,
         quote: command.selection?.text,
         attachments: command.attachments,
+        aside: command.aside,
         done,
       })
     }
@@ -43,8 +45,8 @@ export function drawPending(
     if (command.type === 'message.edit' && !command.leaf && !done) edits.set(command.message_id, command.text)
     if (command.type === 'message.edit' && command.leaf) {
       const replaced = rows.findIndex((row) => row.message.id === command.message_id)
+      unsent = [{ id, text: command.text, aside: rows[replaced]?.message.aside, done }]
       if (replaced >= 0) rows = rows.slice(0, replaced)
-      unsent = [{ id, text: command.text, done }]
     }
   }
   return { rows, unsent, edits }
