@@ -41,6 +41,21 @@ async def test_ghost_text_grows_without_moving_a_typist_and_gives_way_to_the_edi
     await saved(owner, file, f"# Plan\n\n{edit['new']}{between}Mine too and more")
 
 
+async def test_agent_writing_out_of_sight_is_one_click_away(workspace, owner, chat, model, open_page):
+    file = await owner.new_file("plan.md", "Start\n\n" + "Filler\n\n" * 300 + "Old ending.")
+    page = await open_page(workspace, owner, f"/p/{owner.project}/f/{file}")
+    await page.get_by_role("radio", name="Read").check()
+    edit = {"path": "plan.md", "old": "Old ending.", "new": "A new ending, which is never finished at all."}
+    model.reply(ToolCall("edit_file", edit, hold=Hold(), after="new ending"))
+    await owner.say(chat, "Rewrite the end")
+    await page.get_by_role("button", name="The agent is writing").click()
+    await expect(page.locator(".cm-ghost-text")).to_be_in_viewport()
+
+    await owner.command("turn.stop", chat_id=chat)
+    await expect(page.locator(".cm-ghost, .cm-replaced")).to_have_count(0)
+    await expect(line(page, "ending")).to_have_text("Old ending.")
+
+
 async def test_turn_shows_as_a_difference_and_its_revert_keeps_later_words(
     workspace, owner, chat, model, open_page
 ):

@@ -197,6 +197,20 @@ async def test_pdf_is_drawn_page_by_page_on_a_phone(show):
     await expect(page.get_by_text("The PDF is damaged")).to_be_visible()
 
 
+async def test_image_opened_offline_says_so_and_appears_when_the_connection_returns(
+    owner, open_page, network
+):
+    first = await owner.upload_file("first.png", png(10, 10))
+    await owner.upload_file("second.png", png(20, 10))
+    page = await open_page(network, owner, f"/p/{owner.project}/f/{first}")
+    await expect(page.get_by_role("img", name="first.png")).to_be_visible()
+    network.cut()
+    await page.get_by_role("link", name="second.png").click()
+    await expect(page.get_by_text("This needs a connection")).to_be_visible()
+    network.restore()
+    await expect(page.get_by_role("img", name="second.png")).to_have_js_property("naturalWidth", 20)
+
+
 async def test_office_files_open_read_only(show):
     report, book = docx.Document(), openpyxl.Workbook()
     report.add_heading("Findings")

@@ -1,5 +1,5 @@
 import { FileText, MessageSquare } from 'lucide-react'
-import { lazy, useEffect, useRef, useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { ChatPane } from '../chat/ChatPane'
 import { useSendMessage } from '../chat/sending'
 import type { Selection } from '../sync/commands'
@@ -14,11 +14,12 @@ import { preference } from '../ui/preference'
 import { Resizer } from '../ui/Resizer'
 import { useTitle } from '../ui/useTitle'
 import { Boundary } from './Boundary'
+import { deferredPane } from './deferredPane'
 import { FILE_WANTED, move, type Place } from './place'
 import { useStrings } from './strings'
 import { useShortcut } from './useShortcut'
 
-const Canvas = lazy(() => import('../canvas/Canvas'))
+const Canvas = deferredPane(async () => (await import('../canvas/Canvas')).default)
 
 const chatWidth = preference('chat-width', 500)
 
@@ -29,7 +30,9 @@ export function Workspace({ place }: { place: Place }) {
   const small = useLive(cramped)
   const width = useLive(chatWidth)
   const sendMessage = useSendMessage(project)
-  const path = useFiles(project).find(({ id }) => id === file)?.path
+  const { path, kind } = useFiles(project).find(({ id }) => id === file) ?? {}
+  // The text loads while the canvas's code does.
+  useReplica(kind === 'text' ? `file:${file}` : null)
   useTitle(alone ? path : undefined)
 
   // The address of a file alone names no chat, so the one to come back to is remembered here.

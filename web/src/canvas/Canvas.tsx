@@ -1,7 +1,8 @@
 import { type ReplicaState, spansOf } from '@plait/sync'
 import { CloudOff, CloudUpload, FileWarning, FileX } from 'lucide-react'
 import { useRef, useState } from 'react'
-import { useStatus } from '../sync/account'
+import { deferredPane } from '../app/deferredPane'
+import { useLink } from '../sync/account'
 import { type Selection, useSend } from '../sync/commands'
 import { useRights, useTree } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
@@ -10,14 +11,13 @@ import { cx } from '../ui/cx'
 import { Empty } from '../ui/Empty'
 import { Notice } from '../ui/Notice'
 import { Loading } from '../ui/Spinner'
-import { deferredPane } from './deferredPane'
 import { Header } from './Header'
 import { useStrings } from './strings'
 import { TextFile } from './TextFile'
 import './canvas.css'
 
-const History = deferredPane(() => import('./history/History'))
-const BlobView = deferredPane(async () => ({ default: (await import('./viewers/BlobView')).BlobView }))
+const History = deferredPane(async () => (await import('./history/History')).default)
+const BlobView = deferredPane(async () => (await import('./viewers/BlobView')).BlobView)
 
 interface Props {
   fileId: string
@@ -28,7 +28,7 @@ interface Props {
 
 function Unopened({ state, gone }: { state?: ReplicaState; gone: boolean }) {
   const t = useStrings()
-  const { link } = useStatus()
+  const link = useLink()
   if (gone) return <Empty icon={FileX} title={t.gone} text={t.goneText} />
   if (state?.problem) return <Empty icon={FileWarning} title={t.failed} text={state.problem.message} />
   if (state?.checked && link === 'offline')

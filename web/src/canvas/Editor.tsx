@@ -9,6 +9,7 @@ import { linkedPicture } from '../markdown/targets'
 import { useSession } from '../sync/account'
 import { useFiles } from '../sync/indexes'
 import { cx } from '../ui/cx'
+import { AgentWriting } from './AgentWriting'
 import { AskBox } from './AskBox'
 import type { Span } from './editor/decorate'
 import { startOfText } from './editor/exactText'
@@ -28,6 +29,7 @@ interface Props {
   path: string
   editable: boolean
   hidden: boolean
+  reveal(): void
   /** Where the toolbar goes. */
   bar: HTMLElement | null
   onAsk(instruction: string, passage: Span): void
@@ -43,7 +45,7 @@ export interface Running {
 const changing = new Compartment()
 const pictures = new Compartment()
 
-export function Editor({ projectId, replica, text, path, editable, hidden, bar, onAsk }: Props) {
+export function Editor({ projectId, replica, text, path, editable, hidden, reveal, bar, onAsk }: Props) {
   const t = useStrings()
   const me = useSession().person.id
   const parent = useRef<HTMLDivElement>(null)
@@ -104,6 +106,7 @@ export function Editor({ projectId, replica, text, path, editable, hidden, bar, 
     <>
       {running && bar && !hidden && createPortal(<Toolbar {...running} markdown={isMarkdown(path)} />, bar)}
       <div ref={parent} className={cx('canvas min-h-0 min-w-0 flex-1', hidden && 'hidden')} />
+      {running && <AgentWriting {...running} reveal={reveal} />}
       {running && createPortal(<AskBox {...running} onAsk={onAsk} />, hosts.ask)}
       {running && searchPanelOpen(running.state) && createPortal(<FindBar {...running} />, hosts.find)}
     </>

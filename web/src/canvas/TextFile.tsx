@@ -1,17 +1,19 @@
 import type { Replica } from '@plait/sync'
+import { BookOpen } from 'lucide-react'
 import { useState } from 'react'
 import type * as Y from 'yjs'
+import { deferredPane } from '../app/deferredPane'
 import { useLive } from '../sync/live'
+import { IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { narrow } from '../ui/media'
 import { Segments } from '../ui/Segments'
-import { deferredPane } from './deferredPane'
 import { Editor } from './Editor'
 import type { Span } from './editor/decorate'
 import { previewOf } from './kinds'
 import { useStrings } from './strings'
 
-const Preview = deferredPane(() => import('./viewers/Preview'))
+const Preview = deferredPane(async () => (await import('./viewers/Preview')).default)
 
 type Mode = 'source' | 'both' | 'preview'
 
@@ -45,27 +47,44 @@ export function TextFile(props: Props) {
     return editable && (beganEmpty || !small) ? 'both' : 'preview'
   }
   const mode = !kind ? 'source' : chosen && chosen in options ? chosen : usual()
+  const choose = (next: Mode) => {
+    remembered.set(replica.id, next)
+    setChosen(next)
+  }
 
   return (
     <>
       <div className="flex min-h-10 touch:min-h-12 shrink-0 items-center gap-1.5 border-b px-2.5">
         <div ref={setBar} className="min-w-0 flex-1" />
-        {kind && (
-          <div className="shrink-0 text-xs">
-            <Segments
-              label={t.view}
-              options={options as Record<Mode, string>}
-              value={mode}
-              onChange={(next) => {
-                remembered.set(replica.id, next)
-                setChosen(next)
-              }}
-            />
-          </div>
+        {kind === 'markdown' && small ? (
+          // The toolbar needs the room.
+          <IconButton
+            size="sm"
+            icon={BookOpen}
+            label={t.markdownModes.preview}
+            aria-pressed={mode === 'preview'}
+            onClick={() => choose(mode === 'preview' ? 'source' : 'preview')}
+          />
+        ) : (
+          kind && (
+            <div className="shrink-0 text-xs">
+              <Segments
+                label={t.view}
+                options={options as Record<Mode, string>}
+                value={mode}
+                onChange={choose}
+              />
+            </div>
+          )
         )}
       </div>
-      <div className="flex min-h-0 flex-1 @3xl:flex-row flex-col-reverse">
-        <Editor {...props} bar={bar} hidden={mode === 'preview'} />
+      <div className="relative flex min-h-0 flex-1 @3xl:flex-row flex-col-reverse">
+        <Editor
+          {...props}
+          bar={bar}
+          hidden={mode === 'preview'}
+          reveal={() => mode === 'preview' && choose('both' in options ? 'both' : 'source')}
+        />
         {mode !== 'source' && (
           <div
             className={cx(

@@ -1,7 +1,7 @@
 import { CloudOff, FileWarning } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useRef } from 'react'
 import { useCommon } from '../i18n/common'
-import { useStatus } from '../sync/account'
+import { useLink } from '../sync/account'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
 import { Loading } from '../ui/Spinner'
@@ -14,11 +14,20 @@ interface Props {
   children?: ReactNode
 }
 
-/** Stands in for something that comes from the server: while it loads, when offline, and when it fails. */
+/**
+ * Stands in for something that comes from the server: while it loads, when offline, and when it fails.
+ * It tries again when the connection returns.
+ */
 export function Unloaded({ error, retry, children }: Props) {
   const t = useStrings()
   const common = useCommon()
-  const { link } = useStatus()
+  const link = useLink()
+  const wasCutOff = useRef(false)
+  useEffect(() => {
+    const isBack = wasCutOff.current && link === 'online'
+    wasCutOff.current = link !== 'online' && (wasCutOff.current || !!error)
+    if (isBack) retry()
+  })
   if (!error) return <Loading />
   const again = <Button onClick={retry}>{common.retry}</Button>
   return link === 'offline' ? (

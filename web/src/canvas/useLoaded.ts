@@ -8,7 +8,7 @@ export interface Loaded<T> {
   retry(): void
 }
 
-/** What `load` gives for an address. A failure is tried again when the network returns. */
+/** What `load` gives for an address. With a null address, nothing is loaded. */
 export function useLoaded<T>(
   address: string | null,
   load: (address: string, signal: AbortSignal) => Promise<T>,
@@ -22,10 +22,7 @@ export function useLoaded<T>(
     const { signal } = ended
     load(address, signal).then(
       (value) => signal.aborted || setResult({ key, value }),
-      (error: Error) => {
-        if (!signal.aborted) setResult({ key, error })
-        addEventListener('online', () => setAttempt((count) => count + 1), { signal })
-      },
+      (error: Error) => signal.aborted || setResult({ key, error }),
     )
     return () => ended.abort()
   }, [address, key, load])

@@ -1,5 +1,5 @@
 import type { Device } from '@plait/sync'
-import { createContext, useContext } from 'react'
+import { createContext, useContext, useSyncExternalStore } from 'react'
 import type { Session } from '../api.generated'
 import type { Command } from './commands'
 import { useLive } from './live'
@@ -25,3 +25,9 @@ export const useDevice = () => useAccount().device
 export const useSession = () => useAccount().session
 export const useStatus = () => useLive(useDevice().status)
 export const useOutbox = () => useLive(useDevice().outbox)
+
+/** The status changes several times for each key typed; the link alone seldom does. */
+export function useLink() {
+  const { status } = useDevice()
+  return useSyncExternalStore(status.subscribe, () => status.get().link)
+}

@@ -15,6 +15,9 @@ export interface Ghost extends Written {
 /** The end of a longer passage may be far out of view, so its ghost goes ahead of it. */
 const LONG_PASSAGE = 600
 
+const isLong = ({ from, to }: Ghost) => to - from > LONG_PASSAGE
+export const placeOf = (ghost: Ghost) => (isLong(ghost) ? ghost.from : ghost.to)
+
 class GhostText extends WidgetType {
   readonly #ghost: Ghost
   readonly #block: boolean
@@ -67,13 +70,12 @@ function draw(ghost: Ghost, { doc, selection }: EditorState): Range<Decoration>[
   const lastLine = doc.lineAt(to)
   const place = (at: number, side: number, block: boolean) =>
     Decoration.widget({ widget: new GhostText(ghost, block), side, block }).range(at)
-  const text =
-    to - from > LONG_PASSAGE
-      ? place(doc.lineAt(from).from, -1, true)
-      : // Growing within the line would push along the words of someone who is further on in it.
-        head > to && head <= lastLine.to
-        ? place(lastLine.to, 1, true)
-        : place(to, 1, false)
+  const text = isLong(ghost)
+    ? place(doc.lineAt(from).from, -1, true)
+    : // Growing within the line would push along the words of someone who is further on in it.
+      head > to && head <= lastLine.to
+      ? place(lastLine.to, 1, true)
+      : place(to, 1, false)
   return from < to ? [replaced.range(from, to), text] : [text]
 }
 

@@ -18,25 +18,36 @@ interface Fence {
   bare: boolean
 }
 
-/** By node of the document's tree. An edit replaces few nodes, so few lines are read again. */
+/** By leaf of the document's tree. An edit replaces few leaves, so few lines are read again. */
 const known = new WeakMap<Text, Fence[]>()
 
-function fencesOf(text: Text): Fence[] {
-  let fences = known.get(text)
-  if (fences) return fences
-  fences = []
+function fencesOf(leaf: Text): Fence[] {
+  const fences: Fence[] = []
   let at = 0
-  for (const part of text.children ?? text.iterLines()) {
-    if (typeof part !== 'string') {
-      for (const fence of fencesOf(part)) fences.push({ ...fence, at: at + fence.at })
-    } else {
-      const [, marker, rest] = FENCE.exec(part) ?? []
-      if (marker) fences.push({ at, marker, bare: !rest?.trim() })
-    }
-    at += part.length + 1
+  for (const line of leaf.iterLines()) {
+    const [, marker, rest] = FENCE.exec(line) ?? []
+    if (marker) fences.push({ at, marker, bare: !rest?.trim() })
+    at += line.length + 1
   }
-  known.set(text, fences)
+  known.set(leaf, fences)
   return fences
+}
+
+/** Where the fenced code that runs through `position` begins, if any does. */
+function openFence(doc: Text, position: number): number | undefined {
+  let [offset, start, open] = [0, 0, '']
+  const visit = (node: Text) => {
+    if (offset >= position) return
+    if (node.children) return node.children.forEach(visit)
+    for (const { at, marker, bare } of known.get(node) ?? fencesOf(node)) {
+      if (offset + at >= position) break
+      if (!open) start = offset + at
+      open = !open ? marker : bare && marker.startsWith(open) ? '' : open
+    }
+    offset += node.length + 1
+  }
+  visit(doc)
+  return open ? start : undefined
 }
 
 /** The nearest place, at or before `position`, from which the text parses as it does from the top. */
@@ -45,13 +56,7 @@ export function freshStart(doc: Text, position: number): number | null {
   const opens = ({ number, text }: typeof line) =>
     number === 1 || /^(#+|[-*]) /.test(text) || (/^\S/.test(text) && !doc.line(number - 1).text.trim())
   while (!opens(line) && position - line.from <= FARTHEST_START) line = doc.line(line.number - 1)
-  let open: Fence | undefined
-  for (const fence of fencesOf(doc)) {
-    if (fence.at >= line.from) break
-    if (!open) open = fence
-    else if (fence.bare && fence.marker.startsWith(open.marker)) open = undefined
-  }
-  const start = open?.at ?? line.from
+  const start = openFence(doc, line.from) ?? line.from
   return position - start > FARTHEST_START ? null : start
 }
 

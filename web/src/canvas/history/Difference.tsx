@@ -29,7 +29,7 @@ function Line({ row: { side, pieces }, prose }: { row: Row; prose: boolean }) {
             // Screen readers pass over <ins> and <del> by default.
             data-said={`${t[side]}: `}
             className={cx(
-              'relative rounded-xs before:sr-only before:content-[attr(data-said)]',
+              'relative rounded-xs [del+&]:ml-0.5 before:sr-only before:content-[attr(data-said)]',
               side === 'added' ? 'no-underline' : 'text-danger decoration-danger/60',
               side === 'removed' && !prose && 'no-underline',
               tinted && (side === 'added' ? 'bg-success/20' : 'bg-danger/12'),

@@ -91,7 +91,7 @@ function Versions({ newest, ...props }: Props & { newest: Version[] }) {
       <div
         role="radiogroup"
         aria-label={t.versions}
-        className="@2xl:max-h-none max-h-[30%] @2xl:w-64 shrink-0 space-y-0.5 overflow-y-auto @2xl:border-r border-b @2xl:border-b-0 p-1.5"
+        className="@2xl:max-h-none max-h-[30%] @2xl:w-72 shrink-0 space-y-0.5 overflow-y-auto @2xl:border-r border-b @2xl:border-b-0 p-1.5"
       >
         {versions.map((version, index) => (
           <Entry

@@ -1,12 +1,12 @@
 import { Download, FileQuestion, Music } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { BlobEntry } from '../../api.generated'
+import { deferredPane } from '../../app/deferredPane'
 import { contentUrl, saveAs } from '../../files/content'
 import { nameOf } from '../../files/paths'
 import { useFormat } from '../../i18n/format'
 import { Button } from '../../ui/Button'
 import { Empty } from '../../ui/Empty'
-import { deferredPane } from '../deferredPane'
 import { viewerOf } from '../kinds'
 import { Unloaded } from '../Unloaded'
 import { useStrings } from './strings'
@@ -48,12 +48,12 @@ function Media({ name, address, download }: Stored) {
   )
 }
 
-const Office = deferredPane(() => import('./Office'))
+const Office = deferredPane(async () => (await import('./Office')).default)
 const VIEWERS = {
   image: Media,
   audio: Media,
   video: Media,
-  pdf: deferredPane(() => import('./Pdf')),
+  pdf: deferredPane(async () => (await import('./Pdf')).default),
   workbook: Office,
   document: Office,
 }

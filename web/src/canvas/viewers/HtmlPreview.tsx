@@ -1,7 +1,7 @@
 import { RotateCw, ShieldCheck } from 'lucide-react'
 import { useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { useCommon } from '../../i18n/common'
-import { useStatus } from '../../sync/account'
+import { useLink } from '../../sync/account'
 import { IconButton } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Unloaded } from '../Unloaded'
@@ -12,7 +12,7 @@ import { useStrings } from './strings'
 function Stage({ name, text, restart }: Source & { restart(): void }) {
   const t = useStrings()
   const common = useCommon()
-  const { link } = useStatus()
+  const link = useLink()
   const frame = useRef<HTMLIFrameElement>(null)
   const [ready, setReady] = useState(false)
   const [blocked, setBlocked] = useState(false)
@@ -33,12 +33,6 @@ function Stage({ name, text, restart }: Source & { restart(): void }) {
     // A sandboxed frame has no origin that could be named.
     if (ready) frame.current?.contentWindow?.postMessage({ html: text, title }, '*')
   }, [ready, text, title])
-
-  useEffect(() => {
-    if (ready) return
-    addEventListener('online', restart)
-    return () => removeEventListener('online', restart)
-  }, [ready, restart])
 
   return (
     <>

@@ -48,14 +48,11 @@ function Workbook({ markdown }: Text) {
   )
 }
 
-/** The server's reading names pictures that it does not carry, and marks slides with comments. */
+/** The server's reading names pictures that it does not carry, and numbers slides in English. */
 const presentable = (markdown: string, slide: (number: string) => string) =>
   markdown
     .replace(/!\[[^\]]{0,2000}\]\([^)\n]{0,500}\)/g, '')
-    .replace(
-      /<!-- Slide number: (\d+) -->/g,
-      (_, number) => `\n${number === '1' ? '' : '---'}\n\n###### ${slide(number)}\n`,
-    )
+    .replace(/^## Slide (\d+)$/gm, (_, number) => `${number === '1' ? '' : '---\n\n'}###### ${slide(number)}`)
 
 /** An Office file or a book, as the text that the agent reads. */
 export default function Office({ id, version, name, projectId, download }: Stored) {

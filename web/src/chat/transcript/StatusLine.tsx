@@ -1,7 +1,7 @@
 import { Clock, MessageCircleQuestion } from 'lucide-react'
 import type { Turn } from '../../api.generated'
 import { useFormat } from '../../i18n/format'
-import { useStatus } from '../../sync/account'
+import { useLink } from '../../sync/account'
 import { Spinner } from '../../ui/Spinner'
 import { useToolTitle } from '../cards/titles'
 import { useAwaited, useScope } from '../context'
@@ -16,7 +16,7 @@ const WAITS = ['answer.regenerate', 'turn.continue', 'chat.switch']
 export function StatusLine({ turn }: { turn: Turn | null }) {
   const t = useStrings()
   const { chat } = useScope()
-  const online = useStatus().link === 'online'
+  const online = useLink() === 'online'
   const awaited = useAwaited(
     (command) => WAITS.includes(command.type) && 'chat_id' in command && command.chat_id === chat,
   )
