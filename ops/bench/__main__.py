@@ -3,7 +3,7 @@
 import argparse
 import asyncio
 
-from ops.bench import browser, server, sync
+from ops.bench import browser, cursors, server, sync
 
 GROUPS = {
     "start": server.start,
@@ -12,6 +12,7 @@ GROUPS = {
     "files": server.files,
     "browser": browser.run,
     "sockets": sync.sockets,
+    "cursors": cursors.run,
     "peers": sync.against_peers,
 }
 

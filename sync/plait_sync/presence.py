@@ -16,7 +16,14 @@ LIFETIME = 30
 # A seat that was left stays reserved, or a stock editor's late echo of it would take it.
 RESERVED = 5
 WINDOW = 0.04
+# Each change goes to everyone, so the cost grows with the square of the crowd. A crowd is shown less often.
+WINDOW_PER_CHANGE = 0.002
+MAX_WINDOW = 0.2
 MAX_CLIENTS = 16
+
+
+def _window(changes: int) -> float:
+    return min(MAX_WINDOW, max(WINDOW, changes * WINDOW_PER_CHANGE))
 
 
 class _Seat(NamedTuple):
@@ -93,13 +100,19 @@ class Presence:
             self._publish.set()
 
     async def show(self) -> None:
+        resting: dict[str, float] = {}
         while True:
             await self._wake.wait()
-            self._wake.clear()
-            changed, self._changed = self._changed, {}
-            for doc, peers in changed.items():
+            now = time.monotonic()
+            resting = {doc: until for doc, until in resting.items() if until > now}
+            for doc in self._changed.keys() - resting.keys():
+                peers = self._changed.pop(doc)
+                # The loop's own pause is the first part of the window.
+                resting[doc] = now + _window(len(peers)) - WINDOW
                 if room := self._hub.rooms.get(doc):
                     room.show(list(peers.values()))
+            if not self._changed:
+                self._wake.clear()
             await asyncio.sleep(WINDOW)
 
     async def publish(self) -> None:
@@ -114,4 +127,4 @@ class Presence:
                     bus.CHANNEL,
                     payloads,
                 )
-            await asyncio.sleep(2 * WINDOW)
+            await asyncio.sleep(2 * _window(len(peers)))

@@ -47,6 +47,16 @@ async def test_p1_a_socket_has_sixteen_clients_and_only_where_it_subscribed(owne
     assert set(await present(owner, doc)) == set(range(16))
 
 
+async def test_p2_the_last_state_of_everyone_in_a_crowd_arrives(owner, editor, doc):
+    watcher, lines = await Line.open(owner, doc), [await Line.open(editor, doc) for _ in range(4)]
+    seen = {}
+    for state in ('{"at":1}', '{"at":2}'):
+        for client in range(64):
+            await lines[client % 4].send(Announce(doc, client, state))
+        while seen != dict.fromkeys(range(64), state):
+            seen |= {peer.client: peer.state for peer in (await watcher.next(Peers)).peers}
+
+
 async def test_p2_an_entry_names_its_real_person_and_no_other_can_change_it(owner, editor, viewer, doc):
     first, second = await Line.open(owner, doc), await Line.open(editor, doc)
     await first.send(Announce(doc, 7, '{"name":"someone"}'))
