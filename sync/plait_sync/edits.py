@@ -115,7 +115,7 @@ class EditQueue:
         if self._entry is None:
             edits = self.waiting[:_MAX_MERGED]
             parts = [edit.admitted.update for edit in edits if edit.admitted.update]
-            authors = [(client, e.author.person.id) for e in edits for client in e.admitted.new_clients]
+            authors = list({edit.author.person.id for edit in edits if edit.admitted.update})
             update = parts[0] if len(parts) == 1 else updates.merge(parts)
             self._entry = Entry(self._room.doc, update, self._room.doc, None, authors)
             self._taken = len(edits)

@@ -39,7 +39,6 @@ class Admitted(Record, frozen=True):
     """`update` holds only what is new, and is empty if nothing is."""
 
     update: bytes
-    new_clients: Sequence[int] = ()
 
 
 class Missing(Record, frozen=True):
@@ -88,12 +87,11 @@ class Outline:
             return Admitted(b"")
         if not writable:
             raise Refusal("forbidden", "You may read this document but not edit it.")
-        new_clients = [client for client in news.structs if client not in self._ordering.clocks]
         try:
             self._take(news, trusted=False)
         except _UnknownIdError:
             return Missing()
-        return Admitted(encode_update(news), new_clients)
+        return Admitted(encode_update(news))
 
     def _news(self, update: Update) -> Update:
         """The part of an update that is not yet known."""

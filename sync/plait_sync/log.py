@@ -34,7 +34,7 @@ class Entry(Struct, gc=False):
     update: bytes
     guard: str
     fence: int | None = None
-    authors: Sequence[tuple[int, str]] = ()
+    authors: Sequence[str] = ()
 
 
 class Loaded(NamedTuple):
@@ -116,18 +116,18 @@ WITH held AS MATERIALIZED (
     INSERT INTO document_log SELECT id, position, update FROM moved
 ), credited AS (
     INSERT INTO document_authors
-    SELECT a.* FROM unnest($6::text[], $7::bigint[], $8::text[]) a(doc, client, person)
+    SELECT a.* FROM unnest($6::text[], $7::text[]) a(doc, person)
     WHERE a.doc IN (SELECT id FROM moved)
     ON CONFLICT DO NOTHING
 )
-SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($9, p)) FROM unnest($10::text[]) p) FROM moved
+SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($8, p)) FROM unnest($9::text[]) p) FROM moved
 """
 
 
 async def append(sql: Pool | Sql, node: str, entries: list[Entry]) -> dict[int, Head]:
     """Appends in one round trip, and returns the new heads by the index of each entry that went in."""
     docs = [entry.doc for entry in entries]
-    authors = [(entry.doc, *author) for entry in entries for author in entry.authors]
+    authors = [(entry.doc, author) for entry in entries for author in entry.authors]
     tag = _random()
     rows = await sql.fetch(
         _APPEND,
@@ -136,7 +136,7 @@ async def append(sql: Pool | Sql, node: str, entries: list[Entry]) -> dict[int, 
         [entry.guard for entry in entries],
         [entry.fence for entry in entries],
         tag,
-        *([author[column] for author in authors] for column in range(3)),
+        *([author[column] for author in authors] for column in range(2)),
         bus.CHANNEL,
         bus.news_of(node, docs),
     )

@@ -41,9 +41,9 @@ def test_yjs_pycrdt_and_y_py_agree_on_any_script_and_are_never_refused(seed, yjs
     assert load_every_way(rng, yjs, server) == text
 
 
-def test_only_first_writes_name_new_clients(outline):
+def test_an_update_may_hold_several_clients(outline):
     both = update((2, 0, item("x", (1, 5))), (1, 5, item("d", (1, 4))))
-    assert admit(outline, both) == Admitted(both, [2])
+    assert admit(outline, both) == Admitted(both)
     assert decode_vector(outline.vector()) == {1: 6, 2: 1}
 
 
@@ -109,7 +109,7 @@ def test_gap_means_resync_and_leaves_no_trace(outline, name):
     assert admit(outline, GAPS[name]) == Missing()
     assert decode_vector(outline.vector()) == {1: 5}
     later = update((2, 0, item("xy")), deleted=[(2, (1, 1)), (1, (0, 1))])
-    assert admit(outline, later) == Admitted(later, [2])
+    assert admit(outline, later) == Admitted(later)
 
 
 INVALID = {

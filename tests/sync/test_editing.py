@@ -113,10 +113,3 @@ async def test_an_edit_may_build_on_text_that_the_server_wrote(owner, file, doc,
     author.apply(line.updates(doc)[-1])
     assert await line.edit(doc, author.splice(18, 18, "!")) == Saved(doc, 2)
     assert await owner.file_text(file) == "typed and uploaded!"
-
-
-async def test_a_client_id_belongs_to_whoever_first_wrote_under_it(workspace, owner, editor, doc, author):
-    for account in (editor, owner):
-        await (await Line.open(account, doc)).edit(doc, author.splice(0, 0, "x"))
-    rows = await workspace.sql("SELECT client, person FROM document_authors WHERE doc = $1", doc)
-    assert [tuple(row) for row in rows] == [(author.doc.client_id, editor.id)]

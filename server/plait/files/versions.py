@@ -19,7 +19,7 @@ from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.text import SharedText
 from plait_sync.transaction import Transaction
-from plait_sync.updates import EMPTY_UPDATE, decode_vector
+from plait_sync.updates import EMPTY_UPDATE
 
 Cause = Literal["typing", "upload", "agent", "restore", "revert"]
 _NO_TEXT = hashlib.sha256().digest()
@@ -120,21 +120,15 @@ async def note_typing(tx: Transaction, file: UUID) -> None:
     """Makes a version of what devices have written since the last one, if they have."""
     doc_id = tree.doc_of(file)
     doc = await tx.open(doc_id)
-    last = await tx.sql.fetchrow(
-        "SELECT digest, vector FROM file_versions WHERE file = $1 AND blob IS NULL ORDER BY number DESC LIMIT 1",
-        file,
+    digest = await tx.sql.fetchval(
+        "SELECT digest FROM file_versions WHERE file = $1 AND blob IS NULL ORDER BY number DESC LIMIT 1", file
     )
-    digest, vector = last or (_NO_TEXT, b"\0")
-    if hashlib.sha256(str(SharedText(doc)).encode()).digest() != digest:
-        known = decode_vector(vector)
-        writers = [
-            client for client, clock in decode_vector(doc.get_state()).items() if clock > known.get(client, 0)
-        ]
-        names = await tx.sql.fetch(
-            """SELECT DISTINCT name FROM document_authors JOIN people ON id = person::uuid
-            WHERE doc = $1 AND client = ANY($2) ORDER BY name""",
-            *(doc_id, writers),
-        )
+    names = await tx.sql.fetch(
+        """WITH typists AS (DELETE FROM document_authors WHERE doc = $1 RETURNING person)
+        SELECT name FROM typists JOIN people ON id = person::uuid ORDER BY name""",
+        doc_id,
+    )
+    if hashlib.sha256(str(SharedText(doc)).encode()).digest() != (digest or _NO_TEXT):
         await _add_text(tx, file, await newest(tx.sql, file) + 1, "typing", [name for (name,) in names])
 
 
@@ -153,18 +147,9 @@ async def _add_text(tx: Transaction, file: UUID, number: int, cause: Cause, auth
     doc = await tx.open(tree.doc_of(file))
     data = str(SharedText(doc)).encode()
     await tx.sql.execute(
-        """INSERT INTO file_versions (file, number, cause, authors, size, digest, state, vector)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
-        *(
-            file,
-            number,
-            cause,
-            authors,
-            len(data),
-            hashlib.sha256(data).digest(),
-            doc.get_update(),
-            doc.get_state(),
-        ),
+        """INSERT INTO file_versions (file, number, cause, authors, size, digest, state)
+        VALUES ($1, $2, $3, $4, $5, $6, $7)""",
+        *(file, number, cause, authors, len(data), hashlib.sha256(data).digest(), doc.get_update()),
     )
     await _show(tx, file, None)
 

@@ -31,7 +31,6 @@ CREATE TABLE file_versions (
     size bigint NOT NULL,
     digest bytea,
     state bytea,
-    vector bytea,
     blob uuid REFERENCES blobs,
     reason text,
     diverged boolean NOT NULL DEFAULT false,

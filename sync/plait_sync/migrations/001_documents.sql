@@ -21,12 +21,11 @@ CREATE TABLE document_snapshots (
     state bytea NOT NULL
 );
 
--- Who first wrote under each Yjs client id.
+-- Whose sockets have changed a document since these rows were last taken. A Yjs client id proves nothing: anyone can use any.
 CREATE TABLE document_authors (
     doc text COLLATE "C" NOT NULL REFERENCES documents ON DELETE CASCADE,
-    client bigint NOT NULL,
     person text NOT NULL,
-    PRIMARY KEY (doc, client)
+    PRIMARY KEY (doc, person)
 );
 
 -- Whose rights changed last. Versions commit in order, so a node can ask for those above the last it saw.
