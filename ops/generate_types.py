@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import inspect
 
-from plait.accounts import tokens
+from plait.accounts import administration, invitation_routes, invitations, oidc_routes, tokens
+from plait.accounts import routes as accounts
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import shape as chats
@@ -86,7 +87,8 @@ def generated() -> dict[Path, str]:
         Role=projects.Role,
     )
     api.add(versions.Version, files.TurnDifference, uploads.Upload)
-    api.add(projects.Member)
+    api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
+    api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
     api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)

@@ -13,7 +13,7 @@ from litestar.exceptions import HTTPException
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.spec import Components, SecurityScheme
 
-from plait.accounts import origins
+from plait.accounts import administration, browsers, invitation_routes, oidc_routes, origins
 from plait.accounts import routes as accounts
 from plait.accounts.tokens import Session
 from plait.blobs import uploads
@@ -126,6 +126,9 @@ def create_app(node: Node) -> Litestar:
             run_command,
             openapi,
             *accounts.ROUTES,
+            *administration.ROUTES,
+            *invitation_routes.ROUTES,
+            *oidc_routes.ROUTES,
             boards.board_link,
             *chats.ROUTES,
             *exports.ROUTES,
@@ -138,7 +141,7 @@ def create_app(node: Node) -> Litestar:
     )
     return Litestar(
         [api, health, boards.show_board, web_app],
-        dependencies={"node": Provide(this_node), "session": Provide(accounts.signed_in)},
+        dependencies={"node": Provide(this_node), "session": Provide(browsers.signed_in)},
         before_request=check_host,
         exception_handlers={Exception: _respond},
         request_max_body_size=MAX_BODY_BYTES,

@@ -96,7 +96,7 @@ def add(name: str, data: Path) -> None:
 @data_option
 def password(name: str, data: Path) -> None:
     """Set an account's password, and sign its browsers out."""
-    from plait.accounts import people, tokens
+    from plait.accounts import attempts, people, tokens
     from plait.node import open_node
 
     typed = click.prompt("New password", hide_input=True, confirmation_prompt=True)
@@ -106,6 +106,7 @@ def password(name: str, data: Path) -> None:
         async with open_node(settings, data, "either") as node, node.engine.transaction() as tx:
             person = await people.find(tx.sql, name)
             await people.set_password(tx.sql, person.id, password_hash)
+            await attempts.forgive(node, tx.sql, name)
             await tokens.end_sessions(tx, person.id)
         click.echo(f"{person.name} can now sign in with that password.")
 

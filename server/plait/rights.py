@@ -21,10 +21,21 @@ _PROJECTS_OF: dict[Kind, str] = {
     "text": "(SELECT id, project FROM files WHERE kind = 'text')",
 }
 _UUID = "([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+_OWN = {
+    "site": Grant(device_written=False, writable=False),
+    "person:{person}": Grant(device_written=False, writable=False),
+    "draft:{person}:{uuid}": Grant(device_written=True, writable=True),
+}
 _SHARED: dict[Kind, re.Pattern[str]] = {
     "project": re.compile(f"project:{_UUID}"),
     "chat": re.compile(rf"chat:{_UUID}|page:{_UUID}:\d+"),
     "text": re.compile(f"file:{_UUID}"),
+}
+
+
+DOCUMENT_KINDS = {
+    form.partition(":")[0]
+    for form in [*_OWN, *"|".join(each.pattern for each in _SHARED.values()).split("|")]
 }
 
 
@@ -37,7 +48,8 @@ async def _roles(
 ) -> dict[UUID, tuple[UUID, Role]]:
     rows = await sql.fetch(
         f"""SELECT thing.id, project, role FROM {_PROJECTS_OF[kind]} thing JOIN members USING (project)
-        WHERE person = $1 AND thing.id = ANY($2) {"FOR SHARE OF members" if hold else ""}""",
+        WHERE person = $1 AND thing.id = ANY($2) AND (SELECT NOT disabled FROM people WHERE id = $1)
+        {"FOR SHARE OF members" if hold else ""}""",
         person.id,
         ids,
     )
@@ -54,13 +66,49 @@ async def require(sql: Pool | Sql, person: Person, kind: Kind, id: UUID, need: R
     return found
 
 
+async def require_of_all(sql: Sql, people: list[Person], kind: Kind, id: UUID) -> None:
+    """The agent writes only where everyone that it is answering can."""
+    for person in people:
+        try:
+            await require(sql, person, kind, id, "editor")
+        except Refusal:
+            raise Refusal("forbidden", f"{person.name} can no longer write here.") from None
+
+
+async def require_to_grant(sql: Pool | Sql, person: Person, project: UUID, *roles: Role | None) -> None:
+    """To give these roles to someone, or take them away."""
+    _, mine = await require(sql, person, "project", project, "admin")
+    if await sql.fetchval("SELECT private FROM projects WHERE id = $1", project):
+        raise Refusal("forbidden", "A private project cannot be shared. Create another project to share.")
+    if "owner" in roles and mine != "owner":
+        raise Refusal("forbidden", "Only an owner can add or change owners.")
+
+
+async def is_administrator(sql: Pool | Sql, person: Person) -> bool:
+    return bool(await sql.fetchval("SELECT admin AND NOT disabled FROM people WHERE id = $1", person.id))
+
+
+async def require_administrator(sql: Pool | Sql, person: Person) -> None:
+    if not await is_administrator(sql, person):
+        raise Refusal("forbidden", "Only an administrator of the site can do this.")
+
+
+async def require_to_invite(sql: Pool | Sql, person: Person, project: UUID | None, role: Role | None) -> bool:
+    """Whether the invitation may also make an account. Anyone can own a project, so that alone is not enough."""
+    if project is None:
+        await require_administrator(sql, person)
+    else:
+        await require_to_grant(sql, person, project, role)
+    return await is_administrator(sql, person) or await sql.fetchval(
+        "SELECT anyone_invites FROM sign_in_settings"
+    )
+
+
 async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]:
     granted = {}
-    for doc in docs:
-        if doc in ("site", f"person:{person.id}"):
-            granted[doc] = Grant(device_written=False, writable=False)
-        elif re.fullmatch(f"draft:{person.id}:{_UUID}", doc):
-            granted[doc] = Grant(device_written=True, writable=True)
+    for template, grant in _OWN.items():
+        own = re.compile(template.format(person=person.id, uuid=_UUID))
+        granted |= dict.fromkeys(filter(own.fullmatch, docs), grant)
     for kind, pattern in _SHARED.items():
         ids = {doc: UUID(match[match.lastindex or 0]) for doc in docs if (match := pattern.fullmatch(doc))}
         roles = await _roles(sql, person, kind, list(ids.values()), hold=False) if ids else {}

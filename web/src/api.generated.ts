@@ -34,6 +34,7 @@ export interface Turn {
   rewrites: Array<Ref>
   changes: Array<Change>
   replaced: Array<string>
+  people: Array<Person>
   card: string
 }
 
@@ -318,6 +319,67 @@ export interface Upload {
 export interface Member {
   name: string
   role: "admin" | "editor" | "owner" | "viewer"
+}
+
+export interface Invitation {
+  id: string
+  maker: Person
+  project: string | null
+  role: "admin" | "editor" | "owner" | "viewer" | null
+  note: string
+  makes_account: boolean
+  expires: number
+}
+
+export interface NewInvitation {
+  invitation: Invitation
+  token: string
+}
+
+export interface Offer {
+  maker: string
+  project: string | null
+  project_name: string | null
+  role: "admin" | "editor" | "owner" | "viewer" | null
+  makes_account: boolean
+}
+
+export interface SingleSignOn {
+  label: string | null
+}
+
+export interface SignedInDevice {
+  id: string
+  user_agent: string
+  created: number
+  used: number
+  current: boolean
+}
+
+export interface WaysIn {
+  password: boolean
+  provider: string | null
+  linked: boolean
+}
+
+export interface Standing {
+  id: string
+  name: string
+  admin: boolean
+  disabled: boolean
+  seen: number | null
+}
+
+export interface ShownIssuer {
+  label: string
+  issuer: string
+  client_id: string
+}
+
+export interface SignInSettings {
+  anyone_invites: boolean
+  provider: ShownIssuer | null
+  redirect_uri: string
 }
 
 export interface InboxEntry {

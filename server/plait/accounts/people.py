@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
+from plait.chats.chat import AGENT
 from plait.projects.members import create_project
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
@@ -42,24 +43,41 @@ async def find(sql: Pool | Sql, name: str) -> Person:
     return Person(str(row[0]), row[1])
 
 
+async def lock(sql: Sql) -> None:
+    """One change to the list of people at a time. Take it before any other lock."""
+    await sql.execute("LOCK people IN SHARE ROW EXCLUSIVE MODE")
+
+
+async def is_free(sql: Sql, name: str) -> bool:
+    """Nobody may pass for the agent."""
+    return fold(name) != fold(AGENT.name) and not await sql.fetchval(
+        "SELECT 1 FROM people WHERE folded_name = $1", fold(name)
+    )
+
+
 async def add(tx: Transaction, name: str, password_hash: str | None, *, first_only: bool = False) -> Person:
     """The first account is the administrator."""
     name = name.strip()
     if not 0 < len(name) <= 60 or not name.isprintable():
         raise Refusal("invalid", "A name needs 1 to 60 printable characters.")
-    await tx.sql.execute("LOCK people IN SHARE ROW EXCLUSIVE MODE")
+    await lock(tx.sql)
     first = not await anyone(tx.sql)
     if first_only and not first:
         raise Refusal("conflict", "This link has been used. Sign in instead.")
-    person, project = Person(str(uuid4()), name), uuid4()
-    if not await tx.sql.fetchval(
-        "INSERT INTO people VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1",
-        *(person.id, name, fold(name), password_hash, first, project),
-    ):
+    if not await is_free(tx.sql, name):
         raise Refusal("conflict", f"Someone is already named {name!r}. Choose another name.")
+    person, project = Person(str(uuid4()), name), uuid4()
+    await tx.sql.execute(
+        "INSERT INTO people VALUES ($1, $2, $3, $4, $5, $6)",
+        *(person.id, name, fold(name), password_hash, first, project),
+    )
     await tx.open(f"person:{person.id}", create=True)
     await create_project(tx, project, "Personal", person, private=True)
     return person
+
+
+async def has_password(sql: Pool, person: Person) -> bool:
+    return bool(await sql.fetchval("SELECT password IS NOT NULL FROM people WHERE id = $1", person.id))
 
 
 async def set_password(sql: Sql, person: str, password_hash: str) -> None:

@@ -29,7 +29,16 @@ class NewToken(Token):
     token: str
 
 
-def _digest(token: str) -> bytes:
+class SignedInDevice(Struct):
+    id: UUID
+    user_agent: str
+    created: float
+    used: float
+    """When it last connected or made a request, to within a minute."""
+    current: bool
+
+
+def digest(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
@@ -38,7 +47,7 @@ async def issue(sql: Pool | Sql, person: str, kind: Literal["session", "api"], n
     created = await sql.fetchval(
         "INSERT INTO tokens VALUES ($1, $2, $3, $4, $5) RETURNING created",
         id,
-        _digest(token),
+        digest(token),
         person,
         kind,
         name,
@@ -48,10 +57,25 @@ async def issue(sql: Pool | Sql, person: str, kind: Literal["session", "api"], n
 
 async def identify(sql: Pool | Sql, token: str) -> Session | None:
     row = await sql.fetchrow(
-        "SELECT p.id, p.name, admin, project FROM tokens JOIN people p ON p.id = person WHERE digest = $1",
-        _digest(token),
+        """SELECT p.id, p.name, admin, project, t.id, used < now() - interval '1 minute'
+        FROM tokens t JOIN people p ON p.id = person WHERE digest = $1 AND NOT disabled""",
+        digest(token),
     )
-    return None if row is None else Session(Person(str(row[0]), row[1]), row[2], row[3])
+    if row is None:
+        return None
+    person, name, admin, project, id, is_stale = row
+    if is_stale:
+        await sql.execute("UPDATE tokens SET used = now() WHERE id = $1", id)
+    return Session(Person(str(person), name), admin, project)
+
+
+async def devices(sql: Pool, person: str, current: str) -> list[SignedInDevice]:
+    rows = await sql.fetch(
+        """SELECT id, name, extract(epoch FROM created)::float, extract(epoch FROM used)::float, digest = $2 AS mine
+        FROM tokens WHERE person = $1 AND kind = 'session' ORDER BY mine DESC, used DESC""",
+        *(person, digest(current)),
+    )
+    return [SignedInDevice(*row) for row in rows]
 
 
 async def api_tokens(sql: Pool, person: str) -> list[Token]:
@@ -63,13 +87,25 @@ async def api_tokens(sql: Pool, person: str) -> list[Token]:
 
 async def revoke(tx: Transaction, person: str, *, id: UUID | None = None, token: str = "") -> None:
     await tx.sql.execute(
-        "DELETE FROM tokens WHERE person = $1 AND (id = $2 OR digest = $3)", person, id, _digest(token)
+        "DELETE FROM tokens WHERE person = $1 AND (id = $2 OR digest = $3)", person, id, digest(token)
     )
     tx.rights_changed.add(person)
 
 
+async def revoke_all(tx: Transaction, person: str) -> None:
+    await tx.sql.execute("DELETE FROM tokens WHERE person = $1", person)
+    tx.rights_changed.add(person)
+
+
+async def end_session(tx: Transaction, token: str) -> None:
+    if person := await tx.sql.fetchval(
+        "DELETE FROM tokens WHERE digest = $1 AND kind = 'session' RETURNING person", digest(token)
+    ):
+        tx.rights_changed.add(str(person))
+
+
 async def end_sessions(tx: Transaction, person: str, *, but: str = "") -> None:
     await tx.sql.execute(
-        "DELETE FROM tokens WHERE person = $1 AND kind = 'session' AND digest <> $2", person, _digest(but)
+        "DELETE FROM tokens WHERE person = $1 AND kind = 'session' AND digest <> $2", person, digest(but)
     )
     tx.rights_changed.add(person)

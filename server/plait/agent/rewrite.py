@@ -40,7 +40,7 @@ async def history(work: Work, selection: SelectionPart, instruction: str, *, cap
 async def apply(work: Work, selection: SelectionPart) -> Cause | None:
     """Puts the answer in the passage's place, in the transaction that ends the answer."""
     chat, turn, answer = work
-    await rights.require(chat.tx.sql, turn.person, "file", selection.file, "editor")
+    await rights.require_of_all(chat.tx.sql, turn.people, "file", selection.file)
     path = (await tree.get(chat.tx.sql, selection.file)).path
     try:
         await places.check_writable(chat, path)

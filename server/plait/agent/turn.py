@@ -92,9 +92,9 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     assert turn.answer is not None
     work = Work(chat, turn, await chat.post(turn.answer))
     try:
-        await rights.require(chat.tx.sql, turn.person, "chat", chat.id, "editor")
-    except Refusal:
-        await turns.finish(*work, "failed", Cause("rights", f"{turn.person.name} can no longer write here."))
+        await rights.require_of_all(chat.tx.sql, turn.people, "chat", chat.id)
+    except Refusal as refusal:
+        await turns.finish(*work, "failed", Cause("rights", refusal.message))
         return None
     for index, call in work.answer.last_calls():
         if call.status in turns.OPEN:

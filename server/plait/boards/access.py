@@ -20,7 +20,8 @@ PASS_SECONDS = 3600
 
 _BOARD = """SELECT id, name, extract(epoch FROM published)::float FROM boards
     WHERE NOT revoked AND coalesce(expires > now(), true) AND """
-_OF_MEMBER = f"{_BOARD} id = $1 AND project IN (SELECT project FROM members WHERE person = $2)"
+_OF_MEMBER = f"""{_BOARD} id = $1 AND project IN (SELECT project FROM members WHERE person = $2)
+    AND (SELECT NOT disabled FROM people WHERE id = $2)"""
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 

@@ -4,6 +4,7 @@ import secrets
 import time
 from uuid import UUID
 
+from plait import rights
 from plait.boards import copies
 from plait.boards.copies import Copy
 from plait.projects import indexes
@@ -31,6 +32,7 @@ async def publish(
         id,
         project,
     ):
+        await rights.require(tx.sql, publisher, "board", id, "viewer")
         raise Refusal("conflict", "This board was revoked, or its id is taken. Publish to a new board.")
     count = sum(copy.path is not None for copy in taken)
     entry = BoardEntry(

@@ -37,6 +37,7 @@ async def create_chat(command: CreateChat, tx: Transaction, person: Person) -> N
         await Chat(tx, id, await tx.open(f"chat:{id}", create=True), Head(project, person)).save()
         (await indexes.chats(tx, project))[id] = ChatEntry(person.id, time.time())
         return
+    await rights.require(tx.sql, person, "chat", id, "viewer")
     # Two offline devices that send the same first draft both create its chat.
     head = (await Chat.load(tx, id)).head
     if (head.project, head.creator.id) != (project, person.id):

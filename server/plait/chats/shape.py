@@ -66,7 +66,7 @@ class Turn(Struct):
     id: UUID
     """The id of the message or command that started it."""
     person: Person
-    """Whose rights the agent acts with."""
+    """The first of `people`, who pays."""
     phase: Phase
     since: float
     detail: str = ""
@@ -85,6 +85,8 @@ class Turn(Struct):
     changes: list[Change] = []
     replaced: list[str] = []
     """Models that failed or refused, and are not asked again in this turn."""
+    people: list[Person] = []
+    """Whom the agent is answering. It acts with the rights that they all have."""
     card: str = ""
     """The key of the part that it last waited on."""
 

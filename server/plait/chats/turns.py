@@ -80,7 +80,7 @@ async def wait_for_person(chat: Chat, turn: Turn, answer: Post, until: float | N
 def begin(chat: Chat, id: UUID, person: Person) -> Turn:
     if all(step.status == "done" for step in chat.head.plan):
         chat.head.plan = []
-    chat.head.turn = Turn(id, person, "queued", time.time())
+    chat.head.turn = Turn(id, person, "queued", time.time(), people=[person])
     return chat.head.turn
 
 
@@ -95,7 +95,10 @@ async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None) -> Post:
 async def answer_next(chat: Chat, turn: Turn) -> bool:
     """Reads every unread message. Each selection gets an answer of its own, and the rest share one."""
     for post in await chat.unread():
-        post.message.status, post.message.turn, turn.person = "done", turn.id, post.message.author
+        post.message.status, post.message.turn = "done", turn.id
+        if post.message.author not in turn.people:
+            turn.people.append(post.message.author)
+        turn.person = turn.people[0]
         post.message.folders = await chat_folders.describe(chat) if chat.head.folders else ""
         post.save()
         if post.part(0, SelectionPart):
@@ -114,7 +117,8 @@ async def make_way(chat: Chat, id: UUID, person: Person) -> bool:
     """Prepares for a new message. False means that it waits for a tool or a rewrite to finish."""
     turn = chat.head.turn
     if turn is None:
-        begin(chat, id, person)
+        # Its sender counts once the message is read, since it may yet be withdrawn.
+        begin(chat, id, person).people = []
     elif turn.answer:
         answer = await chat.post(turn.answer)
         if answer.message.rewrites or is_running_a_tool(answer):
@@ -187,6 +191,8 @@ async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Ca
     if status == "done" and not chat.head.titled:
         chat.head.titled = True
         await jobs.enqueue(chat.tx.sql, "title", chat.id)
+    if not (turn.asked or turn.rewrites) and await chat.unread():
+        turn.people = []
     if not await answer_next(chat, turn):
         await notices.outcome(chat, turn, answer)
         await end(chat, turn)

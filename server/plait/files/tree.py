@@ -101,6 +101,8 @@ async def _insert(tx: Transaction, project: UUID, id: UUID, path: str, kind: Fil
         "INSERT INTO files VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1",
         *(id, project, path, path.casefold(), kind),
     ):
+        if (await get(tx.sql, id)).project != project:
+            raise not_found()
         raise Refusal("conflict", "This file id is taken. Choose a new one.")
     (await indexes.files(tx, project))[id] = FileEntry(path, time.time(), kind)
 

@@ -3,12 +3,11 @@
 from uuid import UUID
 
 from plait import rights
-from plait.accounts import people
+from plait.accounts import invitations, people
 from plait.commands import Command, Name, handles
 from plait.projects import indexes, members
 from plait.projects.shape import Role
 from plait_sync.frames import Person
-from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
 
 
@@ -50,6 +49,8 @@ async def ask_again(command: AskAgain, tx: Transaction, person: Person) -> None:
 
 
 class SetMember(Command, tag="member.set"):
+    """Adds someone or changes their role. With no role it removes them, which any member may do to themselves."""
+
     project_id: UUID
     user: Name
     role: Role | None
@@ -57,18 +58,7 @@ class SetMember(Command, tag="member.set"):
 
 @handles
 async def set_member(command: SetMember, tx: Transaction, person: Person) -> None:
-    project = command.project_id
-    # One change of members at a time, or two owners could each remove the other.
-    await tx.sql.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", str(project))
-    _, mine = await rights.require(tx.sql, person, "project", project, "admin")
-    if await tx.sql.fetchval("SELECT private FROM projects WHERE id = $1", project):
-        raise Refusal("forbidden", "A private project cannot be shared. Create another project to share.")
+    await rights.require(tx.sql, person, "project", command.project_id, "viewer")
     member = await people.find(tx.sql, command.user)
-    rows = await tx.sql.fetch("SELECT person FROM members WHERE project = $1 AND role = 'owner'", project)
-    owners = {str(id) for (id,) in rows}
-    if mine != "owner" and (member.id in owners or command.role == "owner"):
-        raise Refusal("forbidden", "Only an owner can add or change owners.")
-    if owners == {member.id} and command.role != "owner":
-        raise Refusal("conflict", "A project needs an owner. Make someone else an owner first.")
-    await members.set_role(tx, project, member, command.role, private=False)
-    tx.rights_changed.add(member.id)
+    await members.change_role(tx, person, command.project_id, member, command.role)
+    await invitations.drop_unbacked(tx.sql, member.id)

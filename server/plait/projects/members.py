@@ -2,9 +2,11 @@
 
 from uuid import UUID
 
+from plait import rights
 from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import Member, Membership, Project, Role
+from plait_sync.database import Sql
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -14,13 +16,47 @@ async def create_project(tx: Transaction, id: UUID, name: str, owner: Person, *,
     if not await tx.sql.fetchval(
         "INSERT INTO projects (id, private) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING 1", id, private
     ):
+        await rights.require(tx.sql, owner, "project", id, "viewer")
         raise Refusal("conflict", "This project id is taken. Choose a new one.")
     await tx.open(f"project:{id}", create=True)
     (await indexes.about(tx, id))["project"] = Project(name)
-    await set_role(tx, id, owner, "owner", private=private)
+    await _set_role(tx, id, owner, "owner", private=private)
 
 
-async def set_role(
+async def lock(sql: Sql, project: UUID) -> None:
+    """One change of members at a time, or two owners could each remove the other."""
+    await sql.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", str(project))
+
+
+async def role_of(sql: Sql, project: UUID, person: Person) -> Role | None:
+    role: Role | None = await sql.fetchval(
+        "SELECT role FROM members WHERE person = $1 AND project = $2", person.id, project
+    )
+    return role
+
+
+async def change_role(tx: Transaction, by: Person, project: UUID, member: Person, role: Role | None) -> None:
+    """Any member may leave. Everything else needs the right to give both the old role and the new."""
+    await lock(tx.sql, project)
+    old = await role_of(tx.sql, project, member)
+    if not (member.id == by.id and old and role is None):
+        await rights.require_to_grant(tx.sql, by, project, old, role)
+    if (
+        old == "owner"
+        and role != "owner"
+        and not await tx.sql.fetchval(
+            """SELECT 1 FROM members m JOIN people p ON p.id = person
+        WHERE m.project = $1 AND role = 'owner' AND person <> $2 AND NOT disabled""",
+            *(project, member.id),
+        )
+    ):
+        raise Refusal("conflict", "A project needs an owner. Make someone else an owner first.")
+    if role != old:
+        await _set_role(tx, project, member, role, private=False)
+        tx.rights_changed.add(member.id)
+
+
+async def _set_role(
     tx: Transaction, project: UUID, person: Person, role: Role | None, *, private: bool
 ) -> None:
     if role is None:

@@ -6,6 +6,7 @@ from uuid import UUID
 from litestar import delete, get, post, put
 from msgspec import Meta, Struct
 
+from plait import rights
 from plait.accounts.routes import Line
 from plait.accounts.tokens import Session
 from plait.models.conversation import Dialect, Endpoint, ListedModel, ModelError
@@ -57,8 +58,7 @@ class ProviderSettings(Connection):
 
 
 async def _catalog(node: Node, session: Session) -> Catalog:
-    if not session.admin:
-        raise Refusal("forbidden", "Only an administrator can see or change model settings.")
+    await rights.require_administrator(node.engine.pool, session.person)
     return await catalog.load(node.engine.pool, node.config)
 
 

@@ -176,7 +176,7 @@ def _call(work: Work, index: int) -> ToolPart:
 
 async def _check_approval(work: Work, call: ToolPart, tool: Tool, arguments: Arguments) -> None:
     sql, chat = work.chat.tx.sql, work.chat.id
-    await rights.require(sql, work.turn.person, "chat", chat, "editor")
+    await rights.require_of_all(sql, work.turn.people, "chat", chat)
     if call.approval is None or call.by is None:
         return
     try:
