@@ -212,6 +212,11 @@ export class Device<C extends { type: string }> {
     this.#wantsChanged()
   }
 
+  /** Deletes the stored copies of documents that are gone for this person. One with unsent edits waits for its refusal. */
+  forget(isGone: (doc: string) => boolean): Promise<void> {
+    return this.#store.evict({ docs: 0, bytes: 0 }, { has: (doc) => !isGone(doc) })
+  }
+
   /** What the device holds of a document, detached from all changes. */
   async cached(doc: string): Promise<Y.Doc | null> {
     const open = this.#replicas.get(doc)?.state.get()

@@ -1,5 +1,5 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb'
-import type { Batch, Budget, CopyWrite, Head, Store, StoredCopy } from './store.ts'
+import type { Batch, Budget, CopyWrite, Head, Spared, Store, StoredCopy } from './store.ts'
 import type { Work } from './work.ts'
 
 const SCHEMA_VERSION = 1
@@ -52,7 +52,7 @@ export class IndexedDbStore implements Store {
     await this.#transact('readwrite', write, durability)
   }
 
-  evict(budget: Budget, spare: ReadonlySet<string>) {
+  evict(budget: Budget, spare: Spared) {
     return this.#transact('readwrite', async (tx) => {
       const heads = await tx.objectStore('heads').getAll()
       let docs = heads.length

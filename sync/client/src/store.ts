@@ -34,6 +34,8 @@ export interface Batch {
   drop?: string[]
 }
 
+export type Spared = Pick<ReadonlySet<string>, 'has'>
+
 export interface Budget {
   docs: number
   bytes: number
@@ -46,7 +48,7 @@ export interface Store {
   load(docs: string[]): Promise<(StoredCopy | null)[]>
   write(batch: Batch): Promise<void>
   /** Drops the least recently used copies, except those in `spare` and those with edits in the outbox. */
-  evict(budget: Budget, spare: ReadonlySet<string>): Promise<void>
+  evict(budget: Budget, spare: Spared): Promise<void>
   /** `listener` hears when the store was closed from outside, and may have lost its content. */
   watch(listener: () => void): void
   /** Lets go of the store. The next call opens it again. */
@@ -95,7 +97,7 @@ export class ImpatientStore implements Store {
     })
   }
 
-  evict(budget: Budget, spare: ReadonlySet<string>) {
+  evict(budget: Budget, spare: Spared) {
     return this.#timed(() => this.#store.evict(budget, spare))
   }
 

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react'
 import type { Session } from '../sync/account'
 import type { ApiError } from '../sync/api'
 import { Button } from '../ui/Button'
@@ -15,14 +16,16 @@ interface Props {
   refusals: Partial<Record<ApiError['problem']['code'], string>>
   submit(credentials: object): Promise<Session>
   onSignedIn(session: Session): void
+  /** Other ways in. */
+  children?: ReactNode
 }
 
-export function Credentials({ action, fresh, refusals, submit, onSignedIn }: Props) {
+export function Credentials({ action, fresh, refusals, submit, onSignedIn, children }: Props) {
   const t = useStrings()
   const { busy, error, run } = useRequest()
   return (
     <form
-      className="grid gap-4 rounded-2xl border bg-page p-6 shadow-card"
+      className="grid grid-cols-1 gap-4 rounded-2xl border bg-page p-6 shadow-card"
       onSubmit={(event) => {
         event.preventDefault()
         const credentials = Object.fromEntries(new FormData(event.currentTarget))
@@ -44,6 +47,7 @@ export function Credentials({ action, fresh, refusals, submit, onSignedIn }: Pro
       <Button type="submit" variant="primary" size="lg" busy={busy} className="mt-1">
         {action}
       </Button>
+      {children}
     </form>
   )
 }

@@ -9,8 +9,8 @@ export function Page({ title, text, children }: { title: string; text?: string; 
   const other = useLive(language) === 'en' ? 'ru' : 'en'
   return (
     <main className="flex h-full flex-col items-center gap-8 overflow-y-auto bg-side px-4 pt-[14dvh] pb-6">
-      <div className="grid w-full max-w-sm gap-6">
-        <div className="grid justify-items-center gap-2 text-center">
+      <div className="grid w-full max-w-sm grid-cols-1 gap-6">
+        <div className="grid justify-items-center gap-2 text-center [overflow-wrap:anywhere]">
           <Logo className="mb-2 size-11" />
           <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
           {text && <p className="text-balance text-muted">{text}</p>}

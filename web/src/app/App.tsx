@@ -1,6 +1,6 @@
 import { CloudOff } from 'lucide-react'
 import { lazy, useCallback, useEffect, useState } from 'react'
-import { navigate } from 'wouter/use-browser-location'
+import { navigate, usePathname } from 'wouter/use-browser-location'
 import { useCommon } from '../i18n/common'
 import type { Session } from '../sync/account'
 import { ApiError, api } from '../sync/api'
@@ -15,6 +15,8 @@ import { useStrings } from './strings'
 
 const SignIn = lazy(() => import('../accounts/SignIn'))
 const Setup = lazy(() => import('../accounts/Setup'))
+const Invite = lazy(() => import('../accounts/Invite'))
+const Callback = lazy(() => import('../accounts/Callback'))
 
 /** Who was last signed in here, so that the app starts without asking the server. */
 const remembered = preference<Session | null>('session', null)
@@ -27,6 +29,7 @@ async function askServer(): Promise<Gate> {
     return 'open'
   } catch (error) {
     if (!(error instanceof ApiError) || error.status !== 401) throw error
+    remembered.set(null)
     return (await api<{ needed: boolean }>('GET', '/api/setup')).needed ? 'setup' : 'sign_in'
   }
 }
@@ -35,6 +38,7 @@ export function App() {
   const t = useStrings()
   const common = useCommon()
   const session = useLive(remembered)
+  const path = usePathname()
   const [gate, setGate] = useState<Gate>('asking')
   const ask = useCallback(() => askServer().then(setGate, () => setGate('unreachable')), [])
   useEffect(() => void ask(), [ask])
@@ -50,6 +54,14 @@ export function App() {
   }
 
   if (gate === 'setup') return <Setup onSignedIn={enter} />
+  if (path === '/invite' || path === '/oidc/callback') {
+    if (gate === 'asking') return <Loading />
+    return path === '/invite' ? (
+      <Invite session={session} onSignedIn={enter} />
+    ) : (
+      <Callback onSignedIn={enter} />
+    )
+  }
   if (gate === 'sign_in' || (gate === 'open' && !session)) return <SignIn onSignedIn={enter} />
   if (session) {
     return (

@@ -26,6 +26,7 @@ import { Workspace } from './Workspace'
 
 const Boards = lazy(() => import('../boards/Boards'))
 const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
+const Members = deferred(async () => (await import('../members/Members')).Members)
 const Settings = lazy(() => import('../settings/Settings'))
 
 const sidebarWidth = preference('sidebar-width', 268)
@@ -129,6 +130,7 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   }
   if (place.list === 'archive') return <Archive project={place.project} />
   if (place.list === 'trash') return <Trash project={place.project} />
+  if (place.list === 'members') return <Members key={place.project} project={place.project} />
   if (place.list === 'boards') {
     return (
       <Boundary key="boards">

@@ -8,17 +8,18 @@ import { toast } from '../ui/toast'
 import { Section } from './layout'
 import { useStrings } from './strings'
 
-export function Password() {
+export function Password({ first, onSet }: { first: boolean; onSet(): void }) {
   const t = useStrings()
   const { name } = useSession().person
   const { busy, error, run } = useRequest()
   const change = async (form: HTMLFormElement) => {
     await api('PUT', '/api/password', Object.fromEntries(new FormData(form)))
     form.reset()
-    toast(t.passwordChanged)
+    toast(first ? t.passwordSet : t.passwordChanged)
+    onSet()
   }
   return (
-    <Section title={t.sections.password} text={t.signedInAs(name)}>
+    <Section title={t.password} text={t.signedInAs(name)}>
       <form
         className="grid max-w-sm gap-4"
         onSubmit={(event) => {
@@ -28,7 +29,7 @@ export function Password() {
       >
         {/* Tells a password manager which entry to update. */}
         <input hidden readOnly autoComplete="username" value={name} />
-        <PasswordField label={t.currentPassword} name="current" />
+        {!first && <PasswordField label={t.currentPassword} name="current" />}
         <PasswordField label={t.newPassword} name="password" fresh />
         {error && (
           <Notice tone="danger">
@@ -36,7 +37,7 @@ export function Password() {
           </Notice>
         )}
         <Button type="submit" variant="primary" busy={busy} className="justify-self-start">
-          {t.changePassword}
+          {first ? t.setPassword : t.changePassword}
         </Button>
       </form>
     </Section>

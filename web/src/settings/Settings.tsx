@@ -1,19 +1,22 @@
-import { Boxes, KeyRound, LockKeyhole, Palette, ShieldCheck } from 'lucide-react'
+import { Boxes, KeyRound, LockKeyhole, Palette, ShieldCheck, Users } from 'lucide-react'
 import { Link, useRoute } from 'wouter'
+import { useSession } from '../sync/account'
 import { PaneHeader } from '../ui/PaneHeader'
 import { AllowedTools } from './AllowedTools'
 import { Appearance } from './Appearance'
+import { Administration } from './administration/Administration'
+import { DevicesAndTokens } from './Devices'
 import { Models } from './models/Models'
-import { Password } from './Password'
 import { useStrings } from './strings'
-import { Tokens } from './Tokens'
+import { WaysIn } from './WaysIn'
 
 const SECTIONS = [
   { id: 'models', Icon: Boxes, Content: Models },
   { id: 'tools', Icon: ShieldCheck, Content: AllowedTools },
-  { id: 'tokens', Icon: KeyRound, Content: Tokens },
-  { id: 'password', Icon: LockKeyhole, Content: Password },
+  { id: 'tokens', Icon: KeyRound, Content: DevicesAndTokens },
+  { id: 'password', Icon: LockKeyhole, Content: WaysIn },
   { id: 'appearance', Icon: Palette, Content: Appearance },
+  { id: 'administration', Icon: Users, Content: Administration, administrators: true },
 ] as const
 
 const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' })
@@ -21,7 +24,9 @@ const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 
 export default function Settings() {
   const t = useStrings()
   const [, route] = useRoute('/settings/:section')
-  const current = SECTIONS.find(({ id }) => id === route?.section) ?? SECTIONS[0]
+  const { admin } = useSession()
+  const sections = SECTIONS.filter((section) => admin || !('administrators' in section))
+  const current = sections.find(({ id }) => id === route?.section) ?? SECTIONS[0]
   return (
     <div className="@container flex h-full min-h-0 min-w-0 flex-1 flex-col">
       <PaneHeader>
@@ -31,9 +36,9 @@ export default function Settings() {
         <div className="mx-auto flex max-w-4xl @3xl:flex-row flex-col @3xl:items-start @3xl:gap-10 gap-5 @3xl:px-8 @3xl:pt-10 pb-16">
           <nav
             aria-label={t.settings}
-            className="@3xl:sticky top-10 flex @3xl:w-44 shrink-0 @3xl:flex-col gap-0.5 overflow-x-auto @3xl:p-1 px-3 py-2 [scrollbar-width:none]"
+            className="@3xl:sticky top-10 flex @3xl:w-52 shrink-0 @3xl:flex-col gap-0.5 overflow-x-auto @3xl:p-1 px-3 py-2 [scrollbar-width:none]"
           >
-            {SECTIONS.map(({ id, Icon }) => (
+            {sections.map(({ id, Icon }) => (
               <Link
                 key={id}
                 href={`/settings/${id}`}

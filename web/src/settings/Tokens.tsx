@@ -37,7 +37,7 @@ export function Tokens() {
 
   return (
     <Section
-      title={t.sections.tokens}
+      title={t.tokens}
       text={t.tokensText}
       action={
         <Button icon={Plus} onClick={() => setNaming(true)}>

@@ -10,6 +10,7 @@ import {
   SquarePen,
   Sun,
   Trash2,
+  Users,
 } from 'lucide-react'
 import { Link } from 'wouter'
 import { navigate } from 'wouter/use-browser-location'
@@ -40,6 +41,7 @@ export function Sidebar({
   onHide(): void
 }) {
   const t = useStrings()
+  const isShared = useAccount().session.project !== project
   return (
     <nav aria-label={t.navigation} className="flex h-full flex-col bg-side">
       <div className="flex h-12 shrink-0 items-center justify-between gap-1 px-2">
@@ -65,6 +67,12 @@ export function Sidebar({
           <Globe aria-hidden className="text-muted" />
           {t.boards}
         </Link>
+        {isShared && (
+          <Link href={href({ project, list: 'members' })} className={ACTION}>
+            <Users aria-hidden className="text-muted" />
+            {t.members}
+          </Link>
+        )}
       </div>
       <Contents key={project} project={project} />
       <div className="border-t p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))]">

@@ -1,0 +1,93 @@
+import { useState } from 'react'
+import { useRequest } from '../accounts/useRequest'
+import type { NewInvitation, Role } from '../api.generated'
+import { useCommon } from '../i18n/common'
+import { api } from '../sync/api'
+import { Button } from '../ui/Button'
+import { CopyButton } from '../ui/CopyButton'
+import { Dialog, DialogActions } from '../ui/Dialog'
+import { Field, Input, Select } from '../ui/Input'
+import { Notice } from '../ui/Notice'
+import { RoleSelect } from './RoleSelect'
+import { useStrings } from './strings'
+
+interface Props {
+  project?: string
+  mine?: Role
+  onMade(): void
+  onClose(): void
+}
+
+export function InviteDialog({ project, mine, onMade, onClose }: Props) {
+  const t = useStrings()
+  const common = useCommon()
+  const { busy, error, run } = useRequest()
+  const [note, setNote] = useState('')
+  const [role, setRole] = useState<Role>('editor')
+  const [days, setDays] = useState(7)
+  const [made, setMade] = useState<NewInvitation>()
+
+  async function create() {
+    const terms = { note: note.trim(), days, ...(project && { project_id: project, role }) }
+    setMade(await api<NewInvitation>('POST', '/api/invitations', terms))
+    onMade()
+  }
+
+  if (made) {
+    const link = `${location.origin}/invite#${made.token}`
+    return (
+      <Dialog title={t.linkReady} description={t.linkReadyText} onClose={onClose}>
+        <div className="flex items-center gap-1.5">
+          <Input
+            readOnly
+            autoFocus
+            aria-label={t.link}
+            value={link}
+            onFocus={(event) => event.target.select()}
+          />
+          <CopyButton text={link} label={t.copyLink} />
+        </div>
+        {!made.invitation.makes_account && <Notice>{t.accountsOnly}</Notice>}
+        <DialogActions>
+          <Button onClick={onClose}>{t.done}</Button>
+        </DialogActions>
+      </Dialog>
+    )
+  }
+  return (
+    <Dialog title={t.invite} onClose={onClose}>
+      <form
+        className="grid grid-cols-1 gap-4"
+        onSubmit={(event) => {
+          event.preventDefault()
+          void run(create)
+        }}
+      >
+        <Field label={t.note} hint={t.noteHint}>
+          <Input maxLength={100} value={note} onChange={(event) => setNote(event.target.value)} />
+        </Field>
+        {project && (
+          <Field label={t.role} hint={t.abilities[role]}>
+            <RoleSelect mine={mine} value={role} onChoose={setRole} />
+          </Field>
+        )}
+        <Field label={t.lasts}>
+          <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
+            {[1, 7, 30].map((count) => (
+              <option key={count} value={count}>
+                {t.days(count)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        {error && <Notice tone="danger">{error.message}</Notice>}
+        <DialogActions>
+          <Button onClick={onClose}>{common.cancel}</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            {t.createLink}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  )
+}
