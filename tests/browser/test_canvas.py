@@ -203,6 +203,7 @@ async def test_file_is_renamed_downloaded_trashed_and_restored(owner, open_file)
     await press(page, "Enter")
     async with page.expect_download() as started:
         await page.get_by_role("button", name="Download").click()
+        await page.get_by_role("menuitem", name="Markdown").click()
     download = await started.value
     assert (download.suggested_filename, Path(await download.path()).read_bytes()) == ("b.md", text.encode())
 
