@@ -160,6 +160,22 @@ async def test_html_preview_cannot_call_out_through_webrtc(workspace, owner, ope
         assert listener.heard == set()
 
 
+async def test_a_browser_that_cannot_seal_a_page_runs_its_scripts_only_when_asked(
+    workspace, owner, open_page
+):
+    source = f"""<link rel=preconnect href="OUT"><h1>Still</h1>
+        <script>document.querySelector('h1').textContent = 'Ran'</script>{CALL}"""
+    async with listening() as listener:
+        file = await owner.new_file("page.html", listener.aimed_at(source, workspace, None))
+        path = f"/p/{owner.project}/f/{file}"
+        page = await open_page(workspace, owner, path, unruly=True, user_agent="Mozilla/5.0 Safari/605.1.15")
+        preview = page.frame_locator("iframe").frame_locator("iframe:first-child")
+        await expect(preview.get_by_role("heading")).to_have_text("Still")
+        await expect(preview.locator("script, link, iframe")).to_have_count(0)
+        await page.get_by_role("button", name="Run scripts").click()
+        await expect(preview.get_by_role("heading")).to_have_text("Ran")
+
+
 async def test_uploaded_svg_cannot_act_as_the_person_or_call_out(workspace, owner, open_page):
     target = await owner.new_file("notes.md", "Mine")
     async with listening() as listener:
@@ -167,10 +183,10 @@ async def test_uploaded_svg_cannot_act_as_the_person_or_call_out(workspace, owne
         page = await open_page(workspace, owner, f"/p/{owner.project}/f/{file}", unruly=True)
         await expect(page.get_by_role("img", name="Preview of")).to_have_js_property("naturalWidth", 200)
 
-        await page.goto(f"/api/files/{file}/content")
+        async with page.expect_download():
+            await page.evaluate("(url) => { location = url }", f"/api/files/{file}/content")
         await unguarded(
             workspace, open_page, PICTURE, "image/svg+xml", target, {"/fetch", "/image", "/frame"}
         )
-        assert await page.locator("text").text_content() == "Harmless"
         assert listener.heard == set()
     assert await owner.file_text(target) == "Mine"

@@ -34,9 +34,10 @@ def send(
         "etag": f'"{etag}"',
         "accept-ranges": "bytes",
         "content-security-policy": POLICY,
-        # A content policy does not cover the preconnect hints that an SVG can hold.
-        "connection-allowlist": "(response-origin)",
-        "content-disposition": disposition("attachment" if download else "inline", path),
+        # An SVG still shows in an image. Opened as a page, its preconnect hints would escape the policy.
+        "content-disposition": disposition(
+            "attachment" if download or "svg" in media_type else "inline", path
+        ),
     }
     start, end, status = 0, size, 200
     asked = re.fullmatch(r"bytes=(\d{0,15})-(\d{0,15})", request.headers.get("range", ""))

@@ -1,13 +1,17 @@
+import DOMPurify from 'dompurify'
 import { RotateCw, ShieldCheck } from 'lucide-react'
-import { useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { useCommon } from '../../i18n/common'
 import { useLink } from '../../sync/account'
-import { IconButton } from '../../ui/Button'
+import { Button, IconButton } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Unloaded } from '../Unloaded'
 import type { Source } from './Preview'
 import stage from './stage.html?url&no-inline'
 import { useStrings } from './strings'
+
+/** Only Chromium, from 152, can keep a page's scripts off WebRTC. A page cannot test for that without calling out. */
+const CAN_SEAL = Number(/Chrome\/(\d+)/.exec(navigator.userAgent)?.[1]) >= 152
 
 function Stage({ name, text, restart }: Source & { restart(): void }) {
   const t = useStrings()
@@ -16,6 +20,13 @@ function Stage({ name, text, restart }: Source & { restart(): void }) {
   const frame = useRef<HTMLIFrameElement>(null)
   const [ready, setReady] = useState(false)
   const [blocked, setBlocked] = useState(false)
+  // Consent is for the page as it was shown, not for what someone writes into it later.
+  const [trusted, setTrusted] = useState<string>()
+  const inert = !CAN_SEAL && trusted !== text
+  const html = useMemo(
+    () => (inert ? `<!doctype html>${DOMPurify.sanitize(text, { WHOLE_DOCUMENT: true })}` : text),
+    [inert, text],
+  )
   const title = t.preview(name)
 
   useLayoutEffect(() => {
@@ -31,8 +42,8 @@ function Stage({ name, text, restart }: Source & { restart(): void }) {
   useEffect(() => {
     setBlocked(false)
     // A sandboxed frame has no origin that could be named.
-    if (ready) frame.current?.contentWindow?.postMessage({ html: text, title }, '*')
-  }, [ready, text, title])
+    if (ready) frame.current?.contentWindow?.postMessage({ html, title }, '*')
+  }, [ready, html, title])
 
   return (
     <>
@@ -50,8 +61,13 @@ function Stage({ name, text, restart }: Source & { restart(): void }) {
       <div className="flex shrink-0 items-center gap-2 border-t py-0.5 pr-2 pl-4 text-muted text-xs">
         <ShieldCheck aria-hidden className={cx('size-3.5', blocked && 'text-warning')} />
         <p role="status" className="min-w-0 flex-1 py-1">
-          {blocked ? t.blocked : t.sealed}
+          {inert ? t.scriptsOff : blocked ? t.blocked : CAN_SEAL ? t.sealed : t.scriptsOn}
         </p>
+        {inert && (
+          <Button size="sm" onClick={() => setTrusted(text)}>
+            {t.runScripts}
+          </Button>
+        )}
         <IconButton size="sm" icon={RotateCw} label={t.restart} onClick={restart} />
       </div>
     </>
