@@ -40,6 +40,12 @@ async def say(page, text):
     await composer(page).press("Enter")
 
 
+async def submit(page, action, name, password):
+    await page.get_by_label("User name").fill(name)
+    await page.get_by_label("Password", exact=True).fill(password)
+    await button(page, action).click()
+
+
 async def choose(page, opener, item):
     await opener.click()
     await page.get_by_role("menu").get_by_text(item, exact=True).click()

@@ -1,15 +1,9 @@
 import aiohttp
 from playwright.async_api import expect
 
-from tests.browser.screen import composer
+from tests.browser.screen import composer, submit
 
 PASSWORD = "a long enough password"
-
-
-async def submit(page, action, name, password):
-    await page.get_by_label("User name").fill(name)
-    await page.get_by_label("Password", exact=True).fill(password)
-    await page.get_by_role("button", name=action).click()
 
 
 async def session_status(workspace, token):
