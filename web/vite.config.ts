@@ -25,10 +25,9 @@ function listOffline(): Plugin {
       }
       for (const [name, chunk] of Object.entries(bundle)) {
         if (chunk.type !== 'chunk') continue
-        if (
-          chunk.isEntry ||
-          /\/web\/src\/(?!markdown\/|canvas\/viewers\/Pdf)|workbox-window/.test(chunk.facadeModuleId ?? '')
-        )
+        // A chunk that also exports to others has no facade.
+        const top = chunk.facadeModuleId ?? chunk.moduleIds.at(-1)
+        if (chunk.isEntry || /\/web\/src\/(?!markdown\/|canvas\/viewers\/Pdf)|workbox-window/.test(top ?? ''))
           add(name)
       }
     },
@@ -46,7 +45,9 @@ function precompress(): Plugin {
           const path = join(dir, 'assets', name)
           const bytes = await readFile(path)
           // The best quality is some twenty times slower, so only the first load gets it.
-          const params = { [constants.BROTLI_PARAM_QUALITY]: /^(index|Transcript)-/.test(name) ? 11 : 5 }
+          const params = {
+            [constants.BROTLI_PARAM_QUALITY]: /^(index|Transcript|Markdown)-/.test(name) ? 11 : 5,
+          }
           await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
           await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }))
         }),

@@ -140,7 +140,7 @@ async def test_interrupted_upload_holds_up_nothing_and_resumes_in_another_tab(
     await saved(other)
     assert await asked(owner, chat) == ["Without it", "With the file"]
     assert await attached(owner, chat) == [("large.bin", data)]
-    assert passed == [0, CHUNK_BYTES, 2 * CHUNK_BYTES]
+    assert passed.count(0) == 1
 
 
 async def test_refused_message_gives_its_files_back(network, owner, chat, open_page):

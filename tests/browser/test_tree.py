@@ -91,6 +91,21 @@ async def test_folder_is_filled_downloaded_trashed_and_restored(workspace, owner
     await holds(owner, *files)
 
 
+async def test_dropped_folder_is_uploaded_with_its_folders(workspace, owner, open_page, tmp_path):
+    (tmp_path / "Site/pages").mkdir(parents=True)
+    for path in ("Site/index.md", "Site/pages/about.md"):
+        (tmp_path / path).write_text(path)
+    page = await open_page(workspace, owner)
+    target = page.get_by_text("No files yet")
+    await expect(target).to_be_visible()
+    box, mouse = await target.bounding_box(), await page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(tmp_path / "Site")], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        await mouse.send("Input.dispatchDragEvent", {"type": kind, "x": 50, "y": box["y"] + 9, "data": data})
+    files = await holds(owner, "Site", "Site/index.md", "Site/pages", "Site/pages/about.md")
+    assert await owner.file_text(files["Site/pages/about.md"]) == "Site/pages/about.md"
+
+
 async def test_keyboard_walks_a_long_tree_of_which_little_is_drawn(workspace, owner, open_page):
     for path in [".scratch/draft.py", *(f"Many/{number}.md" for number in range(1, 61))]:
         await owner.new_file(path)

@@ -90,6 +90,17 @@ async def test_like_actions_share_one_approval_card_that_starts_asleep(workspace
     await expect(sidebar(page)).to_contain_text("No files yet")
 
 
+async def test_tool_that_is_always_allowed_asks_only_once(workspace, owner, open_page):
+    for item in ("tea", "milk"):
+        workspace.model.reply(ToolCall("place_order", {"item": item}))
+    workspace.model.reply("Both are ordered.")
+    page = await open_page(workspace, owner)
+    await say(page, "Order both")
+    await button(page, "Always allow in this project").click()
+    await expect(answers(page)).to_contain_text("Both are ordered.")
+    await expect(page.get_by_role("button", name=re.compile("Place order.*Done"))).to_have_count(2)
+
+
 async def test_tool_runs_fold_and_what_changed_opens_beside_the_chat(workspace, owner, open_page):
     steps = [{"text": "Draft", "status": "done"}, {"text": "Review", "status": "pending"}]
     workspace.model.reply(

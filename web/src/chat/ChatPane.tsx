@@ -1,6 +1,7 @@
 import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lucide-react'
 import { useContext, useMemo, useState } from 'react'
 import type { Head } from '../api.generated'
+import { deferredPane } from '../app/deferredPane'
 import { go, here, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useFileDrop } from '../files/picking'
@@ -24,16 +25,19 @@ import { Controls } from './Controls'
 import { Plan } from './cards/Plan'
 import { ModelNotice } from './composer/ModelNotice'
 import { COLUMN, ScopeContext, TipContext } from './context'
+import { Rendered } from './Rendered'
 import { useStrings } from './strings'
 import { useReadMark } from './useReadMark'
 
 const ChatFolders = deferred(async () => (await import('../files/tree/ChatFolders')).ChatFolders)
 const Here = deferred(async () => (await import('./company/Presence')).Here)
 const Typing = deferred(async () => (await import('./company/Presence')).Typing)
-const Transcript = deferred(async () => (await import('./transcript/Transcript')).Transcript)
-// A new chat shows no messages, so their code waits for the person's first move.
+const loadTranscript = async () => (await import('./transcript/Transcript')).Transcript
+const Transcript = deferredPane(async () => (await Promise.all([loadTranscript(), Rendered.preload()]))[0])
+// A message may be sent offline at any moment. The much larger renderer of answers waits for the person's first move.
+loadTranscript().catch(() => {})
 if (here()?.chat) void Transcript.preload()
-for (const move of ['pointermove', 'pointerdown', 'input', 'keydown'])
+for (const move of ['pointermove', 'pointerdown', 'input'])
   addEventListener(move, Transcript.preload, { once: true })
 
 /** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */

@@ -103,7 +103,7 @@ function Attachment({ file, compact, onOpen, onRemove }: Props & { file: Attache
             src={src}
             name={name}
             onError={() => setBroken(src)}
-            className={cx('object-cover', compact ? 'size-13' : 'size-28')}
+            className={cx('object-cover', compact ? 'size-12.5' : 'size-28')}
           />
           {upload && !upload.done && (
             <UploadRing

@@ -55,7 +55,7 @@ export function ImageViewer({ images, first, onClose }: { images: Shown[]; first
       onClose={onClose}
       onKeyDown={onKeyDown}
       focusPanel
-      className="scheme-dark inset-0 flex animate-appear flex-col bg-side text-ink"
+      className="inset-0 flex animate-appear flex-col bg-side"
     >
       <header className="flex h-12 shrink-0 items-center gap-1 pr-2 pl-4">
         <p aria-live="polite" className="flex min-w-0 flex-1 gap-3">

@@ -41,7 +41,7 @@ export const useStrings = defineStrings(
     uploading: (name) => `Загружается ${name}`,
     progress: (sent, size) => `${sent} из ${size}`,
     waiting: 'Ждёт подключения',
-    interrupted: 'Прервано, повторяем',
+    interrupted: 'Сбой, повторяем',
     refused: 'Не загружен',
     view: (name) => `Посмотреть ${name}`,
     viewer: 'Просмотр изображений',

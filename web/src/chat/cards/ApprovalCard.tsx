@@ -39,10 +39,12 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
     disabled: !armed || awaited,
     onClick: () => send({ type: 'tool.decide', chat_id: chat, message_id: message, parts, decision }),
   })
+  // A repeat needs approval whatever is always allowed, so that choice is not offered for one.
+  const repeats = calls.some(({ part }) => part.approval?.repeat)
   const expires = calls[0].part.approval?.expires
   return (
     <Card icon={ShieldQuestion} title={t.approve(title, calls.length)}>
-      {calls.some(({ part }) => part.approval?.repeat) && <Notice tone="warning">{t.repeats}</Notice>}
+      {repeats && <Notice tone="warning">{t.repeats}</Notice>}
       <div className="grid max-h-80 grid-cols-1 gap-1.5 overflow-y-auto">
         {calls.map(({ key, part }) => (
           <pre key={key} className={CODE}>
@@ -57,11 +59,7 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
               {t.allow}
             </Button>
             <Button {...choice('deny')}>{t.deny}</Button>
-            {admin && (
-              <Button variant="ghost" {...choice('always')}>
-                {t.always}
-              </Button>
-            )}
+            {admin && !repeats && <Button {...choice('always')}>{t.always}</Button>}
           </>
         )}
         <p className="ml-auto text-faint text-xs">

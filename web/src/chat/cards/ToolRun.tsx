@@ -75,6 +75,7 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
     useMemo(() => [call], [call]),
   )
   const subject = useMemo(() => subjectOf(part.arguments), [part.arguments])
+  const result = readable(part, output)
   const running = part.status === 'running'
   const [chosen, setChosen] = useState<boolean>()
   const open = chosen ?? (running && (!!output || part.name === 'run_python'))
@@ -108,12 +109,20 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
               {output}
             </Labelled>
           )}
-          {part.result && <Labelled label={t.result}>{part.result}</Labelled>}
+          {result && <Labelled label={t.result}>{result}</Labelled>}
           {part.by && <p className="text-faint text-xs">{t.decidedBy(part.by.name)}</p>}
         </div>
       )}
     </div>
   )
+}
+
+/** A result without what only the model needs: files' ids, and a script's output for the second time. */
+function readable({ name, result }: ToolPart, output: string): string {
+  const plain = result.replace(/\[([^[\]\n]+)]\(file:[\w-]+\)/g, '$1')
+  return name === 'run_python' && output
+    ? plain.replace(/(^|\n+)(Output|The end of its output):\n.*/s, '')
+    : plain
 }
 
 function Cancel({ message, part }: { message: string; part: number }) {

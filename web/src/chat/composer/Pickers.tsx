@@ -6,8 +6,8 @@ import { useSite } from '../../sync/site'
 import { Button } from '../../ui/Button'
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/Menu'
 import { Tooltip } from '../../ui/Tooltip'
+import { modelName } from '../modelName'
 import type { Setup } from '../sending'
-import { modelName } from '../transcript/Ending'
 import { useStrings } from './strings'
 
 interface Props {
@@ -70,7 +70,7 @@ export function EffortPicker({ setup, onChange }: Props) {
   const name = setup.effort && t.efforts[setup.effort]
   const trigger = (
     <Button size="sm" variant="ghost" icon={Gauge} aria-label={`${t.effort}: ${name ?? t.default}`}>
-      {name ?? t.effortShort}
+      {name ?? <span className="max-sm:hidden">{t.effortShort}</span>}
     </Button>
   )
   return (

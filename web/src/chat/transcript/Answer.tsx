@@ -1,16 +1,17 @@
 import { Brain, FoldVertical, type LucideIcon, RefreshCw, Shuffle } from 'lucide-react'
 import { memo, useMemo, useState } from 'react'
 import type * as Y from 'yjs'
-import { Markdown } from '../../markdown/Markdown'
 import { ApprovalCard } from '../cards/ApprovalCard'
 import { QuestionCard } from '../cards/QuestionCard'
 import { ToolRun } from '../cards/ToolRun'
 import { useScope } from '../context'
 import { Fold } from '../Fold'
+import { modelName } from '../modelName'
+import { Rendered } from '../Rendered'
 import { type Placed, useText } from '../text'
 import { ARTICLE } from './Actions'
 import { blocksOf } from './blocks'
-import { Ending, modelName } from './Ending'
+import { Ending } from './Ending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
@@ -74,7 +75,7 @@ function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streami
   if (!text.trim()) return null
   return (
     <div className="text-base">
-      <Markdown text={text} streaming={streaming} files={files} onOpenFile={openFile} />
+      <Rendered text={text} streaming={streaming} files={files} onOpenFile={openFile} />
     </div>
   )
 }

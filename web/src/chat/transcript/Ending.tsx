@@ -9,14 +9,12 @@ import { Button, IconButton } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Notice } from '../../ui/Notice'
 import { useAwaited, useScope, useTip } from '../context'
+import { modelName } from '../modelName'
 import { useSendMessage } from '../sending'
 import { Branches, ON_HOVER, Share } from './Actions'
 import { Changes } from './Changes'
 import { useStrings } from './strings'
 import type { Row } from './thread'
-
-/** A model's id is "{provider}/{name}". */
-export const modelName = (id: string) => id.slice(id.indexOf('/') + 1)
 
 /** The causes for which the server's words add something to the translated ones. */
 const DETAILED: Cause['kind'][] = ['model', 'repeating', 'rights']
@@ -125,9 +123,14 @@ function Figures({ message: { model, usage } }: { message: Message }) {
   return (
     <span
       title={usage ? t.tokenSplit(usage.input, usage.output) : undefined}
-      className="ml-2 line-clamp-2 text-faint text-xs leading-4"
+      className="ml-2 flex min-w-0 flex-wrap gap-x-1 text-faint text-xs leading-4"
     >
-      {figures.filter(Boolean).join(' · ')}
+      {figures.filter(Boolean).map((figure, index, all) => (
+        <span key={figure} className="truncate">
+          {figure}
+          {index < all.length - 1 && ' · '}
+        </span>
+      ))}
     </span>
   )
 }

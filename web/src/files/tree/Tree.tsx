@@ -103,9 +103,10 @@ export function Tree({ project, rows, actions, drag, onPrompt }: Props) {
   }
 
   return (
+    // A tree that scrolls ends on half a row, which shows that there is more.
     <div
       style={{ '--rows': rows.length } as CSSProperties}
-      className="h-[calc(var(--rows)*1.75rem)] touch:h-[calc(var(--rows)*2.5rem)] max-h-[40dvh]"
+      className="h-[calc(var(--rows)*var(--row))] max-h-[calc(round(down,40dvh,var(--row))+var(--row)/2)] [--row:1.75rem] touch:[--row:2.5rem]"
     >
       <VList ref={list} role="tree" aria-label={t.files} data={rows} keepMounted={[active]} className="px-2">
         {(row, index) => {

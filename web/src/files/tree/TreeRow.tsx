@@ -63,7 +63,7 @@ export function TreeRow({
         setMenuOpen(true)
       }}
       className={cx(
-        'group flex h-7 touch:h-10 select-none items-center pr-0.5 -outline-offset-2!',
+        'group flex h-(--row) select-none items-center pr-0.5 -outline-offset-2!',
         receiving ? 'bg-accent-soft' : current ? 'rounded-lg bg-active' : 'rounded-lg hover:bg-hover',
         (!file || file.awaits) && 'text-faint',
       )}
