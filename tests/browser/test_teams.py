@@ -71,6 +71,14 @@ async def test_members_are_invited_added_changed_and_removed(workspace, administ
     await other.goto(link)
     await expect(other.get_by_text("It has been used or revoked")).to_be_visible()
 
+    await other.goto(f"/invite#{await invite(administrator, project, 'editor')}")
+    await button(other, "Join project").click()
+    await expect(sidebar(other).get_by_role("link", name="Members")).to_be_visible()
+    await administrator.command("member.set", project_id=project, user=name, role=None)
+    await expect(other.get_by_text("Nothing here")).to_be_visible()
+    await administrator.command("member.set", project_id=project, user=name, role="editor")
+    await expect(composer(other)).to_be_editable()
+
 
 async def test_single_sign_on_is_set_up_and_lets_an_invited_person_in(workspace, administrator, open_page):
     async with running_provider(workspace) as provider:
@@ -94,7 +102,7 @@ async def test_single_sign_on_is_set_up_and_lets_an_invited_person_in(workspace,
         await expect(other).to_have_url(re.compile(f"/p/{project}$"))
 
     await page.reload()
-    await button(row(page, "Single sign-on"), "Change").wait_for()
+    await expect(page.get_by_role("button", name="Manage").first).to_be_visible()
     if await (search := page.get_by_label("Find by name")).count():
         await search.fill(name)
     await button(page, f"Manage {name}").click()
@@ -123,8 +131,8 @@ async def test_a_removed_members_device_drops_the_whole_project_and_offers_their
     # An archived chat stays in the store, though the device no longer follows it.
     await owner.command("chat.archive", chat_id=old, archived=True)
     await page.goto(chat_path(editor, current, project))
-    await expect(sidebar(page)).not_to_contain_text("An old note")
     await saved(page)
+    await expect(sidebar(page)).not_to_contain_text("An old note")
     await expect(composer(page)).to_be_editable()
     network.cut()
     await status_is(page, "Offline")

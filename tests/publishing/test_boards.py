@@ -177,7 +177,7 @@ async def test_board_takes_nothing_from_another_project_and_cannot_be_taken_over
     board, link = await publish(owner, mine)
     with pytest.raises(Refused, match="404"):
         await publish(stranger, mine)
-    with pytest.raises(Refused, match="409"):
+    with pytest.raises(Refused, match="404"):
         await publish(stranger, theirs, board=board)
     assert "Mine" in (await visit(link)).text
 

@@ -163,7 +163,8 @@ async def test_r7_a_removed_member_gets_nothing_that_is_written_afterwards(
     )
     await writer.call("member.set", project_id=project, user=editor.name, role=None)
     await writer.edit(doc, author.splice(0, 0, "private"))
-    told = await removed.so_far()
+    removal, *told = await removed.so_far()
+    assert removal.doc == f"project:{project}"
     assert kinds(told) == ["closed"] * 3
     assert {(frame.doc, frame.problem.retry) for frame in told} == {(id, False) for id in shared}
     assert isinstance(await removed.subscribe(doc), Closed)

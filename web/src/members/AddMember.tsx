@@ -48,7 +48,7 @@ export function AddMember({ mine, members, disabled, onAdd }: Props) {
       <datalist id={list}>
         {colleagues.map(({ id, name }) => members.has(id) || <option key={id} value={name} />)}
       </datalist>
-      <RoleSelect aria-label={t.role} mine={mine} value={role} onChoose={setRole} className="grow basis-40" />
+      <RoleSelect aria-label={t.role} mine={mine} value={role} onChoose={setRole} className="grow basis-44" />
       <Button
         type="submit"
         variant="primary"

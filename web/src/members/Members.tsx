@@ -5,7 +5,7 @@ import { useRequest } from '../accounts/useRequest'
 import type { Member, Role } from '../api.generated'
 import { go } from '../app/place'
 import { Row, Rows, Section } from '../settings/layout'
-import { useSession, useStatus } from '../sync/account'
+import { useLink, useSession } from '../sync/account'
 import { api } from '../sync/api'
 import { useRights } from '../sync/indexes'
 import { useRecords, useReplica } from '../sync/replica'
@@ -50,7 +50,7 @@ function People({ project }: { project: string }) {
   const t = useStrings()
   const session = useSession()
   const { role: mine, admin } = useRights(project)
-  const offline = useStatus().link !== 'online'
+  const offline = useLink() !== 'online'
   const members = useRecords<Member>(useReplica(`project:${project}`).state?.doc, 'members')
   const { busy, error, run } = useRequest()
   const [asking, setAsking] = useState<{ name: string; role: Role | null }>()
@@ -92,7 +92,7 @@ function People({ project }: { project: string }) {
                       mine={mine}
                       value={role}
                       disabled={offline || busy}
-                      className="w-40"
+                      className="touch:w-48 w-40"
                       onChoose={(next) => choose(name, next)}
                     />
                     <IconButton
