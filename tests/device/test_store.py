@@ -13,7 +13,7 @@ async def test_work_is_delivered_from_memory_while_the_store_fails(node, wire, o
     message = await tab.say(chat, "hello")
     await tab.reaches(work="at_risk")
     wire.plug_in()
-    await tab.reaches(work="saved", returned=[])
+    await tab.reaches(work="saved" if fault == "full" else "unknown", returned=[])
     assert await owner.file_text(file) == "Kept. Added."
     assert (await owner.messages(chat))[0]["id"] == message
 

@@ -198,5 +198,9 @@ test('a store with a newer schema is left alone, and work is delivered from memo
   content(replica).insert(0, 'a')
   await work(device, 'at_risk')
   await socket.save(original)
-  expect([original.text, device.status.get().work, newer.objectStoreNames.length]).toEqual(['a', 'unknown', 0])
+  expect([original.text, device.status.get().work, newer.objectStoreNames.length]).toEqual([
+    'a',
+    'unknown',
+    0,
+  ])
 })

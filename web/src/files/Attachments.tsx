@@ -3,7 +3,7 @@ import { CircleAlert, RotateCw, X } from 'lucide-react'
 import { useLayoutEffect, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
-import { useDevice, useStatus } from '../sync/account'
+import { useDevice, useLink } from '../sync/account'
 import { IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { contentUrl, fileIcon, isImage } from './content'
@@ -134,7 +134,7 @@ function Chip({ file: { name, size, upload }, onOpen }: { file: Attached; onOpen
   const common = useCommon()
   const format = useFormat()
   const device = useDevice()
-  const online = useStatus().link === 'online'
+  const online = useLink() === 'online'
   const refused = upload?.problem?.retry === false
   const Icon = refused ? CircleAlert : fileIcon(name)
 

@@ -13,7 +13,7 @@ import {
 } from 'lucide-react'
 import { go } from '../../app/place'
 import { useCommon } from '../../i18n/common'
-import { useDevice, useStatus } from '../../sync/account'
+import { useDevice, useLink } from '../../sync/account'
 import { useRights } from '../../sync/indexes'
 import { MenuItem, MenuSeparator } from '../../ui/Menu'
 import { contentUrl, saveAs } from '../content'
@@ -38,7 +38,7 @@ export function FileMenu({ project, file, uploading, actions, onPrompt }: Props)
   const t = useStrings()
   const common = useCommon()
   const device = useDevice()
-  const online = useStatus().link === 'online'
+  const online = useLink() === 'online'
   const { edit } = useRights(project)
   const uploadVersion = useUploadVersion(file)
   const { id, path } = file
