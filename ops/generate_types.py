@@ -8,6 +8,7 @@ from msgspec import inspect
 
 from plait.accounts import administration, invitation_routes, invitations, oidc_routes, tokens
 from plait.accounts import routes as accounts
+from plait.audit.routes import AuditPage
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import shape as chats
@@ -18,6 +19,8 @@ from plait.inbox import shape as inbox
 from plait.projects import shape as projects
 from plait.providers import routes as settings
 from plait.providers import shape as providers
+from plait.secrets.store import Secret
+from plait.spending.reports import UsageReport
 from plait_sync import frames
 
 ROOT = Path(__file__).parent.parent
@@ -90,6 +93,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(UsageReport, AuditPage, Secret)
     api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)
     api.add(settings.ProviderTest, settings.ProviderSettings, sent=True, Command=AnyCommand)

@@ -16,6 +16,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from plait.accounts import administration, browsers, invitation_routes, oidc_routes, origins
 from plait.accounts import routes as accounts
 from plait.accounts.tokens import Session
+from plait.audit.routes import show_audit
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import routes as chats
@@ -25,6 +26,8 @@ from plait.files import routes as files
 from plait.host import AnyCommand, Host
 from plait.node import Node
 from plait.providers import routes as providers
+from plait.secrets import routes as secrets
+from plait.spending import routes as spending
 from plait.static_files import web_app
 from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Code, Problem, Refusal, unavailable
@@ -136,6 +139,9 @@ def create_app(node: Node) -> Litestar:
             *documents.ROUTES,
             *uploads.ROUTES,
             *providers.ROUTES,
+            *secrets.ROUTES,
+            *spending.ROUTES,
+            show_audit,
         ],
         response_headers={"cache-control": "no-store"},
     )

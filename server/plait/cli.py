@@ -97,6 +97,7 @@ def add(name: str, data: Path) -> None:
 def password(name: str, data: Path) -> None:
     """Set an account's password, and sign its browsers out."""
     from plait.accounts import attempts, people, tokens
+    from plait.audit import log as audit
     from plait.node import open_node
 
     typed = click.prompt("New password", hide_input=True, confirmation_prompt=True)
@@ -108,6 +109,7 @@ def password(name: str, data: Path) -> None:
             await people.set_password(tx.sql, person.id, password_hash)
             await attempts.forgive(node, tx.sql, name)
             await tokens.end_sessions(tx, person.id)
+            await audit.record(tx.sql, None, "account.password_reset", person.name)
         click.echo(f"{person.name} can now sign in with that password.")
 
     _run(set_password)

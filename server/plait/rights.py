@@ -93,6 +93,14 @@ async def require_administrator(sql: Pool | Sql, person: Person) -> None:
         raise Refusal("forbidden", "Only an administrator of the site can do this.")
 
 
+async def require_oversight(sql: Pool | Sql, person: Person, project: UUID | None) -> None:
+    """To read the usage and audit log of the site or of a project. Administrators need not be its members."""
+    if project is None:
+        await require_administrator(sql, person)
+    elif not await is_administrator(sql, person):
+        await require(sql, person, "project", project, "admin")
+
+
 async def require_to_invite(sql: Pool | Sql, person: Person, project: UUID | None, role: Role | None) -> bool:
     """Whether the invitation may also make an account. Anyone can own a project, so that alone is not enough."""
     if project is None:
@@ -105,7 +113,7 @@ async def require_to_invite(sql: Pool | Sql, person: Person, project: UUID | Non
 
 
 async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]:
-    granted = {}
+    granted: dict[str, Grant] = {}
     for template, grant in _OWN.items():
         own = re.compile(template.format(person=person.id, uuid=_UUID))
         granted |= dict.fromkeys(filter(own.fullmatch, docs), grant)

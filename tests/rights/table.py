@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 ANYONE, PERSON, ADMINISTRATOR, NOBODY = "anyone", "person", "administrator", "nobody"
 VIEWER, EDITOR, ADMIN, OWNER = "viewer", "editor", "admin", "owner"
+OVERSEER = "overseer"
+"""The project's admins and owners, and the site's administrators."""
 
 
 class Row(NamedTuple):
@@ -26,7 +28,9 @@ class Document(NamedTuple):
 
 PROJECT, CHAT, FILE = {"project_id": "{project}"}, {"chat_id": "{chat}"}, {"file_id": "{file}"}
 MESSAGE = CHAT | {"message_id": "{message}"}
+CARD = {"message_id": "{message}", "part": 0}
 BOARD = {"name": "Report", "audience": "project", "expires": None}
+SECRET = {"name": "{secret}", "value": "a value for the table"}
 NOWHERE = {"kind": "openai", "url": "not an address"}
 
 COMMANDS = [
@@ -116,6 +120,21 @@ ROUTES = [
     Row("PUT /api/providers/{new}", ADMINISTRATOR, NOWHERE | {"name": "x", "models": []}, then=400),
     Row("DELETE /api/providers/{new}", ADMINISTRATOR),
     Row("PUT /api/choices", ADMINISTRATOR, {"default": None, "fallback": None, "light": None}),
+    Row("GET /api/usage", PERSON),
+    Row("GET /api/usage?project={project}", OVERSEER),
+    Row("GET /api/usage?site=true", ADMINISTRATOR),
+    Row("GET /api/limits", ADMINISTRATOR),
+    Row("PUT /api/limits", ADMINISTRATOR, {"scope": "project", "subject": "{project}"}),
+    Row("PUT /api/projects/{project}/agent", ADMINISTRATOR, {"on": True}),
+    Row("GET /api/audit", ADMINISTRATOR),
+    Row("GET /api/audit?project={project}", OVERSEER),
+    Row("GET /api/secrets", PERSON),
+    Row("GET /api/secrets?project={project}", EDITOR),
+    Row("PUT /api/secrets", PERSON, SECRET),
+    Row("PUT /api/secrets", ADMIN, SECRET | {"project": "{project}"}),
+    Row("DELETE /api/secrets/{secret}", PERSON),
+    Row("DELETE /api/secrets/{secret}?project={project}", ADMIN),
+    Row("POST /api/chats/{chat}/secret", EDITOR, CARD | {"value": "x"}, then=409),
     Row("GET /api/chats/{chat}/messages", VIEWER),
     Row("GET /api/chats/{chat}/messages/{message}/changes/{file}", VIEWER, then=404),
     Row("GET /api/files/{file}/content", VIEWER),

@@ -23,6 +23,7 @@ LET_THROUGH = {
     table.ANYONE: ["visitor", *SIGNED_IN],
     table.PERSON: SIGNED_IN,
     table.ADMINISTRATOR: ["administrator"],
+    table.OVERSEER: ["administrator", "admin", "owner"],
     table.NOBODY: [],
     **{role: ROLES[rank:] for rank, role in enumerate(ROLES)},
 }
@@ -89,7 +90,7 @@ async def test_a_request_is_let_through_for_those_in_its_row_alone(workspace, te
             assert status == refusal_for(who, row), (who, text)
             if who == "outsider":
                 assert (status, text) == await ask(workspace, team, who, row, missing=True)
-        elif "not built" not in text:
+        elif "The web app is not built" not in text:
             assert status == row.then if row.then else status < 300, (who, text)
             assert not_found().message not in text, who
 

@@ -14,8 +14,12 @@ class Order(Arguments):
     item: str
 
 
+class SignedOrder(Order):
+    token: str
+
+
 async def call_service(arguments, outside):
-    body = {"item": arguments.item, "key": outside.key}
+    body = {"item": arguments.item, "key": outside.key, **outside.secrets}
     async with (
         aiohttp.ClientSession() as http,
         http.post(os.environ["PLAIT_TEST_OUTSIDE"], json=body) as response,
@@ -32,6 +36,14 @@ async def call_service(arguments, outside):
 @tool("outside")
 async def place_order(arguments: Order, outside: Outside) -> Outcome:
     """Place an order."""
+    return await call_service(arguments, outside)
+
+
+@tool("outside", secrets=lambda arguments: [arguments.token])
+async def place_signed_order(arguments: SignedOrder, outside: Outside) -> Outcome:
+    """Place an order with a token from the vault."""
+    if arguments.item in ("error", "fault"):
+        raise (ToolError if arguments.item == "error" else KeyError)(outside.secrets[arguments.token])
     return await call_service(arguments, outside)
 
 

@@ -81,7 +81,7 @@ export interface Usage {
 }
 
 export interface Cause {
-  kind: "fault" | "length" | "limit" | "model" | "no_model" | "refusal" | "repeating" | "rights" | "stale"
+  kind: "budget" | "fault" | "length" | "limit" | "model" | "no_model" | "off" | "refusal" | "repeating" | "rights" | "stale"
   message: string
 }
 
@@ -117,6 +117,7 @@ export interface Message {
 export interface Project {
   name: string
   always_allowed: Array<string>
+  agent_off: boolean
 }
 
 export interface Written {
@@ -230,6 +231,8 @@ export interface Approval {
   target: string
   repeat: boolean
   allowed: boolean
+  secrets: Array<string>
+  owner: Person | null
 }
 
 export interface Option {
@@ -261,6 +264,7 @@ export interface ToolPart {
   approval: Approval | null
   questions: Array<Question>
   replies: Array<Reply>
+  secret: string
   by: Person | null
   changes: Array<Change>
   image: string | null
@@ -393,6 +397,63 @@ export interface InboxEntry {
   text: string
   card: number
   read: boolean
+}
+
+export interface Share {
+  key: string
+  name: string
+  private: boolean
+  requests: number
+  estimated: number
+  input: number
+  output: number
+  cost: number
+}
+
+export interface Budget {
+  scope: "person" | "project" | "site"
+  subject: string
+  name: string
+  private: boolean
+  agent_off: boolean
+  cost_limit: number | null
+  token_limit: number | null
+  cost: number
+  tokens: number
+}
+
+export interface UsageReport {
+  month: string
+  days: Array<Share>
+  people: Array<Share>
+  projects: Array<Share>
+  models: Array<Share>
+  budget: Budget | null
+}
+
+export interface AuditEntry {
+  id: number
+  at: number
+  actor: string
+  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
+  subject: string
+  detail: string
+  project: string | null
+  project_name: string
+  private: boolean
+  chat: string | null
+}
+
+export interface AuditPage {
+  entries: Array<AuditEntry>
+  before: number | null
+}
+
+export interface Secret {
+  id: string
+  name: string
+  author: string
+  stored: number
 }
 
 export interface BoardEntry {

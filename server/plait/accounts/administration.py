@@ -11,6 +11,7 @@ from plait.accounts.browsers import AnyRequest
 from plait.accounts.identities import Provider
 from plait.accounts.routes import Line, Secret
 from plait.accounts.tokens import Session
+from plait.audit import log as audit
 from plait.node import Node
 from plait_sync.problems import Refusal, not_found
 
@@ -74,11 +75,19 @@ async def change_standing(id: UUID, data: StandingChange, node: Node, session: S
         # One change at a time, or two administrators could each unmake the other.
         await people.lock(tx.sql)
         await rights.require_administrator(tx.sql, session.person)
-        if not await tx.sql.fetchval(
-            "UPDATE people SET admin = coalesce($2, admin), disabled = coalesce($3, disabled) WHERE id = $1 RETURNING 1",
+        name = await tx.sql.fetchval(
+            "UPDATE people SET admin = coalesce($2, admin), disabled = coalesce($3, disabled) WHERE id = $1 RETURNING name",
             *(id, data.admin, data.disabled),
-        ):
+        )
+        if name is None:
             raise not_found()
+        by = session.person
+        if data.admin is not None:
+            await audit.record(
+                tx.sql, by, "administrator.granted" if data.admin else "administrator.revoked", name
+            )
+        if data.disabled is not None:
+            await audit.record(tx.sql, by, "account.disabled" if data.disabled else "account.enabled", name)
         if not await tx.sql.fetchval("SELECT EXISTS (SELECT FROM people WHERE admin AND NOT disabled)"):
             raise Refusal("conflict", "The site needs an administrator. Make someone else one first.")
         await invitations.drop_unbacked(tx.sql, str(id))
@@ -102,6 +111,11 @@ async def set_inviting(data: InvitingRule, node: Node, session: Session) -> None
     async with node.engine.transaction() as tx:
         await rights.require_administrator(tx.sql, session.person)
         await tx.sql.execute("UPDATE sign_in_settings SET anyone_invites = $1", data.anyone_invites)
+        await audit.record(
+            tx.sql,
+            session.person,
+            "sign_in.anyone_invites" if data.anyone_invites else "sign_in.administrators_invite",
+        )
         await tx.sql.execute(
             "UPDATE invitations SET makes_account = false FROM people p WHERE p.id = maker AND NOT (admin OR $1)",
             data.anyone_invites,
@@ -127,6 +141,7 @@ async def set_issuer(data: IssuerSettings, node: Node, session: Session) -> None
             "UPDATE sign_in_settings SET label = $1, issuer = $2, client_id = $3, sealed_secret = $4",
             *(provider.label, issuer, provider.client_id, node.vault.seal(secret.strip())),
         )
+        await audit.record(tx.sql, session.person, "sign_in.provider_set", provider.label)
 
 
 @delete("/admin/oidc", summary="Turn single sign-on off; the links between accounts are kept")
@@ -136,6 +151,7 @@ async def remove_issuer(node: Node, session: Session) -> None:
         await tx.sql.execute(
             "UPDATE sign_in_settings SET label = NULL, issuer = NULL, client_id = NULL, sealed_secret = NULL"
         )
+        await audit.record(tx.sql, session.person, "sign_in.provider_removed")
 
 
 ROUTES = [list_people, change_standing, sign_in_settings, set_inviting, set_issuer, remove_issuer]

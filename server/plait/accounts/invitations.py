@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from plait import rights
 from plait.accounts import tokens
+from plait.audit import log as audit
 from plait.projects import members
 from plait.projects.shape import Role
 from plait_sync.database import Pool, Sql
@@ -50,8 +51,8 @@ def _void() -> Refusal:
     return Refusal("not_found", "This invitation was used or revoked, or has expired. Ask for a new one.")
 
 
-async def _select(sql: Pool | Sql, condition: str, value: object) -> list[Invitation]:
-    rows = await sql.fetch(f"{_OPEN} {condition} ORDER BY expires", value)
+async def _select(sql: Pool | Sql, condition: str, *values: object) -> list[Invitation]:
+    rows = await sql.fetch(f"{_OPEN} {condition} ORDER BY expires", *values)
     return [Invitation(id, Person(str(maker), name), *rest) for id, maker, name, *rest in rows]
 
 
@@ -74,6 +75,7 @@ async def create(tx: Transaction, maker: Person, terms: Terms) -> NewInvitation:
             terms.days,
         ),
     )
+    await audit.record(sql, maker, "invitation.created", terms.note, terms.role or "", project=terms.project)
     return NewInvitation((await _select(sql, "i.id = $1", id))[0], token)
 
 
@@ -88,6 +90,8 @@ async def revoke(tx: Transaction, person: Person, id: UUID) -> None:
         raise not_found()
     await rights.require_to_invite(tx.sql, person, found[0].project, None)
     await tx.sql.execute("DELETE FROM invitations WHERE id = $1", id)
+    note, role, project = found[0].note, found[0].role, found[0].project
+    await audit.record(tx.sql, person, "invitation.revoked", note, role or "", project=project)
 
 
 async def _is_backed(sql: Sql, invitation: Invitation) -> bool:
@@ -101,9 +105,11 @@ async def _is_backed(sql: Sql, invitation: Invitation) -> bool:
     return True
 
 
-async def drop_unbacked(sql: Sql, maker: str) -> None:
+async def drop_unbacked(sql: Sql, maker: str, project: UUID | None = None) -> None:
     """After someone's rights shrink, so that a later promotion does not bring their old links back."""
-    for invitation in await _select(sql, "maker = $1", maker):
+    for invitation in await _select(
+        sql, "maker = $1 AND ($2::uuid IS NULL OR i.project = $2)", maker, project
+    ):
         if not await _is_backed(sql, invitation):
             await sql.execute("DELETE FROM invitations WHERE id = $1", invitation.id)
         elif not invitation.makes_account:
@@ -135,5 +141,6 @@ async def accept(tx: Transaction, invitation: Invitation, person: Person, *, new
         return
     if not await tx.sql.fetchval("DELETE FROM invitations WHERE id = $1 RETURNING 1", invitation.id):
         raise _void()
+    await audit.record(tx.sql, person, "invitation.accepted", invitation.note, role or "", project=project)
     if project:
         await members.change_role(tx, invitation.maker, project, person, role)

@@ -11,6 +11,7 @@ from plait.models.conversation import ModelError
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
+from plait.spending.reservations import OverLimit
 
 RETRIES = 2
 MAX_RETRY_AFTER = 120
@@ -53,6 +54,12 @@ class Attempts:
     async def run(self, known: Catalog, action: Action) -> None:
         try:
             await action()
+        except OverLimit as over:
+            self.reset()
+            async with self._claim.work() as work:
+                whose = f"{work.turn.person.name}'s" if over.scope == "person" else f"the {over.scope}'s"
+                cause = Cause("budget", f"Too little is left of {whose} monthly limit.")
+                await turns.finish(*work, "stopped", cause)
         except ModelError as error:
             pause = error.retry_after or self._claim.node.config.retry_seconds * 3**self._failures
             self._failures += 1

@@ -9,6 +9,7 @@ from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import Part, Turn
 from plait.node import Node
+from plait.spending.reservations import Payer
 from plait_sync.database import UNAVAILABLE
 from plait_sync.tail import Fenced, Tail
 
@@ -23,6 +24,10 @@ class Work(NamedTuple):
     chat: Chat
     turn: Turn
     answer: Post
+
+    @property
+    def payer(self) -> Payer:
+        return Payer(self.turn.person.id, self.chat.head.project)
 
 
 class Claim:

@@ -21,9 +21,9 @@ from plait.chats.shape import (
     ToolPart,
 )
 from plait.models.conversation import Answered, Call, Entry, Image, Result, Said, Text, Thinking
+from plait.spending.amounts import BYTES_PER_TOKEN, TOKENS_PER_IMAGE
 
 _REMEMBERED_TOKENS = 2_000_000
-_TOKENS_PER_IMAGE = 1600
 _TOKENS_PER_STRETCH = 150
 """The memory that a stretch takes apart from its text, in the same unit."""
 
@@ -168,9 +168,9 @@ def retell(entry: Entry) -> str:
 
 def estimate(text: str) -> int:
     """Tokens. Counting bytes follows real tokenisers across scripts better than counting characters."""
-    return len(text.encode()) // 4
+    return len(text.encode()) // BYTES_PER_TOKEN
 
 
 def tokens(entries: list[Entry]) -> int:
     images = sum(len(entry.images) for entry in entries if not isinstance(entry, Answered))
-    return sum(estimate(retell(entry)) for entry in entries) + _TOKENS_PER_IMAGE * images
+    return sum(estimate(retell(entry)) for entry in entries) + TOKENS_PER_IMAGE * images

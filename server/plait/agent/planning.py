@@ -40,7 +40,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         past, window = await history.read(chat, answer), attempts.window(model)
         if count := summary.due(past, window, chat.head.context, overflowed=attempts.overflows > 0):
             turns.set_phase(turn, "summarising")
-            write = partial(summary.write, claim, known, model, window, past, count)
+            write = partial(summary.write, claim, work.payer, known, model, window, past, count)
             return partial(attempts.run, known, write)
         entries, tokens = past.entries(model_id), past.tokens
         tools = specs() if model.tools and model_id not in attempts.toolless else []
@@ -55,7 +55,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
     elif isinstance(entries[-1], Answered):
         entries.append(Said(prompts.GO_ON))
     request = Request(model.name, system, entries, tools, chat.head.effort, allow_tools=not at_limit)
-    planned = Step(known, model, request, tokens, answer.message.steps, unfinished, selection)
+    planned = Step(work.payer, known, model, request, tokens, answer.message.steps, unfinished, selection)
     return partial(attempts.run, known, partial(step.take, claim, attempts, planned))
 
 

@@ -16,6 +16,8 @@ from plait.models.conversation import Answered, Call, Finished, ModelError, Requ
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
+from plait.spending import meter
+from plait.spending.reservations import OverLimit, Payer
 from plait_sync import crash
 
 MAX_REPEATS = 3
@@ -24,6 +26,7 @@ _QUOTED_CHARACTERS = 300
 
 
 class Step(NamedTuple):
+    payer: Payer
     known: Catalog
     model: Model
     request: Request
@@ -38,9 +41,10 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
     node, model_id = claim.node, catalog.id_of(step.model)
     preview = Preview(claim, step.selection, step.unfinished[1] if step.unfinished else "")
     recorder = Recorder(claim, step.number, model_id, step.unfinished, preview)
-    endpoint = step.known.endpoint(node, step.model.provider)
     request = await attachments.with_images(node, step.request)
-    stream = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
+    stream = meter.stream(
+        node, step.known, step.model, request, step.payer, "rewrite" if step.selection else "step"
+    )
     began = None
     async with preview.running():
         try:
@@ -48,6 +52,9 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
                 async for event in events:
                     began = began or time.monotonic()
                     await recorder.record(event)
+        except OverLimit:
+            await recorder.complete()
+            raise
         except ModelError as error:
             await recorder.flush()
             if error.kind == "no_tools" and step.request.tools:

@@ -1,6 +1,7 @@
 """Makes room in the model's context by summarising the early part of a chat. The transcript stays whole."""
 
 import time
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from plait.agent import history, prompts, usage
@@ -8,7 +9,7 @@ from plait.agent.claim import Claim
 from plait.agent.history import History
 from plait.chats.shape import Context, SummaryPart
 from plait.models.conversation import (
-    Endpoint,
+    Event,
     Finished,
     ModelError,
     Request,
@@ -17,9 +18,10 @@ from plait.models.conversation import (
     TextDelta,
     Usage,
 )
-from plait.node import Node
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
+from plait.spending import meter
+from plait.spending.reservations import Payer
 
 FULL = 0.7
 """The share of the context at which a summary is made."""
@@ -46,19 +48,20 @@ def due(past: History, window: int, measured: Context | None, *, overflowed: boo
     return count if is_worth_it or overflowed else 0
 
 
-async def complete(node: Node, endpoint: Endpoint, request: Request) -> tuple[str, Usage]:
-    stream = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
+async def complete(model: Model, stream: AsyncGenerator[Event, None]) -> tuple[str, Usage]:
     async with aclosing(stream):
         *events, finished = [event async for event in stream]
     assert isinstance(finished, Finished)
     if finished.reason == "refusal":
-        raise ModelError("rejected", f"{request.model} declined to read this chat. Try another model.")
+        raise ModelError("rejected", f"{model.name} declined to read this chat. Try another model.")
     return "".join(event.text for event in events if isinstance(event, TextDelta)).strip(), finished.usage
 
 
-async def write(claim: Claim, known: Catalog, model: Model, window: int, past: History, count: int) -> None:
+async def write(
+    claim: Claim, payer: Payer, known: Catalog, model: Model, window: int, past: History, count: int
+) -> None:
     """What is summarised may not fit in the context either, so it is read piece by piece."""
-    endpoint, began = known.endpoint(claim.node, model.provider), time.monotonic()
+    began = time.monotonic()
     early = "\n\n".join(history.retell(e) for s in past.stretches[:count] for e in s.entries).encode()
     summary, done, size, spent = past.summary, 0, 2 * window, Usage()
     while done < len(early):
@@ -66,7 +69,9 @@ async def write(claim: Claim, known: Catalog, model: Model, window: int, past: H
         so_far = f"The summary so far:\n{summary}\n\nThe conversation goes on:\n" if summary else ""
         request = Request(model.name, prompts.SUMMARISE, [Said(so_far + piece)])
         try:
-            summary, used = await complete(claim.node, endpoint, request)
+            summary, used = await complete(
+                model, meter.stream(claim.node, known, model, request, payer, "summary")
+            )
         except ModelError as error:
             size = min(size, len(early) - done) // 2
             if error.kind != "context" or size < _MIN_PIECE_BYTES:

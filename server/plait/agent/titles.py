@@ -10,6 +10,8 @@ from plait.models.conversation import Answered, Entry, ModelError, Request, Said
 from plait.node import Node
 from plait.projects import indexes
 from plait.providers import catalog
+from plait.spending import meter, switch
+from plait.spending.reservations import OverLimit, Payer
 from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Refusal
 
@@ -19,12 +21,16 @@ _MAX_WORDS = 10
 
 async def run(node: Node, chat_id: UUID) -> None:
     """If anything fails, the first line stays."""
-    with suppress(ModelError, Refusal, *UNAVAILABLE):
+    with suppress(ModelError, OverLimit, Refusal, *UNAVAILABLE):
         async with node.engine.transaction() as tx:
             chat = await Chat.load(tx, chat_id)
             posts = [post async for post in chat.back_from(chat.head.leaf)]
             opening = "\n".join(part.text for part in posts[-1].parts())[:_READ_CHARACTERS]
             known = await catalog.load(tx.sql, node.config)
+            if await switch.is_off(tx.sql, chat.head.project):
+                return
+        asked = next((post for post in reversed(posts) if not post.message.aside), posts[-1])
+        payer = Payer(asked.message.author.id, chat.head.project)
         history: list[Entry] = []
         for example, result in prompts.TITLE_EXAMPLES:
             history += [Said(prompts.title_for(example)), Answered([Text(result)])]
@@ -33,7 +39,9 @@ async def run(node: Node, chat_id: UUID) -> None:
         light = known.models.get(known.choices.light or "")
         for model in [light] if light else known.candidates(chat.head.model)[:1]:
             request = Request(model.name, prompts.TITLE, history, max_tokens=1500)
-            written, _ = await summary.complete(node, known.endpoint(node, model.provider), request)
+            written, _ = await summary.complete(
+                model, meter.stream(node, known, model, request, payer, "title")
+            )
             title = first_line(written).strip("\"'«»“”*#. ")
             if title and len(written.split()) <= _MAX_WORDS:
                 async with node.engine.transaction() as tx:

@@ -15,6 +15,7 @@ from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.chats.shape import Cause
 from plait.node import Node
+from plait.spending import switch
 from plait_sync import crash
 from plait_sync.database import UNAVAILABLE
 from plait_sync.log import Head
@@ -95,6 +96,9 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
         await rights.require_of_all(chat.tx.sql, turn.people, "chat", chat.id)
     except Refusal as refusal:
         await turns.finish(*work, "failed", Cause("rights", refusal.message))
+        return None
+    if await switch.is_off(chat.tx.sql, chat.head.project):
+        await turns.finish(*work, "stopped", switch.OFF)
         return None
     for index, call in work.answer.last_calls():
         if call.status in turns.OPEN:

@@ -4,6 +4,7 @@ from plait.chats.pages import Post
 from plait.chats.shape import Usage
 from plait.models import conversation
 from plait.providers.shape import Model
+from plait.spending import amounts
 
 
 def add(answer: Post, model: Model, used: conversation.Usage, seconds: float) -> None:
@@ -11,7 +12,6 @@ def add(answer: Post, model: Model, used: conversation.Usage, seconds: float) ->
     total.input += used.input
     total.output += used.output
     total.seconds += seconds
-    if model.input_price is not None and model.output_price is not None:
-        cost = (used.input * model.input_price + used.output * model.output_price) / 1e6
-        total.cost = (total.cost or 0) + cost
+    if (cost := amounts.cost(model, used.input, used.output)) is not None:
+        total.cost = (total.cost or 0) + float(cost)
     answer.save()

@@ -18,6 +18,7 @@ from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.node import Node, running
 from plait.providers import catalog
+from plait.spending import meter
 from plait_sync import bus
 from plait_sync.database import UNAVAILABLE
 from plait_sync.engine import Engine
@@ -90,7 +91,7 @@ async def run(node: Node) -> None:
         )
     )
     try:
-        async with running(_sweep(node.engine), _warm(node)):
+        async with running(_sweep(node.engine), _warm(node), meter.keep(node)):
             await asyncio.shield(taking)
     finally:
         queue.shutdown.set()

@@ -6,6 +6,7 @@ from uuid import UUID
 from msgspec import Meta
 
 from plait import rights
+from plait.audit import log as audit
 from plait.boards import copies, publishing
 from plait.commands import Command, Name, handles
 from plait.projects import indexes
@@ -63,6 +64,7 @@ async def configure_board(command: ConfigureBoard, tx: Transaction, person: Pers
         raise Refusal("conflict", "This board was revoked. Publish to a new board.")
     entry.name, entry.audience, entry.expires = command.name, command.audience, command.expires
     await publishing.save(tx, project, command.board_id, entry)
+    await audit.record(tx.sql, person, "board.configured", entry.name, entry.audience, project=project)
 
 
 class RevokeBoard(BoardCommand, tag="board.revoke"):
@@ -72,4 +74,6 @@ class RevokeBoard(BoardCommand, tag="board.revoke"):
 @handles
 async def revoke_board(command: RevokeBoard, tx: Transaction, person: Person) -> None:
     project, _ = await rights.require(tx.sql, person, "board", command.board_id, "editor")
+    if entry := (await indexes.boards(tx, project)).get(command.board_id):
+        await audit.record(tx.sql, person, "board.revoked", entry.name, project=project)
     await publishing.revoke(tx, project, command.board_id)

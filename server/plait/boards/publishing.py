@@ -5,6 +5,7 @@ import time
 from uuid import UUID
 
 from plait import rights
+from plait.audit import log as audit
 from plait.boards import copies
 from plait.boards.copies import Copy
 from plait.projects import indexes
@@ -40,6 +41,7 @@ async def publish(
     )
     await save(tx, project, id, entry)
     await copies.store(tx.sql, id, taken)
+    await audit.record(tx.sql, publisher, "board.published", entry.name, audience, project=project)
 
 
 async def save(tx: Transaction, project: UUID, id: UUID, entry: BoardEntry) -> None:

@@ -6,18 +6,26 @@ from uuid import UUID
 
 from msgspec import Meta
 
+from plait.audit import log as audit
 from plait.chats import turns
 from plait.chats.chat import Chat, editing
 from plait.chats.commands import ChatCommand
 from plait.chats.pages import Post
 from plait.chats.shape import Question, Reply, ToolPart
 from plait.commands import handles
+from plait.node import Node
 from plait.projects import members
+from plait.secrets import store
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
 
 MAX_REPLY_CHARACTERS = 20_000
+_ACTIONS: dict[str, audit.Action] = {
+    "allow": "tool.allowed",
+    "deny": "tool.denied",
+    "always": "tool.always_allowed",
+}
 
 
 class CardCommand(ChatCommand):
@@ -31,7 +39,7 @@ def _card(answer: Post, index: int) -> ToolPart:
     return call
 
 
-async def _go_on(chat: Chat, answer: Post) -> None:
+async def go_on(chat: Chat, answer: Post) -> None:
     # A worker that is running another call finds the change when that call ends.
     if not turns.is_running_a_tool(answer):
         await turns.dispatch(chat)
@@ -49,7 +57,7 @@ async def cancel_tool(command: CancelTool, tx: Transaction, person: Person) -> N
         if call.status in turns.OPEN:
             call.by = person
             turns.cancel_call(answer, command.part, call, f"{person.name} cancelled this call")
-            await _go_on(chat, answer)
+            await go_on(chat, answer)
 
 
 class AnswerQuestions(CardCommand, tag="tool.answer"):
@@ -60,10 +68,15 @@ class AnswerQuestions(CardCommand, tag="tool.answer"):
 
 
 @handles
-async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Person) -> None:
+async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Person, node: Node) -> None:
     async with editing(tx, person, command.chat_id) as chat:
         answer = await chat.find(command.message_id)
         call = _card(answer, command.part)
+        if call.secret:
+            raise Refusal("invalid", "This card asks for a secret, which goes through its own form.")
+        mask = await store.mask(tx.sql, node, person.id, chat.head.project)
+        for reply in command.replies:
+            reply.text = mask(reply.text)
         if call.replies and call.replies == command.replies:
             return
         if call.status != "question":
@@ -78,7 +91,7 @@ async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Pe
         lines = [_worded(*pair) for pair in zip(call.questions, command.replies, strict=True)]
         call.replies, call.by = command.replies, person
         turns.end_call(answer, command.part, call, "done", "\n\n".join(lines))
-        await _go_on(chat, answer)
+        await go_on(chat, answer)
 
 
 def _worded(question: Question, reply: Reply) -> str:
@@ -115,7 +128,14 @@ async def decide_tools(command: DecideTools, tx: Transaction, person: Person) ->
                 continue
             if call.status != "approval" or call.approval is None or call.approval.expires < time.time():
                 raise Refusal("conflict", "This card has been settled or has expired, so nothing was done.")
+            if allow and (owner := call.approval.owner) and owner.id != person.id:
+                raise Refusal(
+                    "forbidden", f"This uses a secret of {owner.name}'s, so only they can allow it."
+                )
             call.by, decided = person, True
+            await audit.record(
+                tx.sql, person, _ACTIONS[command.decision], call.name, project=chat.head.project, chat=chat.id
+            )
             if allow:
                 call.status, call.approval.allowed = "pending", True
                 answer.put(index, call)
@@ -127,4 +147,4 @@ async def decide_tools(command: DecideTools, tx: Transaction, person: Person) ->
             if command.decision == "always":
                 await members.set_always_allowed(tx, chat.head.project, call.name, True)
         if decided:
-            await _go_on(chat, answer)
+            await go_on(chat, answer)

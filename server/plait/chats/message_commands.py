@@ -14,6 +14,7 @@ from plait.chats.shape import Part, SelectionPart, Span, TextPart, Turn
 from plait.commands import handles
 from plait.files import chat_folders
 from plait.node import Node
+from plait.secrets import store
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -66,6 +67,12 @@ async def send_message(command: SendMessage, tx: Transaction, person: Person, no
             raise Refusal("invalid", "Nobody else is in a private project. Send this to the agent instead.")
         if not command.aside and len(await chat.unread()) >= MAX_UNREAD:
             raise Refusal("too_fast", f"{MAX_UNREAD} messages are waiting for the agent already.", retry=True)
+        mask = await store.mask(tx.sql, node, person.id, chat.head.project)
+        text = mask(text)
+        if command.selection and mask(command.selection.text) != command.selection.text:
+            raise Refusal(
+                "invalid", "The selection holds a secret from the vault. Select a passage without it."
+            )
         if chat.head.leaf is None and not chat.head.titled:
             chat.listing["title"] = first_line(text or command.attachments[0].name)
         parts: list[Part] = [await _quote(chat, command.selection)] if command.selection else []
@@ -130,10 +137,11 @@ class EditMessage(ChatCommand, tag="message.edit"):
 
 
 @handles
-async def edit_message(command: EditMessage, tx: Transaction, person: Person) -> None:
+async def edit_message(command: EditMessage, tx: Transaction, person: Person, node: Node) -> None:
     text = TextPart(text=_checked(command.text))
     async with editing(tx, person, command.chat_id) as chat:
         post = await _own_message(chat, person, command.message_id)
+        text.text = (await store.mask(tx.sql, node, person.id, chat.head.project))(text.text)
         if command.leaf is None:
             _check_unread(post)
             post.put(post.message.parts - 1, text)

@@ -138,7 +138,19 @@ class Usage(Struct):
 class Cause(Struct):
     """Why an answer ended early. It can be continued, unless the passage to rewrite went stale."""
 
-    kind: Literal["model", "no_model", "length", "refusal", "repeating", "limit", "rights", "stale", "fault"]
+    kind: Literal[
+        "model",
+        "no_model",
+        "length",
+        "refusal",
+        "repeating",
+        "limit",
+        "budget",
+        "off",
+        "rights",
+        "stale",
+        "fault",
+    ]
     message: str
 
 
@@ -240,6 +252,10 @@ class Approval(Struct):
     repeat: bool = False
     """Whether this repeats an action whose outcome is unknown."""
     allowed: bool = False
+    secrets: list[str] = []
+    """The names of the secrets that the call would be given."""
+    owner: Person | None = None
+    """Whose own secret is among them. Nobody else can allow the call."""
 
 
 class ToolPart(BasePart, tag="tool"):
@@ -256,6 +272,8 @@ class ToolPart(BasePart, tag="tool"):
     approval: Approval | None = None
     questions: list[Question] = []
     replies: list[Reply] = []
+    secret: str = ""
+    """The name of the secret that its one question asks for. The reply goes to the vault."""
     by: Person | None = None
     """Who approved, denied, answered or cancelled."""
     changes: list[Change] = []

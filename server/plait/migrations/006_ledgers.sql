@@ -1,4 +1,4 @@
-ALTER TABLE projects ADD agent_off boolean NOT NULL DEFAULT false;
+ALTER TABLE projects ADD name text NOT NULL DEFAULT '', ADD agent_off boolean NOT NULL DEFAULT false;
 
 -- One row for each request to a model. It names no chat and outlives whatever it does name.
 CREATE TABLE charges (

@@ -33,6 +33,7 @@ _COMPLAINTS: list[tuple[str, Quirk]] = [
     (r"system role not supported|developer instruction is not enabled", "no_system_role"),
     (r"missing a thought_signature", "signed_calls"),
 ]
+_OUTPUT_LIMIT = re.compile(r"max_(?:completion_)?tokens.{0,80}?(?:at most |or equal to `?|\[1, )(\d+)")
 _ID = re.compile(r".{1,40}")
 _SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
 # Gemini's documented stand-in for calls that it did not make.
@@ -49,8 +50,12 @@ class OpenAIRequests:
 
     def __init__(self) -> None:
         self._quirks: set[Quirk] = set()
+        self._output_limit: int | None = None
 
     def learn(self, complaint: str, request: Request) -> None:
+        if limit := _OUTPUT_LIMIT.search(complaint):
+            self._output_limit = int(limit[1])
+            return
         for pattern, quirk in _COMPLAINTS:
             if quirk not in self._quirks and re.search(pattern, complaint):
                 self._quirks.add(quirk)
@@ -78,7 +83,7 @@ class OpenAIRequests:
         if request.max_tokens is not None:
             # The older name goes first: OpenAI objects to it aloud, while Ollama ignores the newer one.
             name = "max_completion_tokens" if "max_completion_tokens" in quirks else "max_tokens"
-            body[name] = request.max_tokens
+            body[name] = min(request.max_tokens, self._output_limit or request.max_tokens)
         if request.tools and "effort_none_with_tools" in quirks:
             body["reasoning_effort"] = "none"
         elif request.effort and "no_effort" not in quirks:

@@ -4,8 +4,9 @@ from uuid import UUID
 
 from plait import rights
 from plait.accounts import invitations, people
+from plait.audit import log as audit
 from plait.commands import Command, Name, handles
-from plait.projects import indexes, members
+from plait.projects import members
 from plait.projects.shape import Role
 from plait_sync.frames import Person
 from plait_sync.transaction import Transaction
@@ -29,10 +30,7 @@ class RenameProject(Command, tag="project.rename"):
 @handles
 async def rename_project(command: RenameProject, tx: Transaction, person: Person) -> None:
     await rights.require(tx.sql, person, "project", command.project_id, "admin")
-    about = await indexes.about(tx, command.project_id)
-    project = about["project"]
-    project.name = command.name.strip()
-    about["project"] = project
+    await members.set_name(tx, command.project_id, command.name.strip())
 
 
 class AskAgain(Command, tag="project.ask_again"):
@@ -46,6 +44,7 @@ class AskAgain(Command, tag="project.ask_again"):
 async def ask_again(command: AskAgain, tx: Transaction, person: Person) -> None:
     await rights.require(tx.sql, person, "project", command.project_id, "admin")
     await members.set_always_allowed(tx, command.project_id, command.tool, False)
+    await audit.record(tx.sql, person, "tool.ask_again", command.tool, project=command.project_id)
 
 
 class SetMember(Command, tag="member.set"):
@@ -61,4 +60,4 @@ async def set_member(command: SetMember, tx: Transaction, person: Person) -> Non
     await rights.require(tx.sql, person, "project", command.project_id, "viewer")
     member = await people.find(tx.sql, command.user)
     await members.change_role(tx, person, command.project_id, member, command.role)
-    await invitations.drop_unbacked(tx.sql, member.id)
+    await invitations.drop_unbacked(tx.sql, member.id, command.project_id)

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from plait import rights
+from plait.audit import log as audit
 from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import Member, Membership, Project, Role
@@ -19,7 +20,7 @@ async def create_project(tx: Transaction, id: UUID, name: str, owner: Person, *,
         await rights.require(tx.sql, owner, "project", id, "viewer")
         raise Refusal("conflict", "This project id is taken. Choose a new one.")
     await tx.open(f"project:{id}", create=True)
-    (await indexes.about(tx, id))["project"] = Project(name)
+    await set_name(tx, id, name)
     await _set_role(tx, id, owner, "owner", private=private)
 
 
@@ -54,6 +55,8 @@ async def change_role(tx: Transaction, by: Person, project: UUID, member: Person
     if role != old:
         await _set_role(tx, project, member, role, private=False)
         tx.rights_changed.add(member.id)
+        action: audit.Action = "member.set" if role else "member.removed"
+        await audit.record(tx.sql, by, action, member.name, role or "", project=project)
 
 
 async def _set_role(
@@ -71,6 +74,14 @@ async def _set_role(
         (await indexes.members(tx, project))[person.id] = Member(person.name, role)
         (await indexes.memberships(tx, person.id))[project] = Membership(role, private)
     await inbox.follow_role(tx, person.id, project, role)
+
+
+async def set_name(tx: Transaction, project: UUID, name: str) -> None:
+    about = await indexes.about(tx, project)
+    shown = about.get("project") or Project(name)
+    shown.name = name
+    about["project"] = shown
+    await tx.sql.execute("UPDATE projects SET name = $2 WHERE id = $1", project, name.replace("\0", ""))
 
 
 async def set_always_allowed(tx: Transaction, project: UUID, tool: str, allowed: bool) -> None:

@@ -26,6 +26,7 @@ class Project(Struct):
     name: str
     always_allowed: list[str] = []
     """Tools that need no approval here."""
+    agent_off: bool = False
 
 
 class Member(Struct):

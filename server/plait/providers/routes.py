@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from plait import rights
 from plait.accounts.routes import Line
 from plait.accounts.tokens import Session
+from plait.audit import log as audit
 from plait.models.conversation import Dialect, Endpoint, ListedModel, ModelError
 from plait.node import Node
 from plait.providers import catalog
@@ -116,14 +117,17 @@ async def put_provider(id: UUID, data: ProviderSettings, node: Node, session: Se
     sealed = node.vault.seal(endpoint.key) if endpoint.key else None
     async with node.engine.transaction() as tx:
         await catalog.put(tx, Provider(str(id), data.name, data.kind, endpoint.url, sealed, models))
+        await audit.record(tx.sql, session.person, "provider.saved", data.name)
         await catalog.publish(tx, node.config)
 
 
 @delete("/providers/{id:uuid}", summary="Remove a provider and its key")
 async def delete_provider(id: UUID, node: Node, session: Session) -> None:
-    await _catalog(node, session)
+    provider = (await _catalog(node, session)).providers.get(str(id))
     async with node.engine.transaction() as tx:
         await catalog.remove(tx, str(id))
+        if provider:
+            await audit.record(tx.sql, session.person, "provider.removed", provider.name)
         await catalog.publish(tx, node.config)
 
 
@@ -135,6 +139,8 @@ async def put_choices(data: Choices, node: Node, session: Session) -> None:
             raise Refusal("invalid", f"No model has the id {id!r}.")
     async with node.engine.transaction() as tx:
         await catalog.choose(tx, data)
+        names = [known.models[id].name for id in (data.default, data.fallback, data.light) if id]
+        await audit.record(tx.sql, session.person, "models.chosen", ", ".join(names))
         await catalog.publish(tx, node.config)
 
 

@@ -164,7 +164,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
           </Notice>
         )}
         {!!head?.plan.length && <Plan steps={head.plan} />}
-        {edit && <ModelNotice />}
+        {edit && <ModelNotice project={project} />}
         {sidebarHidden && <SyncStatus quiet />}
         {edit && (
           <Controls

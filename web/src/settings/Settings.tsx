@@ -1,5 +1,20 @@
-import { Boxes, KeyRound, LockKeyhole, Palette, ShieldCheck, Users } from 'lucide-react'
+import {
+  Boxes,
+  ChartColumn,
+  Gauge,
+  KeyRound,
+  LockKeyhole,
+  Palette,
+  Vault as Safe,
+  ScrollText,
+  ShieldCheck,
+  Users,
+} from 'lucide-react'
 import { Link, useRoute } from 'wouter'
+import { AuditLog } from '../audit/AuditLog'
+import { Vault } from '../secrets/Vault'
+import { Limits } from '../spending/Limits'
+import { Usage } from '../spending/Usage'
 import { useSession } from '../sync/account'
 import { PaneHeader } from '../ui/PaneHeader'
 import { AllowedTools } from './AllowedTools'
@@ -13,6 +28,10 @@ import { WaysIn } from './WaysIn'
 const SECTIONS = [
   { id: 'models', Icon: Boxes, Content: Models },
   { id: 'tools', Icon: ShieldCheck, Content: AllowedTools },
+  { id: 'vault', Icon: Safe, Content: Vault },
+  { id: 'usage', Icon: ChartColumn, Content: Usage },
+  { id: 'limits', Icon: Gauge, Content: Limits, administrators: true },
+  { id: 'audit', Icon: ScrollText, Content: AuditLog },
   { id: 'tokens', Icon: KeyRound, Content: DevicesAndTokens },
   { id: 'password', Icon: LockKeyhole, Content: WaysIn },
   { id: 'appearance', Icon: Palette, Content: Appearance },

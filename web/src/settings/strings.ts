@@ -6,6 +6,10 @@ export const useStrings = defineStrings(
     sections: {
       models: 'Models',
       tools: 'Tools',
+      vault: 'Vault',
+      usage: 'Usage',
+      limits: 'Limits',
+      audit: 'Audit log',
       tokens: 'Devices and tokens',
       administration: 'Administration',
       password: 'Sign-in',
@@ -63,6 +67,10 @@ export const useStrings = defineStrings(
     sections: {
       models: 'Модели',
       tools: 'Инструменты',
+      vault: 'Сейф',
+      usage: 'Расходы',
+      limits: 'Лимиты',
+      audit: 'Журнал действий',
       tokens: 'Устройства и токены',
       administration: 'Управление',
       password: 'Вход',

@@ -53,7 +53,7 @@ export function useProject(projectId: string): Project | undefined {
   const pending = usePending('project.')
   for (const command of pending) {
     if ('name' in command && 'project_id' in command && command.project_id === projectId) {
-      project = { always_allowed: [], ...project, name: command.name }
+      project = { always_allowed: [], agent_off: false, ...project, name: command.name }
     }
   }
   return project

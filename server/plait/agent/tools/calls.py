@@ -5,7 +5,8 @@ Rights are checked by the loop before each call. Cancelling is the loop's too: t
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+import traceback
+from collections.abc import Awaitable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,17 +15,17 @@ import structlog
 
 from plait import rights
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
-from plait.agent.tools import intents, places, results
+from plait.agent.tools import intents, places, results, secrets
+from plait.agent.tools.output import Output
 from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError
 from plait.chats import turns
 from plait.chats.pages import Post
 from plait.chats.shape import Approval, Change, TextPart, ToolPart, ToolStatus
 from plait.projects import members
+from plait.secrets.masking import Mask
 from plait_sync import crash
 from plait_sync.problems import Refusal
 from plait_sync.tail import Fenced, Tail
-
-MAX_OUTPUT_BYTES = 50 * 2**10
 
 logger = structlog.get_logger()
 
@@ -95,7 +96,7 @@ async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) 
     if tool is None:
         return
     unknown = await intents.unknown(chat, tool.name) if tool.effect == "outside" else []
-    if not (intents.is_repeat(unknown, turn, asking) or (tool.sends_data and turn.tainted)):
+    if not (tool.secrets or intents.is_repeat(unknown, turn, asking) or (tool.sends_data and turn.tainted)):
         risky = tool.effect == "outside" or tool.target is not None
         if not risky or tool.name in await members.always_allowed(chat.tx, chat.head.project):
             return
@@ -104,7 +105,10 @@ async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) 
         if call.status == "pending" and call.name == tool.name and call.approval is None:
             try:
                 arguments = _parse(call)[1]
-                target = await tool.target(arguments, work) if tool.target else ""
+                target, needed = (
+                    await _target(work, tool, arguments),
+                    await secrets.named(work, tool, arguments),
+                )
             except (ToolError, Refusal) as error:
                 # A later call's target may be made by one before it, so it waits for its own moment.
                 if index == first:
@@ -113,7 +117,15 @@ async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) 
             else:
                 call.status = "approval"
                 call.approval = Approval(expires, target, intents.is_repeat(unknown, turn, call))
+                call.approval.secrets = [name.upper() for name in needed]
+                call.approval.owner = turn.person if any(it.is_personal for it in needed.values()) else None
                 answer.put(index, call)
+
+
+async def _target(work: Work, tool: Tool, arguments: Arguments) -> str:
+    """An approval covers one version of what the call changes, and one of each secret that it gets."""
+    version = await tool.target(arguments, work) if tool.target else ""
+    return " ".join([version, *(str(it.id) for it in (await secrets.named(work, tool, arguments)).values())])
 
 
 async def _run(claim: Claim, index: int) -> None:
@@ -136,35 +148,38 @@ async def _perform(claim: Claim, index: int) -> None:
         call = _call(work, index)
         tool, arguments = _parse(call)
         await _check_approval(work, call, tool, arguments)
-        call.started = time.time()
+        call.started, mask = time.time(), await secrets.mask(claim.node, work)
         later = (
-            await _limited(tool, tool.run(arguments, work))
+            await _limited(tool, mask, tool.run(arguments, work))
             if tool.is_inside
             else partial(tool.run, arguments)
         )
         if isinstance(later, Outcome):
-            await _record(work, index, call, tool, later)
+            await _record(work, index, call, tool, mask, later)
             crash.point("tool.before_commit")
             return
-        tail = await _start(claim, work, index, call, tool)
+        values = await secrets.release(claim.node, work, call, await secrets.named(work, tool, arguments))
+        output = Output(await _start(claim, work, index, call, tool), mask := mask.including(values))
     crash.point("tool.after_intent")
     try:
-        outcome: Any = await _limited(tool, later(Outside(work.answer.key(index), _capped(tail), claim.node)))
+        outcome: Any = await _limited(
+            tool, mask, later(Outside(work.answer.key(index), output.write, claim.node, values))
+        )
     except ToolError:
         # The last output says why it failed.
-        await tail.flush()
+        await output.end()
         raise
     crash.point("tool.after_effect")
-    await tail.flush()
+    await output.end()
     async with claim.work() as work:
         await intents.close(work.chat, work.answer, index)
         call = _call(work, index)
         if not isinstance(outcome, Outcome):
             await _check_approval(work, call, tool, arguments)
-            outcome = await _limited(tool, outcome(work))
+            outcome = await _limited(tool, mask, outcome(work))
         if tool.effect == "outside":
             outcome = outcome._replace(changes=[Change("outside", tool.name)])
-        await _record(work, index, call, tool, outcome)
+        await _record(work, index, call, tool, mask, outcome)
 
 
 def _call(work: Work, index: int) -> ToolPart:
@@ -181,15 +196,15 @@ async def _check_approval(work: Work, call: ToolPart, tool: Tool, arguments: Arg
         return
     try:
         await rights.require(sql, call.by, "chat", chat, "editor")
-        if tool.target is None or await tool.target(arguments, work) == call.approval.target:
+        if await _target(work, tool, arguments) == call.approval.target:
             return
     except (ToolError, Refusal):
         pass
     raise _Ended("void", "Its target or its approver's rights changed after it was shown. It did not run.")
 
 
-async def _limited(tool: Tool, stage: Awaitable[T]) -> T:
-    passed_on = (ToolError, Fenced, *((Refusal, *DATABASE_AWAY) if tool.is_inside else ()))
+async def _limited(tool: Tool, mask: Mask, stage: Awaitable[T]) -> T:
+    passed_on = (Fenced, *((Refusal, *DATABASE_AWAY) if tool.is_inside else ()))
     doubt = "" if tool.is_inside else " It may have taken effect."
     try:
         async with asyncio.timeout(tool.seconds) as limit:
@@ -197,9 +212,11 @@ async def _limited(tool: Tool, stage: Awaitable[T]) -> T:
     except Exception as error:
         if limit.expired():
             raise _Ended("timed_out", f"Stopped at its limit of {tool.seconds:g} s.{doubt}") from None
+        if isinstance(error, ToolError):
+            raise ToolError(mask(str(error))) from None
         if isinstance(error, passed_on):
             raise
-        logger.exception("A tool failed", tool=tool.name)
+        logger.error("A tool failed", tool=tool.name, exception=mask(traceback.format_exc()))
         raise _Ended("failed", f"The tool hit a fault ({type(error).__name__}).{doubt}") from None
 
 
@@ -221,22 +238,10 @@ def _taint(answer: Post, tool: Tool) -> None:
     answer.save()
 
 
-def _capped(tail: Tail) -> Callable[[str], None]:
-    room = MAX_OUTPUT_BYTES
-
-    def output(text: str) -> None:
-        nonlocal room
-        if room >= 0:
-            data = text.encode(errors="replace")
-            tail.write(data[:room].decode(errors="ignore") + ("\n…" if len(data) > room else ""))
-            room -= len(data)
-
-    return output
-
-
-async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: Outcome) -> None:
+async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask, outcome: Outcome) -> None:
     if outcome.questions:
         call.status, call.questions, call.started = "question", outcome.questions, None
+        call.secret = outcome.secret
         work.answer.put(index, call)
         await turns.wait_for_person(*work, None)
         return
@@ -245,4 +250,4 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, outcome: O
     for change in call.changes:
         turns.note_change(work.turn, change)
     _taint(work.answer, tool)
-    turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, outcome.result))
+    turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, mask(outcome.result)))

@@ -9,9 +9,10 @@ import plait.agent.tools.arranging
 import plait.agent.tools.conversation
 import plait.agent.tools.editing
 import plait.agent.tools.finding
-import plait.agent.tools.python
 import plait.agent.tools.publishing
-import plait.agent.tools.reading  # noqa: F401
+import plait.agent.tools.python
+import plait.agent.tools.reading
+import plait.agent.tools.secrets  # noqa: F401
 from plait.agent.tools.tool import TOOLS
 from plait.models.conversation import ToolSpec
 

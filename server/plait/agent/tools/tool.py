@@ -1,7 +1,7 @@
 """How a tool is declared."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 from uuid import UUID
 
@@ -30,6 +30,8 @@ class Outside(NamedTuple):
     output: Callable[[str], None]
     """Shows text on the card while the tool runs."""
     node: Node
+    secrets: Mapping[str, str]
+    """The values of the secrets that the call names."""
 
 
 class Outcome(NamedTuple):
@@ -39,6 +41,8 @@ class Outcome(NamedTuple):
     """Makes the call wait for a person's replies, which become its result."""
     image: UUID | None = None
     """The blob of an image that the model is shown with the result."""
+    secret: str = ""
+    """Makes its one question a protected form for the secret of this name."""
 
 
 Commit = Callable[[Work], Awaitable[Outcome]]
@@ -59,6 +63,7 @@ class Tool(msgspec.Struct, kw_only=True):
     run: Callable[[Any, Any], Awaitable[Outcome | Later]]
     effect: Effect
     target: Callable[[Any, Work], Awaitable[str]] | None
+    secrets: Callable[[Any], Sequence[str]] | None
     sends_data: bool
     untrusted: bool
     ends_answer: bool
@@ -78,6 +83,7 @@ def tool(
     effect: Effect,
     *,
     target: Callable[[Any, Work], Awaitable[str]] | None = None,
+    secrets: Callable[[Any], Sequence[str]] | None = None,
     sends_data: bool = False,
     untrusted: bool = False,
     ends_answer: bool = False,
@@ -87,6 +93,7 @@ def tool(
 
     target: gives the version of what the call would change. The call then waits for approval, as every
         `outside` call does, and is void if that version changes first.
+    secrets: gives the names of the secrets that a call needs, from its arguments. Every call waits for approval.
     sends_data: its arguments leave Plait, so it waits for approval once the turn has read untrusted content.
     untrusted: its result is such content, as that of every tool that acts outside is.
     ends_answer: when it follows the answer's text, the model is not asked again.
@@ -100,6 +107,7 @@ def tool(
             run=run,
             effect=effect,
             target=target,
+            secrets=secrets,
             sends_data=sends_data,
             untrusted=untrusted or effect in ("repeatable", "outside"),
             ends_answer=ends_answer,

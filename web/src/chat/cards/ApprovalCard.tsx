@@ -2,6 +2,7 @@ import { ShieldQuestion } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import type { ToolPart } from '../../api.generated'
 import { useFormat } from '../../i18n/format'
+import { useSession } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { Button } from '../../ui/Button'
 import { Notice } from '../../ui/Notice'
@@ -35,8 +36,11 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
     return () => clearTimeout(timer)
   }, [])
 
+  const me = useSession().person.id
+  const secrets = [...new Set(calls.flatMap(({ part }) => part.approval?.secrets ?? []))]
+  const owner = calls.map(({ part }) => part.approval?.owner).find((person) => person && person.id !== me)
   const choice = (decision: 'allow' | 'deny' | 'always') => ({
-    disabled: !armed || awaited,
+    disabled: !armed || awaited || (!!owner && decision !== 'deny'),
     onClick: () => send({ type: 'tool.decide', chat_id: chat, message_id: message, parts, decision }),
   })
   // A repeat needs approval whatever is always allowed, so that choice is not offered for one.
@@ -45,6 +49,11 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
   return (
     <Card icon={ShieldQuestion} title={t.approve(title, calls.length)}>
       {repeats && <Notice tone="warning">{t.repeats}</Notice>}
+      {secrets.length > 0 && (
+        <Notice>
+          {t.usesSecrets(secrets.join(', '))} {owner && t.ownerOnly(owner.name)}
+        </Notice>
+      )}
       <div className="grid max-h-80 grid-cols-1 gap-1.5 overflow-y-auto">
         {calls.map(({ key, part }) => (
           <pre key={key} className={CODE}>
@@ -59,7 +68,7 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
               {t.allow}
             </Button>
             <Button {...choice('deny')}>{t.deny}</Button>
-            {admin && !repeats && <Button {...choice('always')}>{t.always}</Button>}
+            {admin && !repeats && !secrets.length && <Button {...choice('always')}>{t.always}</Button>}
           </>
         )}
         <p className="ml-auto text-faint text-xs">

@@ -17,6 +17,7 @@ export const useStrings = defineStrings(
       read_result: 'Read more of a result',
       update_plan: 'Update the plan',
       ask_user: 'Ask a question',
+      ask_secret: 'Ask for a secret',
       suggest_replies: 'Suggest replies',
     },
     parameters: {
@@ -61,6 +62,8 @@ export const useStrings = defineStrings(
     decidedBy: (name: string) => `Decided by ${name}`,
     approve: (tool: string, n: number) => `Approval needed: ${tool}${n > 1 ? ` (${n} actions)` : ''}`,
     repeats: 'This was tried before, and may have taken effect. Allowing it could do it twice.',
+    usesSecrets: (names: string) => `The tool will be given ${names} from the vault.`,
+    ownerOnly: (name: string) => `Only ${name} can allow that.`,
     allow: 'Allow',
     deny: 'Deny',
     always: 'Always allow in this project',
@@ -96,6 +99,7 @@ export const useStrings = defineStrings(
       publish_files: 'Публикация файлов',
       read_result: 'Чтение результата',
       update_plan: 'Обновление плана',
+      ask_secret: 'Запросить секрет',
       ask_user: 'Вопрос',
       suggest_replies: 'Варианты ответа',
     },
@@ -142,6 +146,8 @@ export const useStrings = defineStrings(
     approve: (tool, n) =>
       `Нужно разрешение: ${tool}${n > 1 ? ` (${pluralRu(n, 'действие', 'действия', 'действий')})` : ''}`,
     repeats: 'Это действие уже запускалось и могло сработать. Если разрешить, оно может выполниться дважды.',
+    usesSecrets: (names: string) => `Инструмент получит из сейфа: ${names}.`,
+    ownerOnly: (name: string) => `Разрешить это может только ${name}.`,
     allow: 'Разрешить',
     deny: 'Отклонить',
     always: 'Всегда разрешать в проекте',

@@ -6,6 +6,7 @@ import {
   FileText,
   FolderOpen,
   Globe,
+  KeyRound,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
@@ -31,6 +32,7 @@ const ICONS = new Map<string, LucideIcon>([
   ['publish_files', Globe],
   ['read_result', ScrollText],
   ['update_plan', ListChecks],
+  ['ask_secret', KeyRound],
   ['ask_user', MessageCircleQuestion],
 ])
 

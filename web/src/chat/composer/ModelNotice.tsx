@@ -1,5 +1,6 @@
 import { navigate } from 'wouter/use-browser-location'
 import { useSession } from '../../sync/account'
+import { useProject } from '../../sync/indexes'
 import { useSite } from '../../sync/site'
 import { Button } from '../../ui/Button'
 import { Notice } from '../../ui/Notice'
@@ -7,11 +8,12 @@ import { useStrings } from './strings'
 
 const MB = 1024 * 1024
 
-/** Says why an answer will not come at once: the built-in model is on its way, or there is no model. */
-export function ModelNotice() {
+/** Says why an answer will not come at once: the agent is off, the built-in model is on its way, or there is no model. */
+export function ModelNotice({ project }: { project: string }) {
   const t = useStrings()
   const { admin } = useSession()
   const { ready, models, local } = useSite()
+  if (useProject(project)?.agent_off) return <Notice>{t.agentOff}</Notice>
   const settings = admin && (
     <Button size="sm" onClick={() => navigate('/settings/models')}>
       {t.connect}

@@ -26,6 +26,7 @@ export const useStrings = defineStrings(
     connect: 'Connect a model',
     noModelAdmin:
       'No model is connected yet. Add an OpenAI or Anthropic key, or the address of your own server.',
+    agentOff: 'The agent is off in this project. An administrator can switch it on.',
     noModel: 'No model is connected yet. Ask your administrator to add one.',
     localFailed: 'The built-in model could not start.',
     stages: {
@@ -60,6 +61,7 @@ export const useStrings = defineStrings(
     contextUse: (used, all) => `Контекст: ${used} из ${all} токенов. При 70% ранняя часть сжимается.`,
     connect: 'Подключить модель',
     noModelAdmin: 'Модель ещё не подключена. Добавьте ключ OpenAI или Anthropic либо адрес своего сервера.',
+    agentOff: 'Агент в этом проекте отключён. Включить его может администратор.',
     noModel: 'Модель ещё не подключена. Попросите администратора добавить её.',
     localFailed: 'Встроенная модель не запустилась.',
     stages: {

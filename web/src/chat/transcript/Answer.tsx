@@ -1,6 +1,7 @@
 import { Brain, FoldVertical, type LucideIcon, RefreshCw, Shuffle } from 'lucide-react'
 import { memo, useMemo, useState } from 'react'
 import type * as Y from 'yjs'
+import { deferred } from '../../ui/deferred'
 import { ApprovalCard } from '../cards/ApprovalCard'
 import { QuestionCard } from '../cards/QuestionCard'
 import { ToolRun } from '../cards/ToolRun'
@@ -14,6 +15,8 @@ import { blocksOf } from './blocks'
 import { Ending } from './Ending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
+
+const SecretCard = deferred(() => import('../../secrets/SecretCard').then((loaded) => loaded.SecretCard))
 
 /** `last` is true for the answer that ends the chat. */
 export const Answer = memo(function Answer({ row, last }: { row: Row; last: boolean }) {
@@ -40,7 +43,11 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
             case 'tools':
               return <ToolRun key={key} doc={doc} message={message.id} calls={block.parts} />
             case 'question':
-              return <QuestionCard key={key} message={message.id} call={block.parts[0]} />
+              return block.parts[0].part.secret ? (
+                <SecretCard key={key} message={message.id} call={block.parts[0]} />
+              ) : (
+                <QuestionCard key={key} message={message.id} call={block.parts[0]} />
+              )
             case 'approval':
               // A card that gains an action is a new card, with its own first half second.
               return (

@@ -49,6 +49,8 @@ export const useStrings = defineStrings(
       refusal: 'The model declined.',
       repeating: 'The agent was going in circles.',
       limit: 'The turn reached its limit of steps or time.',
+      budget: 'A spending limit stopped the agent. Continue next month, or once an administrator raises it.',
+      off: 'An administrator switched the agent off in this project.',
       rights: 'The agent is not allowed to go on.',
       stale: 'The passage was edited meanwhile, so it was left as it is. Select it and ask again.',
       fault: 'Plait ran into an error. The server’s log has the details.',
@@ -135,6 +137,9 @@ export const useStrings = defineStrings(
       refusal: 'Модель отказалась отвечать.',
       repeating: 'Агент зациклился.',
       limit: 'Достигнут предел по числу шагов или времени.',
+      budget:
+        'Агента остановил лимит расходов. Продолжите в следующем месяце или когда администратор его повысит.',
+      off: 'Администратор отключил агента в этом проекте.',
       rights: 'У агента нет прав продолжать.',
       stale: 'Фрагмент за это время изменили, поэтому он остался как есть. Выделите его и попросите снова.',
       fault: 'В Plait произошла ошибка. Подробности — в журнале сервера.',

@@ -1,0 +1,115 @@
+"""A request's rows: reserved before it is sent, and turned into one charge by whoever deletes the reservation."""
+
+from decimal import Decimal
+from typing import Literal, NamedTuple
+from uuid import UUID, uuid4
+
+from plait.models.conversation import Request, Usage
+from plait.providers.shape import Model
+from plait.spending import amounts, limits
+from plait.spending.limits import Scope
+from plait_sync.database import Pool
+
+Purpose = Literal["step", "rewrite", "summary", "title"]
+
+MAX_OUTPUT = 16_000
+"""Under a limit, for a request that names no maximum of its own."""
+MIN_OUTPUT = 256
+
+_RESERVE = """INSERT INTO reservations
+    (person, project, id, at, provider, model, purpose, input, output, cost, estimated, held_tokens, held_cost)
+    SELECT $1, $2, $3, now(), $4, $5, $6, $7, 0, $8, true, $9, $10"""
+
+
+class Payer(NamedTuple):
+    person: str
+    project: UUID
+
+
+class OverLimit(Exception):
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+
+class Reservation:
+    def __init__(self, payer: Payer, purpose: Purpose, model: Model, request: Request) -> None:
+        self.id, self.payer, self.purpose, self.model = uuid4(), payer, purpose, model
+        self.input = amounts.input_size(request)
+        self.max_tokens = request.max_tokens
+        self.narrowed_by: Scope | None = None
+        """The limit that left less room for output than the request wanted."""
+        self.sent = False
+        """Whether the provider may have worked on it."""
+        self.received_bytes = 0
+        self.reported = Usage()
+        self.ended = False
+
+    def charge(self) -> tuple[int, int, Decimal, bool]:
+        """Input, output, cost, and whether they are estimates. An estimate is never above what was reserved."""
+        seen = -(-self.received_bytes // amounts.BYTES_PER_TOKEN)
+        input = self.reported.input or self.input.estimate
+        output = self.reported.output or min(seen, self.max_tokens or seen)
+        estimated = (input, output) != (self.reported.input, self.reported.output)
+        return input, output, amounts.cost(self.model, input, output) or Decimal(0), estimated
+
+    def _values(self, input: int, output: int) -> tuple[object, ...]:
+        model = self.model
+        return (
+            *(*self.payer, self.id, model.provider_name, model.name, self.purpose),
+            *(self.input.estimate, self.charge()[2], input + output, amounts.cost(model, input, output) or 0),
+        )
+
+    async def take(self, pool: Pool) -> bool:
+        """False while other requests hold room that this one needs."""
+        if await pool.fetchval(
+            f"{_RESERVE} WHERE NOT EXISTS (SELECT {limits.APPLYING}) RETURNING true",
+            *self._values(self.input.estimate, 0),
+        ):
+            return True
+        # Some servers refuse a maximum that does not fit in the context beside the input.
+        wanted = self.max_tokens or min(MAX_OUTPUT, self.model.context_window // 4)
+        output, narrowed_by, bound = wanted, None, self.input.bound
+        async with pool.acquire() as sql, sql.transaction():
+            standings = await limits.lock(sql, *self.payer)
+            for scope, unspent, _ in standings:
+                if (fits := unspent.output(self.model, bound, wanted)) < output:
+                    output, narrowed_by = fits, scope
+            if narrowed_by and output < MIN_OUTPUT:
+                raise OverLimit(narrowed_by)
+            if any(it.unreserved.output(self.model, bound, output) < output for it in standings):
+                return False
+            await sql.execute(_RESERVE, *self._values(bound, output))
+        self.max_tokens, self.narrowed_by = output, narrowed_by
+        return True
+
+    async def settle(self, pool: Pool) -> None:
+        await pool.execute(
+            """WITH taken AS (DELETE FROM reservations WHERE id = $1 RETURNING *)
+            INSERT INTO charges SELECT id, at, person, project, provider, model, purpose, $3, $4, $5, $6
+            FROM taken WHERE $2""",
+            *(self.id, self.sent, *self.charge()),
+        )
+
+
+async def renew(pool: Pool, running: list[Reservation]) -> None:
+    """Notes how far each has come, which is what it is charged if this process dies."""
+    _, outputs, costs, _ = zip(*(reservation.charge() for reservation in running), strict=True)
+    await pool.execute(
+        """UPDATE reservations r SET renewed = now(), output = seen.output, cost = seen.cost
+        FROM unnest($1::uuid[], $2::bigint[], $3::numeric[]) seen (id, output, cost)
+        WHERE r.id = seen.id AND r.id IN (SELECT id FROM reservations WHERE id = ANY($1) FOR UPDATE SKIP LOCKED)""",
+        *([reservation.id for reservation in running], outputs, costs),
+    )
+
+
+async def settle_abandoned(pool: Pool, seconds: float, running: list[UUID]) -> None:
+    for (id,) in await pool.fetch(
+        "SELECT id FROM reservations WHERE renewed < now() - make_interval(secs => $1) AND id <> ALL($2)",
+        *(seconds, running),
+    ):
+        await pool.execute(
+            """WITH taken AS (DELETE FROM reservations WHERE id = $1 RETURNING *)
+            INSERT INTO charges SELECT id, at, person, project, provider, model, purpose, input, output, cost, true
+            FROM taken""",
+            id,
+        )

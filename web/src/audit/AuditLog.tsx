@@ -1,0 +1,106 @@
+import { useState } from 'react'
+import { Link } from 'wouter'
+import { useRequest } from '../accounts/useRequest'
+import type { AuditEntry, AuditPage } from '../api.generated'
+import { useToolTitle } from '../chat/cards/titles'
+import { useFormat } from '../i18n/format'
+import { Fetching, NoRows, Row, Rows, Section } from '../settings/layout'
+import { useFetched } from '../settings/useFetched'
+import { useSharedProjects, Whose } from '../settings/Whose'
+import { useStrings as useSpendingStrings } from '../spending/strings'
+import { useSession } from '../sync/account'
+import { api } from '../sync/api'
+import { useRights } from '../sync/indexes'
+import { Button } from '../ui/Button'
+import { Notice } from '../ui/Notice'
+import { useStrings } from './strings'
+
+export function AuditLog() {
+  const t = useStrings()
+  const { admin } = useSession()
+  const projects = useSharedProjects('admin', 'owner')
+  const [chosen, choose] = useState<string>()
+  const whose = chosen ?? (admin ? 'site' : projects[0])
+  return (
+    <Section
+      title={t.title}
+      text={t.text}
+      action={
+        whose && (
+          <Whose first={admin ? { site: t.site } : {}} projects={projects} value={whose} onChange={choose} />
+        )
+      }
+    >
+      {whose ? (
+        <Entries key={whose} filter={whose === 'site' ? '' : `project=${whose}`} />
+      ) : (
+        <NoRows>{t.notYours}</NoRows>
+      )}
+    </Section>
+  )
+}
+
+function Entries({ filter }: { filter: string }) {
+  const t = useStrings()
+  const first = useFetched<AuditPage>(`/api/audit?${filter}`)
+  const [older, setOlder] = useState<AuditPage[]>([])
+  const { busy, error, run } = useRequest()
+  if (!first.value) return <Fetching {...first} />
+  const entries = [first.value, ...older].flatMap((page) => page.entries)
+  const { before } = older.at(-1) ?? first.value
+  const more = async () =>
+    setOlder([...older, await api<AuditPage>('GET', `/api/audit?before=${before}&${filter}`)])
+  if (!entries.length) return <NoRows>{t.empty}</NoRows>
+  return (
+    <>
+      <Rows>
+        {entries.map((entry) => (
+          <Entry key={entry.id} entry={entry} />
+        ))}
+      </Rows>
+      {error && <Notice tone="danger">{error.message}</Notice>}
+      {before !== null && (
+        <Button busy={busy} onClick={() => run(more)}>
+          {t.older}
+        </Button>
+      )}
+    </>
+  )
+}
+
+function Entry({ entry }: { entry: AuditEntry }) {
+  const t = useStrings()
+  const { privateProject } = useSpendingStrings()
+  const format = useFormat()
+  const toolTitle = useToolTitle()
+  const isMember = useRights(entry.project ?? '').role
+  const { action, detail } = entry
+  const subject = action.startsWith('tool.')
+    ? toolTitle(entry.subject)
+    : entry.subject || (action.startsWith('limit.') && t.site)
+  // A limit is "$5", a number of tokens, or both.
+  const details =
+    action === 'limit.set'
+      ? detail.split(' ').map((word) => (word.startsWith('$') ? word : t.tokens(Number(word))))
+      : [action === 'secret.used' ? toolTitle(detail) : (t.details.get(detail) ?? detail)]
+  const project = entry.private ? privateProject(entry.project_name) : entry.project_name
+  return (
+    <Row
+      title={
+        <>
+          {t.actions[action]}{' '}
+          <span className="ml-1 font-normal text-muted">
+            {[subject, ...details].filter(Boolean).join(' · ')}
+          </span>
+        </>
+      }
+      text={[entry.actor || t.commandLine, project, format.moment(entry.at)].filter(Boolean).join(' · ')}
+    >
+      {entry.chat && isMember && (
+        <Link href={`/p/${entry.project}/c/${entry.chat}`} className="text-accent text-xs hover:underline">
+          {t.chat}
+        </Link>
+      )}
+    </Row>
+  )
+}
