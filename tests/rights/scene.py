@@ -60,6 +60,13 @@ class Scene:
     async def password(self):
         return self._owner.password
 
+    async def secret(self):
+        """One that is in the actor's vault and in the project's."""
+        secret = {"name": "API_KEY", "value": "a value for the table"}
+        await (self._actor or self._owner).call("PUT", "/api/secrets", secret)
+        await self._owner.call("PUT", "/api/secrets", secret | {"project": self._team.project})
+        return secret["name"]
+
     async def setup(self):
         self.vault = Vault.open(None, self._owner.workspace.data / "secret.key")
         return setup_token(self)
