@@ -61,6 +61,14 @@ async def test_request_cut_short_is_charged_by_estimate(owner, chat, model, char
     assert cut["input"] > 500 and cut["cost"] > 0
 
 
+@pytest.mark.parametrize("count", [-5000, 10**12])
+async def test_impossible_count_is_replaced_by_an_estimate(owner, chat, model, charges, count):
+    model.reply("Hello", Finish(input_tokens=count))
+    await owner.ask(chat, "Hello")
+    (row,) = await charges(1)
+    assert row["estimated"] and 500 < row["input"] < 20_000
+
+
 async def test_request_that_the_provider_turns_away_is_not_charged(owner, chat, model, charges):
     model.reply(Fail(503))
     await owner.ask(chat, "Hello")

@@ -38,7 +38,9 @@ class Room(NamedTuple):
         if self.cost is None or not (first or each):
             return wanted
         rest = self.cost - (first or 0)
-        return 0 if rest < 0 else int(min(wanted, rest / each)) if each else wanted
+        if rest < 0:
+            return 0
+        return min(wanted, int(rest / each)) if each else wanted
 
 
 class Standing(NamedTuple):

@@ -15,6 +15,7 @@ Purpose = Literal["step", "rewrite", "summary", "title"]
 MAX_OUTPUT = 16_000
 """Under a limit, for a request that names no maximum of its own."""
 MIN_OUTPUT = 256
+_PLAUSIBLE = range(1, 10**9)
 
 _RESERVE = """INSERT INTO reservations
     (person, project, id, at, provider, model, purpose, input, output, cost, estimated, held_tokens, held_cost)
@@ -47,8 +48,10 @@ class Reservation:
     def charge(self) -> tuple[int, int, Decimal, bool]:
         """Input, output, cost, and whether they are estimates. An estimate is never above what was reserved."""
         seen = -(-self.received_bytes // amounts.BYTES_PER_TOKEN)
-        input = self.reported.input or self.input.estimate
-        output = self.reported.output or min(seen, self.max_tokens or seen)
+        input = self.reported.input if self.reported.input in _PLAUSIBLE else self.input.estimate
+        output = (
+            self.reported.output if self.reported.output in _PLAUSIBLE else min(seen, self.max_tokens or seen)
+        )
         estimated = (input, output) != (self.reported.input, self.reported.output)
         return input, output, amounts.cost(self.model, input, output) or Decimal(0), estimated
 
