@@ -61,6 +61,8 @@ def _settle() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     # What is loaded by now lives for ever, so the collector need not keep walking it.
     gc.freeze()
+    # A commit's worth of edits is freed without the collector, which by default would walk it many times first.
+    gc.set_threshold(20_000)
 
 
 async def serve(config: Config, data: Path, host: str, port: int, *, with_worker: bool) -> None:

@@ -6,11 +6,14 @@ from typing import Protocol
 import structlog
 
 from plait_sync import crash, log
+from plait_sync.bus import Bus
 from plait_sync.database import UNAVAILABLE
 from plait_sync.hub import Hub
+from plait_sync.intake import Intake
 from plait_sync.log import Entry, Head
 
-MAX_WINDOW = 0.05
+MAX_WINDOW = 0.06
+BUSY_WINDOW = 0.02
 WINDOW_PER_DELIVERY = 0.0005
 LOCKED_PAUSE = 0.002
 FAILURE_PAUSE = 0.25
@@ -31,17 +34,24 @@ class Source(Protocol):
 
 
 class Committer:
-    def __init__(self, hub: Hub, node: str) -> None:
+    def __init__(self, hub: Hub, bus: Bus) -> None:
         self.hub = hub
         self.held_bytes = 0
         """The size of the edits that wait, which the sockets keep bounded."""
-        self._node = node
+        self.intake = Intake()
+        self._bus = bus
         self._waiting: dict[Source, None] = {}
         self._wake = asyncio.Event()
+        self._alarm: asyncio.TimerHandle | None = None
 
     def add(self, source: Source) -> None:
         self._waiting[source] = None
         self._wake.set()
+
+    def add_unhurried(self, source: Source) -> None:
+        """Goes with the next commit, but waits a whole window before it causes one."""
+        self._waiting[source] = None
+        self._alarm = self._alarm or asyncio.get_running_loop().call_later(MAX_WINDOW, self._wake.set)
 
     async def run(self) -> None:
         failing = False
@@ -59,9 +69,22 @@ class Committer:
                 failing, pause = True, FAILURE_PAUSE
             for source in batch:
                 self.add(source)
-            await asyncio.sleep(pause)
+            await self._gather(pause)
+
+    async def _gather(self, seconds: float) -> None:
+        if seconds >= BUSY_WINDOW:
+            self.intake.open()
+        else:
+            self.intake.close()
+        await asyncio.sleep(seconds)
+        self.intake.read()
+        if not self._wake.is_set():
+            self.intake.close()
 
     def _take(self) -> dict[Source, Entry]:
+        if self._alarm:
+            self._alarm.cancel()
+            self._alarm = None
         sources, self._waiting = self._waiting, {}
         batch, size = {}, 0
         for source in sources:
@@ -76,7 +99,7 @@ class Committer:
         """Removes from `batch` what it settles, and returns how long to gather before the next."""
         sources = list(batch)
         crash.point("group.before_commit")
-        heads = await log.append(self.hub.pool, self._node, list(batch.values()))
+        heads = await log.append(self.hub.pool, self._bus, list(batch.values()))
         crash.point("group.after_commit")
         deliveries = 0
         for index, head in heads.items():

@@ -1,7 +1,8 @@
 """Devices' edits to one document, between the gate and the commit."""
 
 import asyncio
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from plait_sync import updates
 from plait_sync.committer import Committer
@@ -17,15 +18,12 @@ _MAX_MERGED = 256
 _OVERHEAD_BYTES = 200
 
 
-class _Edit(NamedTuple):
-    admitted: Admitted
+class _Edit(Struct, gc=False):
+    update: bytes
     author: Reader
     seq: int
+    size: int
     resync_from: bytes = b""
-
-    @property
-    def size(self) -> int:
-        return len(self.admitted.update) + len(self.resync_from) + _OVERHEAD_BYTES
 
 
 def submit(committer: Committer, room: Room, author: Reader, seq: int, update: bytes, writable: bool) -> bool:
@@ -73,10 +71,11 @@ def _queue(
     committer: Committer, room: Room, outline: Outline, author: Reader, seq: int, verdict: Admitted | Missing
 ) -> None:
     if isinstance(verdict, Missing):
-        edit = _Edit(Admitted(b""), author, seq, outline.vector())
+        vector = outline.vector()
+        edit = _Edit(b"", author, seq, len(vector) + _OVERHEAD_BYTES, vector)
     else:
-        edit = _Edit(verdict, author, seq)
-    if room.edits is None and not edit.admitted.update:
+        edit = _Edit(verdict.update, author, seq, len(verdict.update) + _OVERHEAD_BYTES)
+    if room.edits is None and not edit.update:
         _answer(room, [edit])
     else:
         # An edit that stores nothing still queues: its answer vouches for edits that may not be committed yet.
@@ -113,9 +112,11 @@ class EditQueue:
 
     def next_entry(self) -> Entry:
         if self._entry is None:
-            edits = self.waiting[:_MAX_MERGED]
-            parts = [edit.admitted.update for edit in edits if edit.admitted.update]
-            authors = list({edit.author.person.id for edit in edits if edit.admitted.update})
+            edits, parts, authors = self.waiting[:_MAX_MERGED], [], set()
+            for edit in edits:
+                if edit.update:
+                    parts.append(edit.update)
+                    authors.add(edit.author.person.id)
             update = parts[0] if len(parts) == 1 else updates.merge(parts)
             self._entry = Entry(self._room.doc, update, self._room.doc, None, authors)
             self._taken = len(edits)
@@ -124,7 +125,7 @@ class EditQueue:
     def committed(self, head: Head) -> int:
         room, count = self._room, self._taken
         readers = self._committer.hub.committed(room.doc, head, self.next_entry().update, room)
-        while count < len(self.waiting) and not self.waiting[count].admitted.update:
+        while count < len(self.waiting) and not self.waiting[count].update:
             count += 1
         _answer(room, self._settle(count))
         return readers
@@ -136,7 +137,8 @@ class EditQueue:
 
     def _settle(self, count: int) -> list[_Edit]:
         settled, self.waiting, self._entry = self.waiting[:count], self.waiting[count:], None
-        self._committer.held_bytes -= sum(edit.size for edit in settled)
+        for edit in settled:
+            self._committer.held_bytes -= edit.size
         if self.waiting:
             self._committer.add(self)
         else:

@@ -1,11 +1,11 @@
 """One node of the sync engine: its parts, and the loops that keep them running."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
-from plait_sync import bus, crash
+from plait_sync import crash
+from plait_sync.bus import Bus, News
 from plait_sync.committer import Committer
 from plait_sync.database import UNAVAILABLE, Pool, end_stalled
 from plait_sync.hub import Hub
@@ -19,11 +19,11 @@ class Engine:
     def __init__(self, pool: Pool, database_url: str) -> None:
         self.pool = pool
         self.database_url = database_url
-        self._node = secrets.token_hex(4)
+        self.bus = Bus(pool)
         self._replicas = replica_cache()
         self.hub = Hub(pool)
-        self.committer = Committer(self.hub, self._node)
-        self.presence = Presence(self.hub, self._node)
+        self.committer = Committer(self.hub, self.bus)
+        self.presence = Presence(self.hub, self.bus)
         self.rights_version = 0
         self.rights_watchers: dict[str, set[Callable[[], asyncio.Task[None]]]] = {}
         """What to start when a person's rights change."""
@@ -36,7 +36,7 @@ class Engine:
             tasks.create_task(self.hub.compactor.run())
             tasks.create_task(self.presence.show())
             tasks.create_task(self.presence.publish())
-            tasks.create_task(bus.listen(self.database_url, bus.CHANNEL, self._hear))
+            tasks.create_task(self.bus.run(self.database_url, self._hear))
             tasks.create_task(self._poll())
             tasks.create_task(end_stalled(self.pool, self.database_url))
 
@@ -47,7 +47,7 @@ class Engine:
             try:
                 async with sql.transaction():
                     yield tx
-                    await tx.write(self._node)
+                    await tx.write(self.bus)
                     crash.point("transaction.before_commit")
                 committed = True
             finally:
@@ -74,10 +74,7 @@ class Engine:
             finally:
                 tx.finish(committed=False)
 
-    def _hear(self, payload: str) -> None:
-        if payload.startswith(self._node):
-            return
-        news = bus.read(payload)
+    def _hear(self, news: News) -> None:
         if news.peer:
             self.presence.heard(news.docs[0], news.peer)
         else:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct as Record
 
+from plait_sync.caret import KEY_BYTES, Caret
 from plait_sync.ordering import Ordering
 from plait_sync.problems import Refusal
 from plait_sync.updates import (
@@ -33,6 +34,7 @@ MAX_TEXT_LENGTH = 16_000_000
 MAX_PIECES = 500_000
 # See Ordering.effort. It takes some 3,000 people typing at the very same place, unaware of each other.
 MAX_EFFORT = 5_000_000
+_MAX_CARETS = 64
 
 
 class Admitted(Record, frozen=True):
@@ -68,6 +70,7 @@ class Outline:
         self._deleted: dict[int, list[int]] = {}
         self._deleted_ranges = 0
         self._length = 0
+        self._carets: dict[bytes, Caret] = {}
 
     def vector(self) -> bytes:
         return encode_vector(self._ordering.clocks)
@@ -78,6 +81,8 @@ class Outline:
 
     def admit(self, update: bytes, *, writable: bool) -> Admitted | Missing:
         """Take in a device's update, or raise Refusal. The outline changes only on `Admitted`."""
+        if writable and self._goes_on_typing(update):
+            return Admitted(update)
         if len(update) > MAX_UPDATE_BYTES:
             raise Refusal(
                 "too_large", f"The edit is over {MAX_UPDATE_BYTES >> 20} MB. Make it in smaller parts."
@@ -91,7 +96,28 @@ class Outline:
             self._take(news, trusted=False)
         except _UnknownIdError:
             return Missing()
+        if len(self._carets) > _MAX_CARETS:
+            self._carets.clear()
+        if len(news.structs) == 1:
+            (structs,) = news.structs.values()
+            caret = Caret(structs[-1])
+            self._carets[caret.key] = caret
         return Admitted(encode_update(news))
+
+    def _goes_on_typing(self, update: bytes) -> bool:
+        """Take in text that lengthens an admitted insertion. Its neighbours were checked with that one."""
+        caret = self._carets.pop(update[:KEY_BYTES], None)
+        if caret is None:
+            return False
+        length = caret.typed(update)
+        if not 0 < length <= MAX_TEXT_LENGTH - self._length:
+            return False
+        if not self._ordering.extend(caret.first, length, caret.right):
+            return False
+        self._length += length
+        caret.advance(length)
+        self._carets[caret.key] = caret
+        return True
 
     def _news(self, update: Update) -> Update:
         """The part of an update that is not yet known."""

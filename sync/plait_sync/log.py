@@ -2,12 +2,13 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from plait_sync import bus, crash
+from plait_sync import crash
+from plait_sync.bus import CHANNEL, Bus
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
 
@@ -34,7 +35,7 @@ class Entry(Struct, gc=False):
     update: bytes
     guard: str
     fence: int | None = None
-    authors: Sequence[str] = ()
+    authors: Collection[str] = ()
 
 
 class Loaded(NamedTuple):
@@ -124,7 +125,7 @@ SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($8, p)) FROM unnes
 """
 
 
-async def append(sql: Pool | Sql, node: str, entries: list[Entry]) -> dict[int, Head]:
+async def append(sql: Pool | Sql, bus: Bus, entries: list[Entry]) -> dict[int, Head]:
     """Appends in one round trip, and returns the new heads by the index of each entry that went in."""
     docs = [entry.doc for entry in entries]
     authors = [(entry.doc, author) for entry in entries for author in entry.authors]
@@ -137,8 +138,8 @@ async def append(sql: Pool | Sql, node: str, entries: list[Entry]) -> dict[int, 
         [entry.fence for entry in entries],
         tag,
         *([author[column] for author in authors] for column in range(2)),
-        bus.CHANNEL,
-        bus.news_of(node, docs),
+        CHANNEL,
+        bus.news_of(docs),
     )
     return {row[0]: Head(row[1], row[2], tag, row[3]) for row in rows}
 

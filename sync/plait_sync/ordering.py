@@ -94,16 +94,25 @@ class Ordering:
             passed_sibling |= child == sibling
         return False
 
+    def extend(self, first: int, length: int, right: int) -> bool:
+        """Lengthen a known client's last run, if it ends at `first` and nothing else was placed there."""
+        client = first >> CLOCK_BITS
+        run = self._runs[client][-1]
+        if run.end != first or run.right != right or first - 1 in self._children:
+            return False
+        run.end += length
+        self.clocks[client] += length
+        return True
+
     def add(self, first: int, length: int, origin: int, right: int) -> None:
         """Place a client's next ids between two known ones."""
+        if origin == first - 1 != EDGE and self.extend(first, length, right):
+            return
         client = first >> CLOCK_BITS
         self.clocks[client] = (first & CLOCK_MASK) + length
         parent = self._run_of(origin)
         siblings = self._children.get(origin)
         if siblings is None:
-            if origin == first - 1 and origin != EDGE and parent.right == right:
-                parent.end += length
-                return
             siblings = self._children[origin] = parent.continuation(origin)
 
         # Yjs's rule for concurrent insertions at one place.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from plait_sync import bus
+from plait_sync.bus import Bus, News
 from plait_sync.database import UNAVAILABLE
 from plait_sync.frames import Peer, Person
 from plait_sync.hub import Hub
@@ -33,9 +33,9 @@ class _Seat(NamedTuple):
 
 
 class Presence:
-    def __init__(self, hub: Hub, node: str) -> None:
+    def __init__(self, hub: Hub, bus: Bus) -> None:
         self._hub = hub
-        self._node = node
+        self._bus = bus
         self._seats: dict[str, dict[int, _Seat]] = {}
         self._changed: dict[str, dict[int, Peer]] = {}
         self._unpublished: dict[tuple[str, int], Peer] = {}
@@ -120,11 +120,7 @@ class Presence:
             await self._publish.wait()
             self._publish.clear()
             peers, self._unpublished = self._unpublished, {}
-            payloads = [bus.payload(self._node, bus.News([doc], peer)) for (doc, _), peer in peers.items()]
-            with suppress(*UNAVAILABLE):
-                await self._hub.pool.execute(
-                    "SELECT pg_notify($1, p) FROM unnest($2::text[]) p WHERE octet_length(p) < 8000",
-                    bus.CHANNEL,
-                    payloads,
-                )
+            if not self._bus.is_alone:
+                with suppress(*UNAVAILABLE):
+                    await self._bus.send([News([doc], peer) for (doc, _), peer in peers.items()])
             await asyncio.sleep(2 * _window(len(peers)))

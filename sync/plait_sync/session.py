@@ -14,6 +14,7 @@ from plait_sync.client_ids import new_doc
 from plait_sync.engine import Engine
 from plait_sync.frames import SIGNED_OUT, Interest, Peer, Person, Synced
 from plait_sync.hub import State, in_thread_if_large
+from plait_sync.intake import Intake
 from plait_sync.log import Head
 from plait_sync.problems import Problem, Refusal, not_found
 from plait_sync.room import Room
@@ -49,6 +50,7 @@ class Link(Protocol):
     def close(self, code: int, reason: str) -> None: ...
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
     def throttle(self, paused: bool) -> None: ...
+    def read_with(self, intake: Intake) -> None: ...
     async def drained(self) -> None: ...
 
 
@@ -194,7 +196,9 @@ class Session(ABC):
             room, grant = subscription.room, subscription.grant
             if not grant.device_written:
                 raise Refusal("forbidden", "Only the server writes this document. Send a command instead.")
-            edit = (self.engine.committer, room, self, seq, update, grant.writable)
+            committer = self.engine.committer
+            self.link.read_with(committer.intake)
+            edit = (committer, room, self, seq, update, grant.writable)
             if not edits.submit(*edit):
                 return asyncio.shield(self._edit_slowly(doc, seq, edits.submit_slowly(*edit)))
         except Refusal as refusal:

@@ -33,9 +33,11 @@ class Tail:
             self._gathered.append(text)
             if self._idle.is_set():
                 self._idle.clear()
-                self._committer.add(self)
+                self._committer.add_unhurried(self)
 
     async def flush(self) -> None:
+        if self._gathered and self._entry is None:
+            self._committer.add(self)
         await self._idle.wait()
         if self._fenced:
             raise Fenced
@@ -51,7 +53,7 @@ class Tail:
     def committed(self, head: Head) -> int:
         update, self._entry = self.next_entry().update, None
         if self._gathered:
-            self._committer.add(self)
+            self._committer.add_unhurried(self)
         else:
             self._idle.set()
         return self._committer.hub.committed(self._doc, head, update)

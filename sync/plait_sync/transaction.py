@@ -7,6 +7,7 @@ from cachetools import LRUCache
 from pycrdt import Doc
 
 from plait_sync import log
+from plait_sync.bus import Bus
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Sql
 from plait_sync.log import Entry, Head
@@ -96,7 +97,7 @@ class Transaction:
         await log.delete(self.sql, docs)
         self.deleted += docs
 
-    async def write(self, node: str) -> None:
+    async def write(self, bus: Bus) -> None:
         """The last step before the commit."""
         self._editing.close()
         for doc in self.deleted:
@@ -104,7 +105,7 @@ class Transaction:
             self._replicas.pop(doc, None)
         entries = [Entry(doc, update, doc) for doc, update in self.changes.items()]
         if entries:
-            heads = await log.append(self.sql, node, entries)
+            heads = await log.append(self.sql, bus, entries)
             for index, entry in enumerate(entries):
                 replica = self._replicas[entry.doc]
                 replica.head = heads[index]

@@ -6,6 +6,7 @@ are packed into one integer, so that the units of a struct have consecutive ids.
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pycrdt
@@ -272,6 +273,25 @@ def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
 def _write_id(out: bytearray, packed: int) -> None:
     write_varint(out, packed >> CLOCK_BITS)
     write_varint(out, packed & CLOCK_MASK)
+
+
+@lru_cache(4096)
+def _varint(value: int) -> bytes:
+    write_varint(out := bytearray(), value)
+    return bytes(out)
+
+
+def continuation_head(first: int, right: int) -> bytes:
+    """An update that only adds text after its client's last character, as far as the text's length."""
+    client, clock = _varint(first >> CLOCK_BITS), first & CLOCK_MASK
+    out = bytearray(b"\1\1" + client)
+    write_varint(out, clock)
+    out.append(_STRING | _HAS_ORIGIN | (right != EDGE and _HAS_RIGHT))
+    out += client
+    write_varint(out, clock - 1)
+    if right != EDGE:
+        _write_id(out, right)
+    return bytes(out)
 
 
 def append_update(root: str, client: int, clock: int, text: str) -> bytes:

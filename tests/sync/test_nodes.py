@@ -63,3 +63,16 @@ async def test_an_edit_sent_through_two_nodes_at_once_is_there_once(workspace, o
         update = author.splice(index, index, "x")
         assert kinds(await asyncio.gather(*(line.edit(doc, update) for line in lines))) == ["saved"] * 2
     assert await owner.file_text(file) == "x" * 20
+
+
+async def test_nodes_send_news_only_once_they_know_of_each_other(own_workspace):
+    await own_workspace.stop()
+    await own_workspace.postgres.start()
+    try:
+        first = (await InnerNode.start(own_workspace)).engine.bus
+        await until(lambda: not first.news_of(["site"]))
+        second = (await InnerNode.start(own_workspace)).engine.bus
+        await until(lambda: second._has_greeted and first.news_of(["site"]) and second.news_of(["site"]))
+    finally:
+        await own_workspace.cleanup.aclose()
+        await own_workspace.postgres.stop()
