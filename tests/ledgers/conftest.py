@@ -7,10 +7,13 @@ import pytest
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
 
+KEY = "key-5Tg8nMw2Xc4Vb7Hs"
+
 
 @pytest.fixture(scope="session")
 async def shared_workspace():
-    async with Workspace.running(PLAIT_TAKEOVER_SECONDS="0.4") as workspace:
+    async with Workspace.running(PLAIT_TAKEOVER_SECONDS="0.4", PLAIT_MODEL_KEY=KEY) as workspace:
+        workspace.model.key = KEY
         workspace.admin, id = await workspace.account("admin", admin=True), uuid4()
         priced = {"name": "scripted", "input_price": 2, "output_price": 10}
         provider = {"name": "Priced", "kind": "openai", "url": workspace.model.openai_url, "models": [priced]}

@@ -1,4 +1,5 @@
 import json
+from uuid import uuid4
 
 import pytest
 
@@ -74,6 +75,13 @@ async def test_secret_that_was_already_in_a_chat_or_file_is_kept_from_the_model(
     model.reply(ToolCall("read_file", {"path": "notes.md"}))
     assert "key = [secret SHOP]" in cards(await owner.ask(chat, "Read"))[0]["result"]
     assert [value in json.dumps(request.body) for request in model.requests] == [True, False, False]
+
+
+async def test_placeholder_for_a_providers_key_is_left_in_messages(admin, owner, chat, model):
+    provider = {"name": "Keyless", "kind": "openai", "url": model.openai_url, "key": "anything", "models": []}
+    await admin.call("PUT", f"/api/providers/{uuid4()}", provider)
+    await owner.ask(chat, "Say anything")
+    assert model.requests[0].messages[-1].text == "Say anything"
 
 
 async def test_tools_error_is_masked(owner, chat, model):

@@ -25,6 +25,8 @@ SecretName = Annotated[
 ]
 
 _PROVIDER_KEY = "provider key"
+# Servers that need no key are given words like "not-needed", which belong to ordinary text too.
+_MIN_PROVIDER_KEY_CHARACTERS = 16
 _OWNED = "(person = $1 OR project = $2)"
 
 
@@ -103,4 +105,9 @@ async def mask(sql: Pool | Sql, node: Node, person: str, project: UUID) -> Mask:
 
 @lru_cache(256)
 def _unsealed(vault: Vault, model_key: str, rows: Sequence[tuple[str, bytes]]) -> Mask:
-    return Mask([(_PROVIDER_KEY, model_key), *((name, vault.unseal(sealed) or "") for name, sealed in rows)])
+    pairs = [(_PROVIDER_KEY, model_key), *((name, vault.unseal(sealed) or "") for name, sealed in rows)]
+    return Mask(
+        (name, value)
+        for name, value in pairs
+        if name != _PROVIDER_KEY or len(value) >= _MIN_PROVIDER_KEY_CHARACTERS
+    )
