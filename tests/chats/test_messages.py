@@ -1,5 +1,5 @@
 import asyncio
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
@@ -134,3 +134,9 @@ async def test_deleting_a_chat_stops_its_turn_and_closes_it_everywhere(workspace
     assert await workspace.sql("SELECT FROM document_log WHERE doc LIKE $1", f"%{chat}%") == []
     with pytest.raises(Refused, match="does not exist"):
         await owner.say(chat, "Still there?")
+
+
+async def test_a_message_cannot_take_the_id_that_stands_for_no_parent(owner, chat):
+    with pytest.raises(Refused, match=r"400.*all zeros"):
+        await owner.say(chat, "Hello", id=str(UUID(int=0)))
+    assert await owner.messages(chat) == []

@@ -117,6 +117,8 @@ class Chat:
         self, id: UUID, author: Person, parts: Sequence[Part] = (), *, aside: bool = False
     ) -> Post:
         """Adds a message after the leaf."""
+        if id == _key(None):
+            raise Refusal("invalid", "A message's id cannot be all zeros. Give each command a random id.")
         head = self.head
         if not head.pages or (await self._page(head.pages - 1)).is_full():
             await self._page(head.pages, create=True)
