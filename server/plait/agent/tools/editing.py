@@ -16,6 +16,8 @@ from plait.files import lines, tree, versions, writing
 from plait.files.contents import Binary
 from plait.files.tree import File
 
+_HIDDEN_SECRET = "[secret "
+
 Content = Annotated[str, Meta(description="The whole text of the file.")]
 Confirmation = Annotated[
     bool, Meta(description="Set it only when you mean to make the file over 10% and 4 KB shorter.")
@@ -120,6 +122,11 @@ async def write_file(arguments: WriteFile, work: Work) -> Outcome:
     if read is None or not isinstance(old := read.content, str):
         raise ToolError(f"Read {file.path} from its start first, so that nothing you have not seen is lost.")
     new = lines.saved_like(old, arguments.content)
+    if new.count(_HIDDEN_SECRET) > old.count(_HIDDEN_SECRET):
+        raise ToolError(
+            f"This would save a secret's label in place of its value in {file.path}, so nothing was changed. "
+            "Use edit_file on the passages around it."
+        )
     places.check_removal(file.path, old, new, confirmed=arguments.confirm_removal)
     written = await writing.write(tx, file.id, new, places.author(work, file.id), read)
     assert written.state

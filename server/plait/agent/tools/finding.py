@@ -14,6 +14,8 @@ from plait.documents import formats, reader
 from plait.files import chat_folders, contents, lines, paths, tree, versions
 from plait.files.tree import File
 from plait.node import Node
+from plait.secrets import store
+from plait.secrets.masking import Mask
 from plait_sync.problems import Refusal
 
 LISTED = 150
@@ -82,14 +84,16 @@ async def search_files(arguments: SearchFiles, work: Work) -> Later:
     files = [file for file in await _within(work.chat, arguments.path) if file.kind != "folder"]
     # Texts are quick, so they go before documents that may have to be converted.
     files.sort(key=lambda file: file.kind != "text")
+    payer = work.payer
 
     async def search(outside: Outside) -> Outcome:
-        return Outcome(await _search(outside.node, files, arguments.query.casefold()))
+        mask = await store.mask(outside.node.engine.pool, outside.node, *payer)
+        return Outcome(await _search(outside.node, files, arguments.query.casefold(), mask))
 
     return search
 
 
-async def _search(node: Node, files: list[File], query: str) -> str:
+async def _search(node: Node, files: list[File], query: str, mask: Mask) -> str:
     report: list[str] = []
     unread: list[str] = []
     searched = 0
@@ -98,7 +102,7 @@ async def _search(node: Node, files: list[File], query: str) -> str:
             while searched < len(files) and len(report) < MAX_MATCHES:
                 file = files[searched]
                 try:
-                    found = await asyncio.to_thread(_matches, await _text(node, file), query)
+                    found = await asyncio.to_thread(_matches, await _text(node, file), query, mask)
                 except Refusal:
                     found = []
                     unread.append(f"/{file.path}")
@@ -122,10 +126,11 @@ async def _text(node: Node, file: File) -> str:
     return content if isinstance(content, str) else (await reader.read(node, file.path, content)).markdown
 
 
-def _matches(text: str, query: str) -> list[str]:
+def _matches(text: str, query: str, mask: Mask) -> list[str]:
+    """A line is masked before it is cut, since no mask knows a piece of a secret."""
     found: list[str] = []
     for number, line in enumerate(lines.plain(text).split("\n"), 1):
-        if (at := line.casefold().find(query)) >= 0:
+        if query in line.casefold() and (at := (line := mask(line)).casefold().find(query)) >= 0:
             if len(found) == MATCHES_PER_FILE:
                 return [*found, "  (and more)"]
             excerpt = line[max(0, at - _AROUND_CHARACTERS) : at + len(query) + _AROUND_CHARACTERS]
