@@ -1,11 +1,11 @@
 """What a turn did to a file, apart from what people did meanwhile, and how to take it back."""
 
-import asyncio
 from typing import NamedTuple
 from uuid import UUID
 
 from plait.chats.shape import Change
 from plait.files import tree, versions, writing
+from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
 from plait_sync import undoing
@@ -28,7 +28,7 @@ async def _edits(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
     for number in numbers:
         before, after = await versions.load(sql, file, number - 1), await versions.load(sql, file, number)
         if isinstance(after.content, str):
-            edits.append(await asyncio.to_thread(Edit, before.state, after.state))
+            edits.append(await compute(sql, Edit, before.state, after.state))
     return edits
 
 
@@ -56,7 +56,7 @@ async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
     after = await versions.load(sql, file, numbers[-1])
     replaced = await versions.load(sql, file, max(set(range(numbers[-1])) - set(numbers)))
     if isinstance(after.content, str) and isinstance(replaced.content, str):
-        undone = await asyncio.to_thread(undoing.undo, await _edits(sql, file, numbers), after.state)
+        undone = await compute(sql, undoing.undo, await _edits(sql, file, numbers), after.state)
         return Difference(undone.text, after)
     return Difference(replaced.content, after)
 
@@ -68,8 +68,8 @@ async def _take_back(tx: Transaction, change: Change, file: UUID, author: Author
     await versions.note_typing(tx, file)
     now = await versions.current(tx, file)
     if all(isinstance(content, str) for content in (without, after.content, now.content)):
-        undone = await asyncio.to_thread(
-            undoing.undo, await _with_undone_since(tx.sql, file, numbers), now.state
+        undone = await compute(
+            tx.sql, undoing.undo, await _with_undone_since(tx.sql, file, numbers), now.state
         )
         if is_new and not undone.text:
             return False

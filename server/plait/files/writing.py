@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from plait.files import contents, tree, versions
+from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
 from plait_sync import text as texts
@@ -52,7 +53,7 @@ async def write(
     if isinstance(content, str):
         contents.check_size(content)
         state = base.state if base and isinstance(base.content, str) else doc.get_update()
-        merged = await asyncio.to_thread(texts.merge, state, content)
+        merged = await compute(tx.sql, texts.merge, state, content)
         doc.apply_update(merged.update)
         return Written(await versions.add_text(tx, id, author), merged.state)
     if str(SharedText(doc)):
