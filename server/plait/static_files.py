@@ -29,7 +29,7 @@ async def web_app(request: Request[Any, Any, Any], node: Node, path: str = "") -
     root = Path(node.config.static)
     name = path.strip("/")
     file = root / name
-    if ".." in name or not name.isprintable() or len(name) > 200 or not file.is_file():
+    if ".." in name or not name.isprintable() or len(name.encode()) > 200 or not file.is_file():
         if name.partition("/")[0] in ("api", "assets", "sync", "yjs"):
             raise Refusal(
                 "not_found", "There is nothing at this address. The API is described at /api/openapi.json."

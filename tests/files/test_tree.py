@@ -135,3 +135,25 @@ async def test_a_folder_downloads_as_a_zip(owner):
         "Проект/deep/": b"",
         "Проект/deep/a.md": b"text",
     }
+
+
+async def test_a_path_of_few_characters_but_too_many_bytes_is_refused(owner):
+    pick = random.Random(1)
+    names = ["".join(chr(pick.randrange(0x4E00, 0x9FFF)) for _ in range(75)) for _ in range(13)]
+    await owner.new_file("/".join(names[:8]))
+    with pytest.raises(Refused, match=r"400.*too long"):
+        await owner.new_file("/".join(names))
+
+
+async def test_a_folder_in_the_trash_does_not_download_as_its_namesake(owner):
+    old = await new_folder(owner, "Plans")
+    await owner.command("file.delete", file_id=old)
+    await owner.new_file("Plans/new.md", "New")
+    with pytest.raises(Refused, match=r"409.*Restore it"):
+        await owner.call("GET", f"/api/files/{old}/content")
+
+
+async def test_an_attachments_name_that_grows_when_normalised_is_shortened(owner, chat):
+    attachment = await owner.attachment("\u0958" * 70 + ".txt", b"Kept")
+    await owner.say(chat, "Look", attachments=[attachment])
+    assert await owner.file_text(attachment["file_id"]) == "Kept"

@@ -40,7 +40,7 @@ async def test_pages_serve_the_app_and_nothing_outside_its_folder(workspace):
     page = await workspace.http.get(f"{workspace.url}/p/{uuid4()}")
     assert "default-src 'self'" in page.headers["content-security-policy"]
     index = await page.text()
-    for path in ("/../cli.py", "/%2e%2e/cli.py", "//etc/passwd"):
+    for path in ("/../cli.py", "/%2e%2e/cli.py", "//etc/passwd", "/" + "%D1%8F" * 150):
         assert await (await workspace.http.get(URL(workspace.url + path, encoded=True))).text() == index
     for path in ("/api/nothing", "/assets/nothing.js"):
         assert (await workspace.http.get(workspace.url + path)).status == 404

@@ -6,6 +6,8 @@ import unicodedata
 from plait_sync.problems import Refusal
 
 MAX_CHARACTERS = 1000
+# An entry of PostgreSQL's index holds about 2,700 bytes.
+MAX_BYTES = 2400
 MAX_NAME_BYTES = 240
 MAX_DEPTH = 32
 
@@ -41,13 +43,15 @@ def clean(path: str) -> str:
         raise Refusal("invalid", "A path cannot hold `..` as a name, a line break or a control character.")
     if any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise Refusal("invalid", f"A name is too long: it can have up to {MAX_NAME_BYTES} bytes.")
+    if len(cleaned.casefold().encode()) > MAX_BYTES:
+        raise Refusal("invalid", f"The path is too long: it can have up to {MAX_BYTES:,} bytes.")
     return cleaned
 
 
 def as_name(text: str) -> str:
     """Any text as one name, such as an attachment's or a chat's title. Slashes and dots lead nowhere."""
     printable = "".join(c if unicodedata.category(c) not in ("Cc", "Cs") else " " for c in text)
-    name = " ".join(printable.replace("/", "∕").split())
+    name = " ".join(unicodedata.normalize("NFC", printable).replace("/", "∕").split())
     stem, dot, suffix = name.rpartition(".") if len(name.rpartition(".")[2]) <= 10 else (name, "", "")
     name = stem.encode()[: MAX_NAME_BYTES - 50].decode(errors="ignore") + dot + suffix
     return name.replace(".", "․") if name in (".", "..") else name or "Untitled"

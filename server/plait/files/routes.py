@@ -45,6 +45,8 @@ async def read_file(
         await rights.require(tx.sql, session.person, "file", id, "viewer")
         file = await tree.get(tx.sql, id)
         if file.kind == "folder":
+            if file.trashed:
+                raise Refusal("conflict", f"{file.path} is in the trash. Restore it first.")
             return archives.send(node, file, await tree.below(tx.sql, file.project, file.path))
         snapshot = await (versions.current(tx, id) if version is None else versions.load(tx.sql, id, version))
         is_live = version is None and file.kind == "text"
