@@ -84,6 +84,22 @@ async def test_placeholder_for_a_providers_key_is_left_in_messages(admin, owner,
     assert model.requests[0].messages[-1].text == "Say anything"
 
 
+async def test_rewrite_takes_no_secret_from_its_passage_or_the_edge_of_its_surroundings(
+    owner, project, chat, model
+):
+    await store(owner)
+    text = f"Old {'.' * 1989}{VALUE}"
+    file = await owner.new_file("notes.md", text, project)
+    spans = (await (await owner.connect()).open(f"file:{file}")).text.spans
+    with pytest.raises(Refused, match="holds a secret"):
+        await owner.say(
+            chat, "Shorten", selection={"file_id": file, "text": text, "spans": spans(0, len(text))}
+        )
+    await owner.ask(chat, "Shorten", selection={"file_id": file, "text": "Old", "spans": spans(0, 3)})
+    asked = model.requests[0].messages[-1].text
+    assert "[secret" in asked and VALUE[:8] not in asked
+
+
 async def test_tools_error_is_masked(owner, chat, model):
     await store(owner)
     model.reply(signed_order("error"))

@@ -13,6 +13,7 @@ from plait.chats.shape import Cause, TextPart
 from plait.models.conversation import Answered, Request, Said, Text
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
+from plait.secrets import store
 
 _LOADING_POLL_SECONDS = 0.5
 
@@ -33,7 +34,8 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
     selection = None
     if asked := await rewrite.selection_of(work):
         selection = asked[0]
-        entries = await rewrite.history(work, *asked, capable=model.tools)
+        mask = await store.mask(chat.tx.sql, claim.node, *work.payer)
+        entries = await rewrite.history(work, *asked, mask, capable=model.tools)
         entries += [Answered([Text(unfinished[1])])] if unfinished else []
         system, tools, tokens = prompts.REWRITE, [], history.tokens(entries)
     else:

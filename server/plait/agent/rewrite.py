@@ -9,6 +9,8 @@ from plait.chats import turns
 from plait.chats.shape import Cause, Change, SelectionPart, TextPart
 from plait.files import lines, tree, writing
 from plait.models.conversation import Answered, Entry, Said, Text
+from plait.secrets.masking import Mask
+from plait.secrets.store import MAX_CHARACTERS
 
 _SURROUNDING_CHARACTERS = 2000
 _EDGE = f"{lines.BOM} \t\r\n\xa0"
@@ -23,7 +25,9 @@ async def selection_of(work: Work) -> tuple[SelectionPart, str] | None:
     return selection, instruction.text
 
 
-async def history(work: Work, selection: SelectionPart, instruction: str, *, capable: bool) -> list[Entry]:
+async def history(
+    work: Work, selection: SelectionPart, instruction: str, mask: Mask, *, capable: bool
+) -> list[Entry]:
     """A small model that is shown the document around the passage writes that back too."""
     entries: list[Entry] = []
     for example, passage, result in prompts.REWRITE_EXAMPLES:
@@ -32,8 +36,10 @@ async def history(work: Work, selection: SelectionPart, instruction: str, *, cap
     text = await tree.text_of(work.chat.tx, selection.file)
     if capable and (place := text.locate(selection.spans)):
         whole, (start, end) = str(text), place
-        before = whole[max(0, start - _SURROUNDING_CHARACTERS) : start]
-        around = prompts.surroundings(before, whole[end : end + _SURROUNDING_CHARACTERS])
+        # Masked before it is cut, or the cut could leave a piece of a secret.
+        reach = _SURROUNDING_CHARACTERS + MAX_CHARACTERS
+        before, after = mask(whole[max(0, start - reach) : start]), mask(whole[end : end + reach])
+        around = prompts.surroundings(before[-_SURROUNDING_CHARACTERS:], after[:_SURROUNDING_CHARACTERS])
     return [*entries, Said(around + prompts.rewrite(instruction, selection.text.strip()))]
 
 

@@ -163,7 +163,7 @@ async def _perform(claim: Claim, index: int) -> None:
     crash.point("tool.after_intent")
     try:
         outcome: Any = await _limited(
-            tool, mask, later(Outside(work.answer.key(index), output.write, claim.node, values))
+            tool, mask, later(Outside(work.answer.key(index), output.write, claim.node, values, mask))
         )
     except ToolError:
         # The last output says why it failed.

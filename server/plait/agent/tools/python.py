@@ -86,7 +86,7 @@ async def _run(arguments: RunPython, working: Root, attached: list[Root], outsid
             notes = _notes(sandbox, checkout)
             if result.failure:
                 failure = f"The script failed, so none of its changes to files were kept. {result.failure}"
-                shown = _printed(result.output, _FAILED_OUTPUT_CHARACTERS)
+                shown = _printed(outside.mask(result.output), _FAILED_OUTPUT_CHARACTERS)
                 raise ToolError("\n\n".join([failure, *notes, shown]))
             survey = await Survey.take(node, checkout)
             _check_removals(survey, confirmed=arguments.confirm_removal)

@@ -32,6 +32,8 @@ class Outside(NamedTuple):
     node: Node
     secrets: Mapping[str, str]
     """The values of the secrets that the call names."""
+    mask: Callable[[str], str]
+    """For a text that the tool is about to cut, since a piece of a secret is not recognised."""
 
 
 class Outcome(NamedTuple):
