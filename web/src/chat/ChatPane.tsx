@@ -2,7 +2,7 @@ import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lu
 import { useContext, useMemo, useState } from 'react'
 import type { Head } from '../api.generated'
 import { deferredPane } from '../app/deferredPane'
-import { go, here, openFile, type Place } from '../app/place'
+import { go, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useFileDrop } from '../files/picking'
 import { useStrings as useFileStrings } from '../files/strings'
@@ -32,13 +32,11 @@ import { useReadMark } from './useReadMark'
 const ChatFolders = deferred(async () => (await import('../files/tree/ChatFolders')).ChatFolders)
 const Here = deferred(async () => (await import('./company/Presence')).Here)
 const Typing = deferred(async () => (await import('./company/Presence')).Typing)
-const loadTranscript = async () => (await import('./transcript/Transcript')).Transcript
-const Transcript = deferredPane(async () => (await Promise.all([loadTranscript(), Rendered.preload()]))[0])
-// A message may be sent offline at any moment. The much larger renderer of answers waits for the person's first move.
-loadTranscript().catch(() => {})
-if (here()?.chat) void Transcript.preload()
-for (const move of ['pointermove', 'pointerdown', 'input'])
-  addEventListener(move, Transcript.preload, { once: true })
+const Transcript = deferredPane(
+  async () => (await Promise.all([import('./transcript/Transcript'), Rendered.preload()]))[0].Transcript,
+)
+// A chat may be opened, or a message sent offline, at any moment.
+void Transcript.preload()
 
 /** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */
 export function ChatPane({ place, visible }: { place: Place; visible: boolean }) {

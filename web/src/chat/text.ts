@@ -29,6 +29,9 @@ export function messageText(doc: Y.Doc, parts: Placed[]): string {
   return [...steps.values()].filter(Boolean).join('\n\n')
 }
 
+/** Tokens that come closer together than this are drawn together, which leaves a slow device time for keys. */
+const REDRAW_MS = 50
+
 /** The joined text of some parts, as it streams. A token renders only the component that calls this. */
 export function useText(doc: Y.Doc, parts: Placed[]): string {
   const live = useMemo(() => {
@@ -37,14 +40,23 @@ export function useText(doc: Y.Doc, parts: Placed[]): string {
     return {
       get: () => text,
       subscribe(listener: () => void) {
+        let pause: ReturnType<typeof setTimeout> | undefined
+        let stale = false
         const changed = () => {
+          stale = pause !== undefined
+          if (stale) return
           text = read()
           listener()
+          pause = setTimeout(() => {
+            pause = undefined
+            if (stale) changed()
+          }, REDRAW_MS)
         }
         const roots = parts.map(({ key }) => doc.getText(key))
         for (const root of roots) root.observe(changed)
         changed()
         return () => {
+          clearTimeout(pause)
           for (const root of roots) root.unobserve(changed)
         }
       },

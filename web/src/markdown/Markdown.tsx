@@ -1,14 +1,8 @@
 import type { Element } from 'hast'
-import { type ComponentProps, useLayoutEffect, useMemo, useRef } from 'react'
-import remarkGfm from 'remark-gfm'
-import {
-  type Components,
-  defaultComponents,
-  type ExtraProps,
-  Streamdown,
-  type StreamdownProps,
-  useIsCodeFenceIncomplete,
-} from 'streamdown/core'
+import { type Components, type ExtraProps, toJsxRuntime } from 'hast-util-to-jsx-runtime'
+import { type ComponentProps, memo, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { Fragment, jsx, jsxs } from 'react/jsx-runtime'
+import { blocksOf, growingBlocks } from './blocks'
 import { CodeBlock } from './CodeBlock'
 import { Diagram } from './Diagram'
 import { fenceDisplayMath } from './displayMath'
@@ -16,7 +10,6 @@ import { Formula } from './Formula'
 import { Image } from './Image'
 import { FilesContext, InlineCode, Link } from './references'
 import { useStrings } from './strings'
-import { remarkChatSyntax } from './syntax'
 import type { FileRef } from './targets'
 import './markdown.css'
 
@@ -26,7 +19,7 @@ function Fence({ node }: ExtraProps) {
   const code = node?.children[0] as Element | undefined
   const language = String(code?.properties.className ?? '').replace('language-', '')
   const source = textOf(code).replace(/\n$/, '')
-  const open = useIsCodeFenceIncomplete()
+  const open = !!code?.properties.dataOpen
   if (language === 'math') return <Formula tex={source} display growing={open} />
   if (language === 'mermaid' && !open) return <Diagram source={source} />
   return <CodeBlock code={source} language={language} growing={open} />
@@ -51,22 +44,12 @@ function Table({ children }: ComponentProps<'table'>) {
   )
 }
 
-/** Everything here keeps its identity, which is what lets Streamdown skip finished blocks. */
-const OPTIONS = {
-  components: {
-    // Plain elements replace Streamdown's styled ones; markdown.css dresses them.
-    ...Object.fromEntries(Object.keys(defaultComponents).map((tag) => [tag, tag])),
-    a: Link,
-    code: Code,
-    img: Image,
-    pre: Fence,
-    table: Table,
-  } as Components,
-  remarkPlugins: [[remarkGfm, { singleTilde: false }], remarkChatSyntax],
-  // No HTML is parsed, so there is none to sanitise. Link and Image decide what an address may do.
-  rehypePlugins: [],
-  remend: { htmlTags: false, katex: false },
-} satisfies StreamdownProps
+/** Link and Image decide what an address may do. */
+const components: Partial<Components> = { a: Link, code: Code, img: Image, pre: Fence, table: Table }
+
+const Block = memo(({ node }: { node: Element }) =>
+  toJsxRuntime(node, { Fragment, jsx, jsxs, components, passNode: true }),
+)
 
 interface Props {
   text: string
@@ -85,17 +68,19 @@ export function Markdown({ text, streaming = false, files = NO_FILES, from = '',
     open.current = onOpenFile
   })
   const context = useMemo(() => ({ files, from, open: (id: string) => open.current?.(id) }), [files, from])
-  const source = useMemo(() => fenceDisplayMath(text, streaming), [text, streaming])
+  const [grown] = useState(growingBlocks)
+  const blocks = useMemo(
+    () => (streaming ? grown : blocksOf)(fenceDisplayMath(text, streaming)),
+    [text, streaming, grown],
+  )
   return (
     <FilesContext value={context}>
-      <Streamdown
-        {...OPTIONS}
-        className="markdown"
-        isAnimating={streaming}
-        parseIncompleteMarkdown={streaming}
-      >
-        {source}
-      </Streamdown>
+      <div className="markdown">
+        {blocks.map((node, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: blocks have no identity but their order
+          <Block key={index} node={node} />
+        ))}
+      </div>
     </FilesContext>
   )
 }

@@ -1,22 +1,27 @@
+import { Lexer } from 'marked'
 import { useMemo } from 'react'
-import { parseMarkdownIntoBlocks } from 'streamdown/core'
 import { openFile } from '../../app/place'
+import { fenceDisplayMath } from '../../markdown/displayMath'
 import { Markdown } from '../../markdown/Markdown'
 import { useFiles } from '../../sync/indexes'
 import { LongList } from '../LongList'
 import type { Source } from './Preview'
 import './viewers.css'
 
-/** A text up to this length is drawn in one piece, which footnotes and reference links need. */
-const WHOLE_CHARACTERS = 60_000
 const SECTION_CHARACTERS = 3000
+/** Footnotes and reference links reach across a text, which is then drawn in one piece. */
+const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m
 
+/** An edit draws only its own section again. Marked finds the blocks much faster than the parser that draws them. */
 function sectionsOf(text: string): string[] {
-  if (text.length <= WHOLE_CHARACTERS) return [text]
+  if (DEFINITION.test(text)) return [text]
   const sections = ['']
-  for (const block of parseMarkdownIntoBlocks(text)) {
+  const source = fenceDisplayMath(text, false).replace(/\r\n?/g, '\n')
+  for (const { raw, type } of new Lexer().blockTokens(source)) {
     const last = sections.pop() ?? ''
-    sections.push(...(last.length < SECTION_CHARACTERS ? [last + block] : [last, block]))
+    // At the top of a section, a heading would lose the room above it.
+    const joins = last.length < SECTION_CHARACTERS || type === 'heading' || type === 'space'
+    sections.push(...(joins ? [last + raw] : [last, raw]))
   }
   return sections
 }
@@ -29,7 +34,7 @@ export function Reading({ name, path, projectId, text }: Source) {
     <LongList
       label={name}
       items={sections}
-      whole={1}
+      whole={20}
       className="canvas-reading @container pt-4 pb-16 text-base"
     >
       {(section, index) => (

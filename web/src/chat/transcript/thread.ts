@@ -5,8 +5,10 @@ import type { Command } from '../../sync/commands'
 import { Watcher } from '../../sync/watcher'
 import { type Placed, partsOf } from '../text'
 
-/** How many messages are drawn at first, and added by each scroll to an end. */
+/** How many messages are added by each scroll to an end. */
 const STEP = 20
+/** The height of a message of one line, in pixels. At first, only enough are drawn to fill the window. */
+const SHORTEST = 70
 
 /** A message as the transcript draws it. A row keeps its identity until something in it changes. */
 export interface Row {
@@ -37,7 +39,7 @@ export class Thread implements Live<View> {
   /** Every message that a page has shown, so that a pending command for it is no longer drawn. */
   readonly seen = new Set<string>()
   private view: View = { rows: [], older: 'loading', newer: 'end', lost: false }
-  private before = STEP
+  private before = Math.ceil(innerHeight / SHORTEST)
   private after = STEP
   private numbered?: number
   private listener?: () => void
