@@ -35,7 +35,7 @@ class Host:
         return token or origins.credential(headers, self._node.config.url, writes=True)
 
     async def identify(self, credential: str) -> Person | None:
-        account = await tokens.identify(self._node.engine.pool, credential)
+        account = await tokens.identify(self._node.engine.pool, credential, self._node.config)
         return account.person if account else None
 
     async def grants(self, person: Person, docs: list[str]) -> dict[str, Grant]:

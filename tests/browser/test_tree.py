@@ -1,3 +1,5 @@
+import asyncio
+import re
 import zipfile
 
 from playwright.async_api import expect
@@ -6,6 +8,7 @@ from tests.browser.handing import drop, pick
 from tests.browser.screen import answers, button, chat_path, saved, say, sidebar, status_is
 from tests.support.scripted_model import ToolCall
 from tests.support.waiting import until
+from tests.support.workspace import Workspace
 
 
 def rows(page):
@@ -89,6 +92,36 @@ async def test_folder_is_filled_downloaded_trashed_and_restored(workspace, owner
     await button(page, "Restore").click()
     await expect(rows(page)).to_have_text(["Photos", "a.bin", "list.md"])
     await holds(owner, *files)
+
+
+async def test_upload_follows_its_folder_through_a_rename(workspace, owner, open_page):
+    await owner.new_file("Photos/list.md")
+    page = await open_page(workspace, owner)
+    renamed = asyncio.Event()
+
+    async def hold(route):
+        await renamed.wait()
+        await route.continue_()
+
+    await page.route("**/api/uploads/*", hold)
+    await pick((await menu(page, "Photos"))("Upload files"), {"a.bin": b"\0first"})
+    await act(page, "Photos", "Rename")
+    await enter(page, "Pictures")
+    await holds(owner, "Pictures", "Pictures/list.md")
+    await expect(rows(page)).to_contain_text(["Pictures", "a.bin", "list.md"])
+    renamed.set()
+    await holds(owner, "Pictures", "Pictures/list.md", "Pictures/a.bin")
+
+
+async def test_file_past_the_servers_limit_is_left_out_at_once(open_page):
+    async with Workspace.running(PLAIT_MAX_UPLOAD_MB="1") as workspace:
+        owner = await workspace.account()
+        page = await open_page(workspace, owner)
+        files = {"large.bin": bytes(2**20 + 1), "small.bin": bytes(2**20)}
+        await pick(button(sidebar(page), "Upload files"), files)
+        await expect(page.get_by_text(re.compile(r"large\.bin.* 1 MB"))).to_be_visible()
+        await holds(owner, "small.bin")
+        await expect(rows(page)).to_have_text(["small.bin"])
 
 
 async def test_dropped_folder_is_uploaded_with_its_folders(workspace, owner, open_page, tmp_path):

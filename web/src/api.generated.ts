@@ -474,6 +474,7 @@ export interface Session {
   person: Person
   admin: boolean
   project: string
+  max_upload_mb: number
 }
 
 export interface NewToken {
@@ -719,6 +720,7 @@ export interface UploadFile {
   project_id: string
   path: string
   upload_id: string
+  folder_id?: string | null
 }
 
 export interface ReplaceFile {

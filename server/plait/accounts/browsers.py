@@ -22,7 +22,7 @@ def credential(request: AnyRequest, node: Node) -> str:
 
 
 async def signed_in(request: AnyRequest, node: Node) -> Session:
-    session = await tokens.identify(node.engine.pool, credential(request, node))
+    session = await tokens.identify(node.engine.pool, credential(request, node), node.config)
     if session is None:
         raise Refusal("signed_out", "Sign in, or send an API token as `Authorization: Bearer TOKEN`.")
     return session
@@ -56,7 +56,7 @@ async def enter(request: AnyRequest, node: Node, person: str) -> tuple[Session, 
         token = (
             await tokens.issue(tx.sql, person, "session", request.headers.get("user-agent", "")[:300])
         ).token
-        session = await tokens.identify(tx.sql, token)
+        session = await tokens.identify(tx.sql, token, node.config)
         if session is None:
             raise Refusal("forbidden", "This account is disabled. Ask an administrator to enable it.")
         await tokens.end_session(tx, request.cookies.get(origins.COOKIE, ""))

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 from msgspec import Struct
 
+from plait.config import Config
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
 from plait_sync.transaction import Transaction
@@ -17,6 +18,7 @@ class Session(Struct):
     admin: bool
     project: UUID
     """The person's private project."""
+    max_upload_mb: int
 
 
 class Token(Struct):
@@ -55,7 +57,7 @@ async def issue(sql: Pool | Sql, person: str, kind: Literal["session", "api"], n
     return NewToken(id, name, created.timestamp(), token)
 
 
-async def identify(sql: Pool | Sql, token: str) -> Session | None:
+async def identify(sql: Pool | Sql, token: str, config: Config) -> Session | None:
     row = await sql.fetchrow(
         """SELECT p.id, p.name, admin, project, t.id, used < now() - interval '1 minute'
         FROM tokens t JOIN people p ON p.id = person WHERE digest = $1 AND NOT disabled""",
@@ -66,7 +68,7 @@ async def identify(sql: Pool | Sql, token: str) -> Session | None:
     person, name, admin, project, id, is_stale = row
     if is_stale:
         await sql.execute("UPDATE tokens SET used = now() WHERE id = $1", id)
-    return Session(Person(str(person), name), admin, project)
+    return Session(Person(str(person), name), admin, project, config.max_upload_mb)
 
 
 async def devices(sql: Pool, person: str, current: str) -> list[SignedInDevice]:

@@ -43,7 +43,8 @@ async def admit(node: Node, headers: Mapping[str, str], key: str, *, for_media: 
     if re.fullmatch("[0-9a-f]{40}", key):
         row = await pool.fetchrow(f"{_BOARD} secret = $1", key)
     elif re.fullmatch(_UUID, key):
-        if session := await tokens.identify(pool, origins.credential(headers, node.config.url, writes=False)):
+        credential = origins.credential(headers, node.config.url, writes=False)
+        if session := await tokens.identify(pool, credential, node.config):
             row = await pool.fetchrow(_OF_MEMBER, key, session.person.id)
             media_key = _pass(node, key, session.person.id, int(time.time()) + PASS_SECONDS)
     elif for_media and (claim := re.fullmatch(rf"({_UUID})\.({_UUID})\.(\d{{10}})\.[\w-]+", key, re.ASCII)):

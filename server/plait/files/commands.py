@@ -38,11 +38,12 @@ async def create_file(command: CreateFile, tx: Transaction, person: Person) -> N
 
 
 class UploadFile(FileCommand, tag="file.upload"):
-    """Makes a file from a finished upload."""
+    """Makes a file from a finished upload. With a folder, `path` starts there, wherever it has gone meanwhile."""
 
     project_id: UUID
     path: str
     upload_id: UUID
+    folder_id: UUID | None = None
 
 
 @handles
@@ -50,7 +51,8 @@ async def upload_file(command: UploadFile, tx: Transaction, person: Person, node
     blob = await uploads.finished(tx.sql, person, command.upload_id)
     content = await contents.classify(node.blobs, blob, command.path)
     await rights.require(tx.sql, person, "project", command.project_id, "editor")
-    file = await tree.create(tx, command.project_id, command.file_id, command.path)
+    path = await tree.path_in(tx, command.project_id, command.folder_id, command.path)
+    file = await tree.create(tx, command.project_id, command.file_id, path)
     await writing.write(tx, file.id, content, Author(person, "upload"))
 
 
@@ -139,6 +141,7 @@ async def revert_turn(command: RevertTurn, tx: Transaction, person: Person) -> N
         changes = [c for c in answer.message.changes if c.file and command.file_id in (None, c.file)]
         if not changes:
             raise Refusal("not_found", "That answer lists no change to such a file.")
+        await tree.lock_files(tx, (change.file for change in changes if change.file and change.versions))
         for change in reversed(changes):
             if change.file and not change.reverted:
                 await reverting.revert(tx, change, change.file, person)

@@ -1,6 +1,7 @@
 """A project's folder tree. Rows decide, and the project's index shows them; its lock covers the whole tree."""
 
 import time
+from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -33,6 +34,12 @@ def doc_of(file: UUID) -> str:
 
 async def text_of(tx: Transaction, file: UUID) -> SharedText:
     return SharedText(await tx.open(doc_of(file)))
+
+
+async def lock_files(tx: Transaction, files: Iterable[UUID]) -> None:
+    """Call it before changing several: a change to one may lock the project, which comes after every file."""
+    for file in sorted(files):
+        await tx.open(doc_of(file))
 
 
 async def get(sql: Pool | Sql, id: UUID) -> File:
@@ -143,18 +150,22 @@ async def move(tx: Transaction, id: UUID, path: str) -> File:
     return await _update(tx, file, await below(tx.sql, file.project, file.path), path, trashed=False)
 
 
-async def move_into(tx: Transaction, id: UUID, folder_id: UUID | None) -> File:
-    """The folder is named by its id, so the move follows it wherever it has gone meanwhile."""
-    file = await _locked(tx, id)
-    name = file.path.rpartition("/")[2]
+async def path_in(tx: Transaction, project: UUID, folder_id: UUID | None, path: str) -> str:
+    """The folder is named by its id, so the path follows it wherever it has gone meanwhile."""
     if folder_id is None:
-        return await move(tx, id, name)
+        return path
+    await indexes.files(tx, project)
     folder = await get(tx.sql, folder_id)
-    if folder.project != file.project:
+    if folder.project != project:
         raise not_found()
     if folder.kind != "folder" or folder.trashed:
         raise Refusal("conflict", f"{folder.path} is not a folder, or is in the trash.")
-    return await move(tx, id, f"{folder.path}/{name}")
+    return f"{folder.path}/{path}"
+
+
+async def move_into(tx: Transaction, id: UUID, folder_id: UUID | None) -> File:
+    file = await _locked(tx, id)
+    return await move(tx, id, await path_in(tx, file.project, folder_id, file.path.rpartition("/")[2]))
 
 
 async def trash(tx: Transaction, id: UUID) -> File:

@@ -16,6 +16,8 @@ export interface Queued {
   at: number
 }
 
+const TOP = { path: '', trashed: false }
+
 /** A project's tree as it will be once the pending commands are done. Drawing a done one again changes nothing. */
 export function expectedFiles(stored: ReadonlyMap<string, FileEntry>, project: string, pending: Queued[]) {
   const files = new Map<string, File>()
@@ -75,14 +77,14 @@ export function expectedFiles(stored: ReadonlyMap<string, FileEntry>, project: s
 
   for (const { id, command, at: created } of pending) {
     const file = 'file_id' in command ? files.get(command.file_id ?? '') : undefined
+    const folder = 'folder_id' in command && command.folder_id ? files.get(command.folder_id) : TOP
     if (!file) {
       if (command.type === 'file.create' && command.project_id === project)
         add(command.file_id, freePath(command.path), { created, kind: command.kind ?? 'text' })
-      if (command.type === 'file.upload' && command.project_id === project)
-        add(command.file_id, freePath(command.path), { created, kind: 'blob', awaits: id })
+      if (command.type === 'file.upload' && command.project_id === project && folder && !folder.trashed)
+        add(command.file_id, freePath(join(folder.path, command.path)), { created, kind: 'blob', awaits: id })
     } else if (command.type === 'file.rename') move(file, command.path)
     else if (command.type === 'file.move') {
-      const folder = command.folder_id ? files.get(command.folder_id) : { path: '', trashed: false }
       if (folder && !folder.trashed) move(file, join(folder.path, nameOf(file.path)))
     } else if (command.type === 'file.delete' && !file.trashed) relocate(file, file.path, true)
     else if (command.type === 'file.restore' && file.trashed) relocate(file, freePath(file.path), false)

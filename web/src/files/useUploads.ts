@@ -4,26 +4,27 @@ import { type Account, useAccount, useDevice } from '../sync/account'
 import { send } from '../sync/commands'
 import { useLive } from '../sync/live'
 import { toast } from '../ui/toast'
+import type { File } from './expected'
 import { join } from './paths'
 import { MAX_PICKED, type Picked, pickFiles } from './picking'
 import { useStrings } from './strings'
 
-const MAX_BYTES = 100 * 2 ** 20
 const MAX_ATTACHMENTS = 10
 
 export const useUploads = () => useLive(useDevice().uploads)
 
 /** Leaves out the files that are too large, and says so. */
-function fitting(picked: Picked[]): Picked[] {
-  const [first, ...others] = picked.filter(({ file }) => file.size > MAX_BYTES)
-  if (first)
-    toast(useStrings.get().tooLarge(first.file.name, others.length, useFormat.get().bytes(MAX_BYTES)))
-  return picked.filter(({ file }) => file.size <= MAX_BYTES)
+function fitting({ session }: Account, picked: Picked[]): Picked[] {
+  const limit = session.max_upload_mb * 2 ** 20
+  const [first, ...others] = picked.filter(({ file }) => file.size > limit)
+  if (first) toast(useStrings.get().tooLarge(first.file.name, others.length, useFormat.get().bytes(limit)))
+  return picked.filter(({ file }) => file.size <= limit)
 }
 
 /** Adds files to a draft, whose document names their place. */
-export function attach({ device }: Account, draft: string, picked: Picked[]) {
-  const files = fitting(picked)
+export function attach(account: Account, draft: string, picked: Picked[]) {
+  const { device } = account
+  const files = fitting(account, picked)
   const room = MAX_ATTACHMENTS - device.uploads.get().filter(({ place }) => place === draft).length
   if (files.length > room) return toast(useStrings.get().tooManyAttachments(MAX_ATTACHMENTS))
   for (const { file } of files) device.upload(file, { name: file.name, place: draft })
@@ -42,11 +43,12 @@ export function appendText(device: Account['device'], doc: string, text: string)
   replica.release()
 }
 
-export function uploadInto(account: Account, project_id: string, folder: string, picked: Picked[]) {
+export function uploadInto(account: Account, project_id: string, folder: File | undefined, picked: Picked[]) {
   if (picked.length > MAX_PICKED) return toast(useStrings.get().tooManyFiles(MAX_PICKED))
-  for (const { path, file } of fitting(picked)) {
+  for (const { path, file } of fitting(account, picked)) {
     const id = account.device.upload(file, { name: file.name })
-    send(account, { type: 'file.upload', file_id: id, upload_id: id, project_id, path: join(folder, path) })
+    const place = folder?.implied ? { path: join(folder.path, path) } : { folder_id: folder?.id, path }
+    send(account, { type: 'file.upload', file_id: id, upload_id: id, project_id, ...place })
   }
 }
 
@@ -54,7 +56,7 @@ export function uploadInto(account: Account, project_id: string, folder: string,
 export function useUploadVersion(file: { id: string; blob: { version: number } | null }) {
   const account = useAccount()
   const upload = (picked: Picked[]) => {
-    for (const { file: bytes } of fitting(picked)) {
+    for (const { file: bytes } of fitting(account, picked)) {
       const upload_id = account.device.upload(bytes, { name: bytes.name })
       send(account, { type: 'file.replace', file_id: file.id, upload_id, base: file.blob?.version })
     }

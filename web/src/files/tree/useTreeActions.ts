@@ -26,6 +26,7 @@ export function useTreeActions(project: string) {
   const send = useSend()
   const files = useTree(project)
   const newFile = useNewFile(project)
+  const folderAt = (at: string) => [...files.values()].find(({ path, trashed }) => path === at && !trashed)
   return {
     newFile: (folder: string, name: string) => newFile(join(folder, name)),
     newFolder(folder: string, name: string) {
@@ -34,7 +35,7 @@ export function useTreeActions(project: string) {
       reveal(project, path)
     },
     upload(folder: string, picked: Picked[]) {
-      uploadInto(account, project, folder, picked)
+      uploadInto(account, project, folderAt(folder), picked)
       if (folder) setOpen(project, [folder], true)
     },
     rename(file: File, name: string) {
@@ -43,7 +44,7 @@ export function useTreeActions(project: string) {
       follow(project, file.path, path)
     },
     move(file: File, to: string) {
-      const folder = [...files.values()].find(({ path, trashed }) => path === to && !trashed)
+      const folder = folderAt(to)
       const path = join(to, nameOf(file.path))
       if (folder?.implied) send({ type: 'file.rename', file_id: file.id, path })
       else send({ type: 'file.move', file_id: file.id, folder_id: folder?.id ?? null })
