@@ -175,3 +175,14 @@ async def test_a_file_is_served_so_that_it_cannot_run(owner, name):
     assert response.content_type == ("image/svg+xml" if "svg" in name else "text/plain")
     assert response.headers["content-security-policy"].startswith("sandbox; default-src 'none'")
     assert response.headers["x-content-type-options"] == "nosniff"
+
+
+async def test_merges_from_one_version_cannot_add_up_past_the_limit_on_text(owner):
+    file, size = await owner.new_file(), 3 * 2**20
+
+    async def put(letter):
+        body, base = io.BytesIO(letter * size), {"if-match": "v0"}
+        return (await owner.request("PUT", f"/api/files/{file}/content", data=body, headers=base)).status
+
+    assert [await put(b"a"), await put(b"b")] == [204, 413]
+    assert await owner.file_bytes(file) == b"a" * size

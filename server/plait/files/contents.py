@@ -30,8 +30,8 @@ class Binary(NamedTuple):
 Content = str | Binary
 
 
-def check_size(text: str) -> None:
-    if len(text.encode()) > MAX_TEXT_BYTES:
+def check_size(text: str, *, beside: int = 0) -> None:
+    if len(text.encode()) + beside > MAX_TEXT_BYTES:
         raise Refusal("too_large", f"A text file holds up to {MAX_TEXT_BYTES // 2**20} MB.")
 
 

@@ -52,7 +52,12 @@ async def write(
     await versions.note_typing(tx, id)
     if isinstance(content, str):
         contents.check_size(content)
-        state = base.state if base and isinstance(base.content, str) else doc.get_update()
+        if base and isinstance(base.content, str):
+            state, present = base.state, str(SharedText(doc))
+            # The merge keeps at least what the file has gained since.
+            contents.check_size(content, beside=contents.size_of(present) - contents.size_of(base.content))
+        else:
+            state = doc.get_update()
         merged = await compute(tx.sql, texts.merge, state, content)
         doc.apply_update(merged.update)
         return Written(await versions.add_text(tx, id, author), merged.state)
