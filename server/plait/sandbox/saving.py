@@ -24,8 +24,8 @@ class Saved(NamedTuple):
 async def save(work: Work, survey: Survey) -> list[Saved]:
     """What cannot be saved joins the survey's refusals."""
     saved = []
-    # Documents are locked in the order of their ids.
-    for changed in sorted(survey.changed, key=lambda each: (not each.file, each.file and each.file.id)):
+    await tree.lock_files(work.chat.tx, (changed.file.id for changed in survey.changed if changed.file))
+    for changed in survey.changed:
         try:
             saved.append(await _save(work, changed))
         except (ToolError, Refusal) as error:
