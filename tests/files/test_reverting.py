@@ -1,9 +1,12 @@
+import asyncio
+
 import pytest
 
 from tests.support.account import Refused
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import approve
 from tests.support.typists import Typist
+from tests.sync.inside import locked, someone_waits_for_a_lock
 
 TEXT = "We leave on Monday at dawn.\n\nPack warm socks 🧦 and a torch.\n"
 REWRITTEN = "We leave on Monday at dawn.\n\nBring thick boots and one lamp.\n"
@@ -198,3 +201,32 @@ async def test_bytes_go_back_to_their_version_but_never_over_a_newer_one(owner, 
     with pytest.raises(Refused, match="newer version"):
         await revert(answer)
     assert await owner.file_bytes(file) == b"\0three"
+
+
+async def test_what_a_continued_turn_writes_after_a_revert_can_be_reverted(owner, chat, model, file, revert):
+    model.reply(edit("Monday", "Friday"))
+    model.reply("Next", hold := Hold())
+    await owner.say(chat, "Go")
+    await hold.reached()
+    await owner.command("turn.stop", chat_id=chat)
+    await revert(answer := (await owner.settled(chat))[-1])
+    model.reply(edit("dawn", "noon"))
+    await owner.command("turn.continue", chat_id=chat, message_id=answer["id"])
+    await owner.settled(chat)
+    assert await owner.file_text(file) == TEXT.replace("dawn", "noon")
+    await revert(answer)
+    assert await owner.file_text(file) == TEXT
+
+
+async def test_a_revert_that_waits_for_one_file_leaves_the_project_free(workspace, owner, file, turn, revert):
+    answer = await turn(
+        edit("Monday", "Friday"), ToolCall("create_file", {"path": "/b.md", "content": "New"})
+    )
+    async with locked(workspace, f"file:{file}"):
+        reverting = asyncio.create_task(revert(answer))
+        await someone_waits_for_a_lock(workspace)
+        free = "SELECT FROM documents WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED"
+        was_free = await workspace.sql(free, f"project:{owner.project}")
+    await reverting
+    assert was_free
+    assert await live(owner) == ["a.md"]

@@ -244,6 +244,6 @@ async def continue_turn(command: ContinueTurn, tx: Transaction, person: Person) 
         if not (was_cut_short or message.status in ("stopped", "interrupted")):
             raise Refusal("conflict", "This answer has nothing left to continue.")
         turn = turns.begin(chat, command.id, person)
-        turn.answer, turn.changes = answer.ref, message.changes
+        turn.answer, turn.changes = answer.ref, [change for change in message.changes if not change.reverted]
         message.turn, message.cause, message.changes, message.model = turn.id, None, [], None
         await turns.dispatch(chat)
