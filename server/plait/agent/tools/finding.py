@@ -14,7 +14,6 @@ from plait.documents import formats, reader
 from plait.files import chat_folders, contents, lines, paths, tree, versions
 from plait.files.tree import File
 from plait.node import Node
-from plait.secrets import store
 from plait.secrets.masking import Mask
 from plait_sync.problems import Refusal
 
@@ -84,11 +83,9 @@ async def search_files(arguments: SearchFiles, work: Work) -> Later:
     files = [file for file in await _within(work.chat, arguments.path) if file.kind != "folder"]
     # Texts are quick, so they go before documents that may have to be converted.
     files.sort(key=lambda file: file.kind != "text")
-    payer = work.payer
 
     async def search(outside: Outside) -> Outcome:
-        mask = await store.mask(outside.node.engine.pool, outside.node, *payer)
-        return Outcome(await _search(outside.node, files, arguments.query.casefold(), mask))
+        return Outcome(await _search(outside.node, files, arguments.query.casefold(), outside.mask))
 
     return search
 
