@@ -1,27 +1,34 @@
-"""Runs the named groups of benchmarks, or all, and prints a Markdown table. Run nothing else meanwhile."""
+"""Runs the named groups of benchmarks, or all, and writes them into docs/performance.md. Run nothing else meanwhile."""
 
 import argparse
 import asyncio
+import resource
+import time
+from functools import partial
 
-from ops.bench import browser, cursors, server, sync
+from ops.bench import answers, browser, cursors, edits, report, resume, server, sockets
 
 GROUPS = {
-    "start": server.start,
+    **{workload: partial(edits.run, workload) for workload in edits.TARGETS},
+    "sockets": sockets.run,
+    "cursors": cursors.run,
+    "answers": answers.run,
     "turns": server.turns,
-    "answers": server.answers,
     "files": server.files,
     "browser": browser.run,
-    "sockets": sync.sockets,
-    "cursors": cursors.run,
-    "peers": sync.against_peers,
+    "memory": server.memory,
+    "resume": resume.run,
 }
 
 
 async def main(names):
-    print("| measure | result |\n|---|---|")
     for name in names:
-        async for measure, result in GROUPS[name]():
-            print(f"| {measure} | {result} |", flush=True)
+        rows, start = [], time.monotonic()
+        async for row in GROUPS[name]():
+            rows.append(report.Row(*row))
+            print(rows[-1], flush=True)
+        report.write(name, rows)
+        print(f"Wrote {name} after {time.monotonic() - start:.0f} s.\n", flush=True)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -29,4 +36,5 @@ parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS)
 chosen = parser.parse_args().groups
 if unknown := set(chosen) - set(GROUPS):
     parser.error(f"no such group: {', '.join(unknown)}")
+resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 asyncio.run(main(chosen or GROUPS))

@@ -3,11 +3,11 @@
 import random
 import statistics
 import time
-from contextlib import suppress
 from uuid import UUID, uuid4
 
 import psutil
 
+from ops.bench.report import Row
 from plait.chats.chat import AGENT, Chat
 from plait.chats.shape import TextPart
 from plait_sync.frames import Person
@@ -19,7 +19,8 @@ WORDS = VOCABULARY.split()
 
 def default_server(*arguments, **env):
     test_only = ("RETRY_SECONDS", "TAKEOVER_SECONDS", "TEST_FAULTS", "TEST_OUTSIDE")
-    return Workspace.running(*arguments, **{f"PLAIT_{name}": None for name in test_only}, **env)
+    unset = dict.fromkeys([*(f"PLAIT_{name}" for name in test_only), "PYTHONDONTWRITEBYTECODE"])
+    return Workspace.running(*arguments, **unset, **env)
 
 
 def prose(characters, seed=0):
@@ -30,6 +31,10 @@ def prose(characters, seed=0):
     return "\n\n".join(paragraphs)
 
 
+def message_text(number):
+    return f"{prose(500 if number % 2 else 80, number)} Message {number + 1}."
+
+
 async def long_chat(account, messages):
     """Written straight into the database: asking for each answer would take minutes."""
     id, person = await account.new_chat(), Person(account.id, account.name)
@@ -37,7 +42,7 @@ async def long_chat(account, messages):
         async with (await account.workspace.engine()).transaction() as tx:
             chat = await Chat.load(tx, UUID(id))
             for number in range(start, min(messages, start + 100)):
-                text = f"{prose(500 if number % 2 else 80, number)} Message {number + 1}."
+                text = message_text(number)
                 post = await chat.append(uuid4(), AGENT if number % 2 else person, [TextPart(text=text)])
                 post.message.status = "done"
                 post.save()
@@ -46,22 +51,10 @@ async def long_chat(account, messages):
     return id
 
 
-def processes(*pids):
-    roots = [psutil.Process(pid) for pid in pids]
-    return {process for root in roots for process in (root, *root.children(recursive=True))}
-
-
-def cpu_seconds(*pids):
-    total = 0
-    for process in processes(*pids):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
-
-
-def memory_mb(*pids):
+def memory_mb(pid):
     """Proportional set size, which counts the pages that PostgreSQL's processes share once."""
-    return sum(process.memory_full_info().pss for process in processes(*pids)) / 2**20
+    root = psutil.Process(pid)
+    return sum(process.memory_full_info().pss for process in (root, *root.children(recursive=True))) / 2**20
 
 
 async def timed(work):
@@ -76,3 +69,7 @@ def percentile(values, share):
 
 def ms(seconds):
     return f"{statistics.median(seconds) * 1000:,.1f} ms (worst {max(seconds) * 1000:,.0f})"
+
+
+def within(measure, seconds, limit_ms):
+    return Row(measure, ms(seconds), f"under {limit_ms:,} ms", statistics.median(seconds) * 1000 < limit_ms)

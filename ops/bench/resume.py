@@ -1,22 +1,24 @@
-"""Prints how long an answer stands still after each kind of kill -9, with default settings."""
+"""How long an answer stands still after each kind of kill -9, with default settings."""
 
-import asyncio
 import time
 
+from ops.bench.measuring import default_server
 from plait_sync.client import Client
 from tests.support.scripted_model import Pace
 from tests.support.transcript import Transcript
 from tests.support.waiting import until
-from tests.support.workspace import Workspace
 
-RUNS = 3
+RUNS = 2
+VICTIMS = {
+    "server": "the server, with its worker inside",
+    "worker": "a separate worker",
+    "postgres": "PostgreSQL",
+}
 
 
 async def measure(victim):
     arguments = ["--no-worker"] if victim == "worker" else []
-    async with Workspace.running(
-        *arguments, PLAIT_TAKEOVER_SECONDS=None, PLAIT_RETRY_SECONDS=None
-    ) as workspace:
+    async with default_server(*arguments) as workspace:
         worker = await workspace.start_worker() if arguments else None
         owner, model = await workspace.account(), workspace.model
         model.respond = lambda _: [Pace(0.05), f"request{len(model.requests)} " * 3000]
@@ -51,9 +53,10 @@ async def measure(victim):
                 workspace.kill_postgres()
             # One word may have been on its way.
             await grows_by(2)
-            print(f"{victim}: {time.monotonic() - started:.1f} s")
+            yield time.monotonic() - started
 
 
-if __name__ == "__main__":
-    for victim in ("server", "worker", "postgres"):
-        asyncio.run(measure(victim))
+async def run():
+    for victim, name in VICTIMS.items():
+        times = [seconds async for seconds in measure(victim)]
+        yield f"New text after `kill -9` of {name}", f"{min(times):.1f} to {max(times):.1f} s"
