@@ -254,8 +254,8 @@ async def test_app_of_another_protocol_version_asks_to_be_reloaded(workspace, ow
     await expect(button(page, "Reload")).to_be_visible()
 
 
-SCRIPT_BYTES = """() => performance.getEntriesByType('resource')
-    .filter(entry => entry.name.endsWith('.js')).reduce((sum, entry) => sum + entry.transferSize, 0)"""
+SCRIPTS = """() => performance.getEntriesByType('resource')
+    .map(entry => entry.name).filter(name => name.endsWith('.js'))"""
 
 CACHED_BYTES = """async () => {
     const cache = await caches.open((await caches.keys()).find(name => name.includes('precache')))
@@ -264,11 +264,20 @@ CACHED_BYTES = """async () => {
 }"""
 
 
-async def test_first_visit_stays_within_its_download_budget(workspace, owner, chat, open_page):
+@pytest.mark.parametrize("at_chat", [False, True])
+async def test_first_visit_stays_within_its_download_budget(workspace, owner, chat, open_page, at_chat):
     await owner.ask(chat, "Hello")
-    page = await open_page(workspace, owner, chat_path(owner, chat), service_workers="allow")
-    await expect(answers(page)).to_contain_text("You said: Hello")
+    path = chat_path(owner, chat) if at_chat else "/"
+    page = await open_page(workspace, owner, path, service_workers="allow")
+    await expect(answers(page).get_by_text("You said: Hello") if at_chat else composer(page)).to_be_visible()
     await page.wait_for_function("() => navigator.serviceWorker.controller")
-    assert 0 < await page.evaluate(SCRIPT_BYTES) < 350_000
+    scripts = await page.evaluate(SCRIPTS)
+    # Browsers take brotli only over HTTPS and from their own machine.
+    for encoding in ("br", "gzip"):
+        size, headers = 0, {"accept-encoding": encoding}
+        for url in scripts:
+            async with workspace.http.get(url, headers=headers, auto_decompress=False) as response:
+                size += response.content_length
+        assert 0 < size < 350_000, encoding
     # Uncompressed, with the editor and settings but no diagrams or maths.
     assert await page.evaluate(CACHED_BYTES) < 2_500_000
