@@ -1,6 +1,7 @@
 """Tools that find files: by listing, and by what they say."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
@@ -14,7 +15,6 @@ from plait.documents import formats, reader
 from plait.files import chat_folders, contents, lines, paths, tree, versions
 from plait.files.tree import File
 from plait.node import Node
-from plait.secrets.masking import Mask
 from plait_sync.problems import Refusal
 
 LISTED = 150
@@ -90,7 +90,7 @@ async def search_files(arguments: SearchFiles, work: Work) -> Later:
     return search
 
 
-async def _search(node: Node, files: list[File], query: str, mask: Mask) -> str:
+async def _search(node: Node, files: list[File], query: str, mask: Callable[[str], str]) -> str:
     report: list[str] = []
     unread: list[str] = []
     searched = 0
@@ -123,7 +123,7 @@ async def _text(node: Node, file: File) -> str:
     return content if isinstance(content, str) else (await reader.read(node, file.path, content)).markdown
 
 
-def _matches(text: str, query: str, mask: Mask) -> list[str]:
+def _matches(text: str, query: str, mask: Callable[[str], str]) -> list[str]:
     """A line is masked before it is cut, since no mask knows a piece of a secret."""
     found: list[str] = []
     for number, line in enumerate(lines.plain(text).split("\n"), 1):
