@@ -112,6 +112,13 @@ async def test_typing_becomes_a_version_by_itself_and_unused_blobs_are_swept():
         (await device.open(f"file:{file}")).text.append("Typed")
         await until(lambda: workspace.sql("SELECT FROM file_versions WHERE file = $1", file))
         await until(lambda: len(list((workspace.data / "blobs").glob("*/*"))) == 1)
+        await owner.file_text(file)
+        await workspace.sql("UPDATE file_reads SET used = now() - interval '91 days'")
+
+        async def forgotten():
+            return not await workspace.sql("SELECT FROM file_reads")
+
+        await until(forgotten)
         assert await owner.file_bytes(kept) == b"\0"
 
 

@@ -97,10 +97,12 @@ def first_line(text: str) -> str:
 
 async def _quote(chat: Chat, selection: Selection) -> SelectionPart:
     path = await chat.tx.sql.fetchval(
-        "SELECT path FROM files WHERE id = $1 AND project = $2", selection.file_id, chat.head.project
+        "SELECT path FROM files WHERE id = $1 AND project = $2 AND kind = 'text'",
+        selection.file_id,
+        chat.head.project,
     )
     if path is None:
-        raise Refusal("not_found", "The selected file is not in this chat's project.")
+        raise Refusal("not_found", "The selected file is not in this chat's project, or is not a text.")
     text = _checked(selection.text, "selection")
     return SelectionPart(text=text, file=selection.file_id, path=path, spans=selection.spans)
 
