@@ -4,9 +4,9 @@ import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
 import { useDevice, useOutbox, useStatus } from '../sync/account'
 import { useSend } from '../sync/commands'
-import { Button, IconButton } from '../ui/Button'
+import { IconButton } from '../ui/Button'
 import { copyText } from '../ui/CopyButton'
-import { Confirm, Dialog, DialogActions } from '../ui/Dialog'
+import { Confirm, Dialog, FormActions } from '../ui/Dialog'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { toast } from '../ui/toast'
 import { Fields, settled, termsOf } from './Fields'
@@ -125,12 +125,9 @@ function SettingsDialog({ board, onClose }: { board: Board; onClose(): void }) {
         }}
       >
         <Fields terms={terms} board={board} now={device.now()} onChange={setTerms} />
-        <DialogActions>
-          <Button onClick={onClose}>{common.cancel}</Button>
-          <Button type="submit" variant="primary" disabled={!terms.name.trim()}>
-            {common.save}
-          </Button>
-        </DialogActions>
+        <FormActions disabled={!terms.name.trim()} onClose={onClose}>
+          {common.save}
+        </FormActions>
       </form>
     </Dialog>
   )

@@ -22,17 +22,20 @@ import { nameOf } from './nameOf'
 import { useStrings } from './strings'
 import { Toolbar } from './Toolbar'
 
-interface Props {
+export interface TextProps {
   projectId: string
   replica: Replica
   text: Y.Text
   path: string
   editable: boolean
+  onAsk(instruction: string, passage: Span): void
+}
+
+interface Props extends TextProps {
   hidden: boolean
   reveal(): void
   /** Where the toolbar goes. */
   bar: HTMLElement | null
-  onAsk(instruction: string, passage: Span): void
 }
 
 /** The running editor. A new object stands for each change, so that what React draws around it follows. */

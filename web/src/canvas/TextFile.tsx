@@ -1,15 +1,12 @@
-import type { Replica } from '@plait/sync'
 import { BookOpen } from 'lucide-react'
 import { useState } from 'react'
-import type * as Y from 'yjs'
 import { deferredPane } from '../app/deferredPane'
 import { useLive } from '../sync/live'
 import { IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { narrow } from '../ui/media'
 import { Segments } from '../ui/Segments'
-import { Editor } from './Editor'
-import type { Span } from './editor/decorate'
+import { Editor, type TextProps } from './Editor'
 import { previewOf } from './kinds'
 import { useStrings } from './strings'
 
@@ -20,17 +17,8 @@ type Mode = 'source' | 'both' | 'preview'
 /** A file opens again as it was left. */
 const remembered = new Map<string, Mode>()
 
-interface Props {
-  projectId: string
-  replica: Replica
-  text: Y.Text
-  path: string
-  editable: boolean
-  onAsk(instruction: string, passage: Span): void
-}
-
 /** The editor, the preview, or both. A hidden editor keeps running, and with it the person's place and undo. */
-export function TextFile(props: Props) {
+export function TextFile(props: TextProps) {
   const { projectId, replica, text, path, editable } = props
   const t = useStrings()
   const small = useLive(narrow)

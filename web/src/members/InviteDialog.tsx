@@ -1,11 +1,10 @@
 import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
 import type { NewInvitation, Role } from '../api.generated'
-import { useCommon } from '../i18n/common'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
 import { CopyButton } from '../ui/CopyButton'
-import { Dialog, DialogActions } from '../ui/Dialog'
+import { Dialog, DialogActions, FormActions } from '../ui/Dialog'
 import { Field, Input, Select } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { RoleSelect } from './RoleSelect'
@@ -20,7 +19,6 @@ interface Props {
 
 export function InviteDialog({ project, mine, onMade, onClose }: Props) {
   const t = useStrings()
-  const common = useCommon()
   const { busy, error, run } = useRequest()
   const [note, setNote] = useState('')
   const [role, setRole] = useState<Role>('editor')
@@ -81,12 +79,9 @@ export function InviteDialog({ project, mine, onMade, onClose }: Props) {
           </Select>
         </Field>
         {error && <Notice tone="danger">{error.message}</Notice>}
-        <DialogActions>
-          <Button onClick={onClose}>{common.cancel}</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {t.createLink}
-          </Button>
-        </DialogActions>
+        <FormActions busy={busy} onClose={onClose}>
+          {t.createLink}
+        </FormActions>
       </form>
     </Dialog>
   )

@@ -6,7 +6,7 @@ import { Fetching, NoRows, Row, Rows, Section } from '../settings/layout'
 import { useFetched } from '../settings/useFetched'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
-import { Confirm, Dialog, DialogActions } from '../ui/Dialog'
+import { Confirm, Dialog, FormActions } from '../ui/Dialog'
 import { Field, Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { hasLimit, Spent } from './charts'
@@ -130,12 +130,9 @@ function LimitDialog(props: { budget: Budget; name: string; onSaved(): Promise<v
           <Input name="tokens" type="number" min={0} max={1e15} defaultValue={token_limit ?? ''} />
         </Field>
         {error && <Notice tone="danger">{error.message}</Notice>}
-        <DialogActions>
-          <Button onClick={props.onClose}>{common.cancel}</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {common.save}
-          </Button>
-        </DialogActions>
+        <FormActions busy={busy} onClose={props.onClose}>
+          {common.save}
+        </FormActions>
       </form>
     </Dialog>
   )

@@ -87,6 +87,24 @@ export function DialogActions({ children }: { children: ReactNode }) {
   return <div className="flex flex-wrap justify-end gap-2">{children}</div>
 }
 
+/** The end of a dialog's form. `children` name the action. */
+export function FormActions(props: {
+  busy?: boolean
+  disabled?: boolean
+  onClose(): void
+  children: ReactNode
+}) {
+  const t = useCommon()
+  return (
+    <DialogActions>
+      <Button onClick={props.onClose}>{t.cancel}</Button>
+      <Button type="submit" variant="primary" busy={props.busy} disabled={props.disabled}>
+        {props.children}
+      </Button>
+    </DialogActions>
+  )
+}
+
 /** Asks before something that cannot be undone. */
 export function Confirm({ action, onConfirm, ...props }: Props & { action: string; onConfirm(): void }) {
   const t = useCommon()
@@ -136,12 +154,9 @@ export function NameDialog({ action, initial = '', maxLength = 200, onSubmit, ..
           maxLength={maxLength}
           onChange={(e) => setName(e.target.value)}
         />
-        <DialogActions>
-          <Button onClick={props.onClose}>{t.cancel}</Button>
-          <Button type="submit" variant="primary" disabled={!name.trim()}>
-            {action}
-          </Button>
-        </DialogActions>
+        <FormActions disabled={!name.trim()} onClose={props.onClose}>
+          {action}
+        </FormActions>
       </form>
     </Dialog>
   )

@@ -2,9 +2,8 @@ import { useRequest } from '../../accounts/useRequest'
 import type { SignInSettings } from '../../api.generated'
 import { useCommon } from '../../i18n/common'
 import { api } from '../../sync/api'
-import { Button } from '../../ui/Button'
 import { CopyButton } from '../../ui/CopyButton'
-import { Dialog, DialogActions } from '../../ui/Dialog'
+import { Dialog, FormActions } from '../../ui/Dialog'
 import { Field, Input } from '../../ui/Input'
 import { Notice } from '../../ui/Notice'
 import { useStrings } from './strings'
@@ -55,12 +54,9 @@ export function IssuerDialog({ settings: { provider, redirect_uri }, onSaved, on
           <Input name="secret" type="password" autoComplete="new-password" />
         </Field>
         {error && <Notice tone="danger">{error.message}</Notice>}
-        <DialogActions>
-          <Button onClick={onClose}>{common.cancel}</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {common.save}
-          </Button>
-        </DialogActions>
+        <FormActions busy={busy} onClose={onClose}>
+          {common.save}
+        </FormActions>
       </form>
     </Dialog>
   )
