@@ -1,6 +1,7 @@
 """Group commit: one round trip stores everything that is waiting, and only then is it relayed."""
 
 import asyncio
+import time
 from typing import Protocol
 
 import structlog
@@ -12,8 +13,9 @@ from plait_sync.hub import Hub
 from plait_sync.intake import Intake
 from plait_sync.log import Entry, Head
 
-MAX_WINDOW = 0.06
+MAX_WINDOW = 0.075
 BUSY_WINDOW = 0.02
+UNHURRIED_WINDOW = 0.06
 WINDOW_PER_DELIVERY = 0.0005
 LOCKED_PAUSE = 0.002
 FAILURE_PAUSE = 0.25
@@ -49,37 +51,36 @@ class Committer:
         self._wake.set()
 
     def add_unhurried(self, source: Source) -> None:
-        """Goes with the next commit, but waits a whole window before it causes one."""
+        """Goes with the next commit, but waits a while before it causes one."""
         self._waiting[source] = None
-        self._alarm = self._alarm or asyncio.get_running_loop().call_later(MAX_WINDOW, self._wake.set)
+        self._alarm = self._alarm or asyncio.get_running_loop().call_later(UNHURRIED_WINDOW, self._wake.set)
 
     async def run(self) -> None:
         failing = False
         while True:
-            await self._wake.wait()
+            began = time.monotonic()
+            self.intake.read()
+            if not self._wake.is_set():
+                self.intake.close()
+                await self._wake.wait()
+                began = time.monotonic()
             self._wake.clear()
             batch = self._take()
             try:
-                pause = await self._commit(batch)
+                window = await self._commit(batch)
                 failing = False
             except Exception as error:
                 if not failing:
                     unexpected = not isinstance(error, UNAVAILABLE)
                     logger.error("Cannot save edits; holding them", cause=repr(error), exc_info=unexpected)
-                failing, pause = True, FAILURE_PAUSE
+                failing, window = True, FAILURE_PAUSE
             for source in batch:
                 self.add(source)
-            await self._gather(pause)
-
-    async def _gather(self, seconds: float) -> None:
-        if seconds >= BUSY_WINDOW:
-            self.intake.open()
-        else:
-            self.intake.close()
-        await asyncio.sleep(seconds)
-        self.intake.read()
-        if not self._wake.is_set():
-            self.intake.close()
+            if window >= BUSY_WINDOW:
+                self.intake.open()
+            else:
+                self.intake.close()
+            await asyncio.sleep(max(LOCKED_PAUSE if batch else 0, began + window - time.monotonic()))
 
     def _take(self) -> dict[Source, Entry]:
         if self._alarm:
@@ -96,7 +97,7 @@ class Committer:
         return batch
 
     async def _commit(self, batch: dict[Source, Entry]) -> float:
-        """Removes from `batch` what it settles, and returns how long to gather before the next."""
+        """Removes from `batch` what it settles, and returns the time from this commit's start to the next."""
         sources = list(batch)
         crash.point("group.before_commit")
         heads = await log.append(self.hub.pool, self._bus, list(batch.values()))
@@ -112,4 +113,4 @@ class Committer:
                 if entry.doc not in found or guard is None or entry.fence not in (None, guard.fence):
                     del batch[source]
                     source.refused()
-        return min(MAX_WINDOW, deliveries * WINDOW_PER_DELIVERY + (LOCKED_PAUSE if batch else 0))
+        return min(MAX_WINDOW, deliveries * WINDOW_PER_DELIVERY)
