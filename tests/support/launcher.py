@@ -53,9 +53,9 @@ def remove_deduplication():
     async def always(*_):
         return True
 
-    async def under_a_new_id(self, id, *rest, append=chat.Chat.append):
+    async def under_a_new_id(self, id, *rest, append=chat.Chat.append, **options):
         taken = await self.tx.sql.fetchval("SELECT 1 FROM messages WHERE id = $1", id)
-        return await append(self, chat.UUID(bytes=os.urandom(16)) if taken else id, *rest)
+        return await append(self, chat.UUID(bytes=os.urandom(16)) if taken else id, *rest, **options)
 
     commands.is_first = drafts.is_unsent = always
     chat.Chat.append = under_a_new_id
