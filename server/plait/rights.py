@@ -26,6 +26,9 @@ _OWN = {
     "person:{person}": Grant(device_written=False, writable=False),
     "draft:{person}:{uuid}": Grant(device_written=True, writable=True),
 }
+_OWN_PATTERNS = {
+    re.compile(form.format(person=f"(?P<person>{_UUID})", uuid=_UUID)): grant for form, grant in _OWN.items()
+}
 _SHARED: dict[Kind, re.Pattern[str]] = {
     "project": re.compile(f"project:{_UUID}"),
     "chat": re.compile(rf"chat:{_UUID}|page:{_UUID}:\d+"),
@@ -114,9 +117,10 @@ async def require_to_invite(sql: Pool | Sql, person: Person, project: UUID | Non
 
 async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]:
     granted: dict[str, Grant] = {}
-    for template, grant in _OWN.items():
-        own = re.compile(template.format(person=person.id, uuid=_UUID))
-        granted |= dict.fromkeys(filter(own.fullmatch, docs), grant)
+    for pattern, grant in _OWN_PATTERNS.items():
+        for match in filter(None, map(pattern.fullmatch, docs)):
+            if match.groupdict().get("person", person.id) == person.id:
+                granted[match.string] = grant
     for kind, pattern in _SHARED.items():
         ids = {doc: UUID(match[match.lastindex or 0]) for doc in docs if (match := pattern.fullmatch(doc))}
         roles = await _roles(sql, person, kind, list(ids.values()), hold=False) if ids else {}
