@@ -32,7 +32,7 @@ async def run():
         workspace = await stack.enter_async_context(default_server(PLAIT_MODEL_URL=url))
         owner = await workspace.account()
         plait = {"protocol": "plait", "port": workspace.port, "pid": workspace.server.pid}
-        plait |= {"token": owner.token, "project": owner.project}
+        plait["token"] = owner.token
 
         def answer(server, count, tokens=TOKENS):
             return peers.generate(

@@ -25,11 +25,11 @@ async def memory():
         )
 
 
-async def first_token(owner, chat):
+async def first_token(owner, chat, repeats):
     """From the command to the model's request, plus from the model's first token to a device."""
     model, device = owner.workspace.model, await Transcript.open(owner, chat)
     times = []
-    for _ in range(11):
+    for _ in range(repeats):
         asked = len(model.requests)
         model.reply(hold := Hold(), "First ", rest := Hold(), "second.")
         sent = time.monotonic()
@@ -55,7 +55,7 @@ async def turns():
         owner = await workspace.account()
         await owner.ask(await owner.new_chat(), "Warm up")
         for size, limit in ((2, 30), (2000, 100), (20_000, None)):
-            times = await first_token(owner, await long_chat(owner, size))
+            times = await first_token(owner, await long_chat(owner, size), 11 if limit else 3)
             measure = f"Added time to first token after {size:,} messages"
             yield within(measure, times, limit) if limit else Row(measure, ms(times))
 

@@ -64,8 +64,9 @@ setInterval(pace, 1)
 
 // Each of these opens a chat. `ask` sends a message, and `text` is the answer as the device has it.
 async function plait() {
-  const chat = randomUUID()
-  await command('chat.create', { chat_id: chat, project_id: options.project })
+  const [project, chat] = [randomUUID(), randomUUID()]
+  await command('project.create', { project_id: project, name: 'Benchmark' })
+  await command('chat.create', { chat_id: chat, project_id: project })
   await command('chat.rename', { chat_id: chat, title: 'Benchmark' })
   // A page can be opened once it has a message, so each chat starts with one exchange.
   await command('message.send', { chat_id: chat, text: 'Hello' })
