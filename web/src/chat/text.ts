@@ -29,8 +29,8 @@ export function messageText(doc: Y.Doc, parts: Placed[]): string {
   return [...steps.values()].filter(Boolean).join('\n\n')
 }
 
-/** Tokens that come closer together than this are drawn together, which leaves a slow device time for keys. */
-const REDRAW_MS = 50
+/** Tokens that come in the pause after a drawing are drawn together, which leaves most of the time for keys. */
+const pauseAfter = (drawingMs: number) => Math.min(Math.max(40, 8 * drawingMs), 250)
 
 /** The joined text of some parts, as it streams. A token renders only the component that calls this. */
 export function useText(doc: Y.Doc, parts: Placed[]): string {
@@ -45,12 +45,17 @@ export function useText(doc: Y.Doc, parts: Placed[]): string {
         const changed = () => {
           stale = pause !== undefined
           if (stale) return
+          const start = performance.now()
           text = read()
           listener()
+          // This timer runs once the text is drawn, so a slow device pauses for longer.
           pause = setTimeout(() => {
-            pause = undefined
-            if (stale) changed()
-          }, REDRAW_MS)
+            pause = setTimeout(resume, pauseAfter(performance.now() - start))
+          })
+        }
+        const resume = () => {
+          pause = undefined
+          if (stale) changed()
         }
         const roots = parts.map(({ key }) => doc.getText(key))
         for (const root of roots) root.observe(changed)

@@ -12,8 +12,12 @@ export function useDraft(chat: string | undefined, project: string) {
   const content = useReplica(doc).state?.doc.getText('content')
   const field = useRef<HTMLTextAreaElement>(null)
   const binding = useRef<Binding>(null)
-  const [{ text, caret }, setShown] = useState({ text: '', caret: 0 })
-  const look = () => setShown({ text: field.current?.value ?? '', caret: field.current?.selectionEnd ?? 0 })
+  const [text, setText] = useState('')
+  const [caret, setCaret] = useState(0)
+  function look() {
+    setText(field.current?.value ?? '')
+    setCaret(field.current?.selectionEnd ?? 0)
+  }
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `look` reads only a ref, and the rest changes with `content`
   useLayoutEffect(() => {
