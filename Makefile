@@ -7,6 +7,8 @@ python = $(or $(PYTHON),$(error Plait needs Python 3.11 or later. Install it, or
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 NPM := .tools/bin/npm
+# Without cached bytecode, each start of the server compiles every module again.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 # Playwright's own Node needs libatomic, which a minimal system lacks.
 export PLAYWRIGHT_NODEJS_PATH := $(CURDIR)/.tools/bin/node
@@ -62,7 +64,7 @@ browser: .venv/.dev packages
 
 # One stamp for each dependency group, so that `make run` does not wait for the test tools.
 .venv/.web .venv/.dev: .venv/.%: pyproject.toml constraints.txt .venv/pyvenv.cfg | $(UV)
-	$(UV) pip install --python $(BIN)/python --constraints constraints.txt --editable . --group $*
+	$(UV) pip install --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable . --group $*
 	@touch $@
 
 .venv/pyvenv.cfg: | $(UV)
