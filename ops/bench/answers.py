@@ -17,7 +17,7 @@ async def capacity(answer, server, steps):
     kept = 0, None
     for count in steps:
         result = await answer(server, count)
-        if result["lagMs"] >= MAX_LAG_MS or result["mostAtOnce"] < count:
+        if "overloaded" in result or result["lagMs"] >= MAX_LAG_MS or result["mostAtOnce"] < count:
             break
         kept = count, result
     return kept
@@ -28,7 +28,6 @@ async def run():
         model_port = stack.enter_context(reserve_port()).getsockname()[1]
         url = f"http://127.0.0.1:{model_port}/v1"
         default = await stack.enter_async_context(peers.open_webui(url))
-        tuned = await stack.enter_async_context(peers.open_webui(url, tuned=True))
         workspace = await stack.enter_async_context(default_server(PLAIT_MODEL_URL=url))
         owner = await workspace.account()
         plait = {"protocol": "plait", "port": workspace.port, "pid": workspace.server.pid}
@@ -39,16 +38,24 @@ async def run():
                 "answers.mjs", count=count, tokens=tokens, rampMs=RAMP_MS, modelPort=model_port, **server
             )
 
-        theirs, ours = [(await answer(server, 15, tokens=5))["firstMs"] for server in (default, plait)]
+        async def side_by_side(key, *load):
+            results = [await answer(server, *load) for server in (default, plait)]
+            assert all(key in result for result in results), results
+            return [result[key] for result in results]
+
+        theirs, ours = await side_by_side("firstMs", 15, 5)
         result = f"{ours:.1f} ms; Open WebUI {theirs:.1f} ms"
         yield compared("Added time to first token", result, theirs / ours, 2, "less")
 
-        theirs, ours = [(await answer(server, LIGHT_LOAD))["cpuUs"] for server in (default, plait)]
+        theirs, ours = await side_by_side("cpuUs", LIGHT_LOAD)
         result = f"{ours:.0f} µs; Open WebUI {theirs:.0f} µs"
         yield compared(f"CPU a token, {LIGHT_LOAD} answers at once", result, theirs / ours, 6, "less")
 
-        theirs, their_run = await capacity(answer, tuned, PEER_STEPS)
         ours, our_run = await capacity(answer, plait, PLAIT_STEPS)
+        # The last step may have left it with work, which would slow its peer.
+        await workspace.stop()
+        async with peers.open_webui(url, tuned=True) as tuned:
+            theirs, their_run = await capacity(answer, tuned, PEER_STEPS)
         # A peer that fails the first step is credited with it, which can only flatter the peer.
         theirs = theirs or PEER_STEPS[0]
         result = f"{ours}; tuned Open WebUI {theirs}"

@@ -142,12 +142,14 @@ async function converse(count, tokens, rampMs) {
   const chats = await inBatches(range(count), { plait, openWebUI }[options.protocol])
   await sleep(100)
   const from = sample()
+  const late = () => finish({ overloaded: 'The answers are 10 s late.' })
+  const deadline = setTimeout(late, rampMs + tokens * TOKEN_MS + 10_000)
   const asked = await Promise.all(
     chats.map(async (chat, n) => {
       await sleep((n * rampMs) / count)
       const [name, question] = [`question-${questions.size}`, { tokens, at: now() }]
       questions.set(name, question)
-      await chat.ask(name)
+      await chat.ask(name).catch((error) => finish({ overloaded: error.message }))
       let whole = false
       await receives(chat.device, (frame) => {
         whole ||= frame.includes(word(tokens - 1))
@@ -157,6 +159,7 @@ async function converse(count, tokens, rampMs) {
     }),
   )
   const to = sample()
+  clearTimeout(deadline)
   const [lags, firsts] = [[], []]
   for (const [n, { device, text }] of chats.entries()) {
     if (text() !== range(tokens).map(word).join(''))
