@@ -118,9 +118,9 @@ async def require_to_invite(sql: Pool | Sql, person: Person, project: UUID | Non
 async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]:
     granted: dict[str, Grant] = {}
     for pattern, grant in _OWN_PATTERNS.items():
-        for match in filter(None, map(pattern.fullmatch, docs)):
-            if match.groupdict().get("person", person.id) == person.id:
-                granted[match.string] = grant
+        for own in filter(None, map(pattern.fullmatch, docs)):
+            if own.groupdict().get("person", person.id) == person.id:
+                granted[own.string] = grant
     for kind, pattern in _SHARED.items():
         ids = {doc: UUID(match[match.lastindex or 0]) for doc in docs if (match := pattern.fullmatch(doc))}
         roles = await _roles(sql, person, kind, list(ids.values()), hold=False) if ids else {}
