@@ -184,7 +184,8 @@ class Workspace:
     async def tidy(self):
         """Ends what a test left running, so that the next one finds the model quiet."""
         await self.cleanup.aclose()
-        for (id,) in await self.sql("SELECT id FROM chats WHERE job IS NOT NULL"):
+        running = dict(await self.sql("SELECT id, job FROM chats WHERE job IS NOT NULL"))
+        for id in running:
             async with (await self.engine()).transaction() as tx:
                 chat = await Chat.load(tx, id)
                 if chat.head.turn:
@@ -192,8 +193,11 @@ class Workspace:
                     await chat.save()
 
         async def quiet():
-            return not await self.sql("SELECT FROM pgqueuer WHERE status = 'queued' AND entrypoint = 'title'")
+            """A job that has not ended may be about to ask the model."""
+            query = "SELECT FROM pgqueuer WHERE entrypoint = 'title' OR id = ANY($1)"
+            return not await self.sql(query, list(running.values()))
 
+        self.model.reset()
         await until(quiet)
         self.model.reset()
         self.outside.reset()
