@@ -37,6 +37,21 @@ async def owner(workspace):
 
 
 @pytest.fixture
+async def editor(workspace):
+    return await workspace.account("editor")
+
+
+@pytest.fixture
+async def viewer(workspace):
+    return await workspace.account("viewer")
+
+
+@pytest.fixture
+async def project(owner, editor):
+    return await owner.new_project(editor=editor)
+
+
+@pytest.fixture
 async def chat(owner):
     return await owner.new_chat()
 

@@ -22,16 +22,6 @@ STORED = """(person) => new Promise((resolve) => {
 
 
 @pytest.fixture
-async def editor(workspace):
-    return await workspace.account("editor")
-
-
-@pytest.fixture
-async def project(owner, editor):
-    return await owner.new_project(editor=editor)
-
-
-@pytest.fixture
 async def administrator(workspace):
     return await workspace.account("administrator", admin=True)
 

@@ -18,11 +18,6 @@ async def editor(workspace):
 
 
 @pytest.fixture
-async def project(owner, editor):
-    return await owner.new_project(editor=editor)
-
-
-@pytest.fixture
 async def chat(owner, project):
     return await owner.new_chat(project)
 

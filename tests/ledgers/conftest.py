@@ -28,16 +28,6 @@ def admin(workspace):
 
 
 @pytest.fixture
-async def editor(workspace):
-    return await workspace.account("editor")
-
-
-@pytest.fixture
-async def project(owner, editor):
-    return await owner.new_project(editor=editor)
-
-
-@pytest.fixture
 async def chat(owner, project):
     """It has a name, so that no title is asked for."""
     chat = await owner.new_chat(project)

@@ -2,16 +2,6 @@ import pytest
 
 
 @pytest.fixture
-async def editor(workspace):
-    return await workspace.account("editor")
-
-
-@pytest.fixture
-async def viewer(workspace):
-    return await workspace.account("viewer")
-
-
-@pytest.fixture
 async def project(owner, editor, viewer):
     return await owner.new_project(editor=editor, viewer=viewer)
 
