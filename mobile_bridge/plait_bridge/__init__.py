@@ -1,0 +1,1 @@
+"""Pairing, push and background sync. It knows nothing of chats."""

@@ -1,0 +1,1 @@
+"""Indexing and queries. It knows nothing of chats or rights."""
