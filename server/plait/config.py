@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from plait.embedded.errors import SetupError
+from plait.outside import addresses
 
 Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]+")]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -25,6 +26,10 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     model_key: str = ""
     model_context: Count = 128_000
     local_model: bool = True
+
+    allow_private: str = ""
+    mcp_config: str | None = None
+    mcp_seconds: Seconds = 120
 
     max_upload_mb: Count = 100
     version_seconds: Seconds = 300
@@ -50,6 +55,10 @@ def from_environment() -> Config:
         )
     except msgspec.ValidationError as error:
         raise SetupError(f"A setting in the environment is wrong: {str(error).replace('$.', '')}") from None
+    try:
+        addresses.allowances(config.allow_private)
+    except ValueError as error:
+        raise SetupError(f"PLAIT_ALLOW_PRIVATE is wrong: {error}.") from None
     if config.model_url and not config.model:
         raise SetupError("PLAIT_MODEL_URL is set, so set PLAIT_MODEL to the name of a model that it serves.")
     return config
