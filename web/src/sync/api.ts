@@ -1,5 +1,6 @@
 import type { Problem } from '@plait/sync'
 import { useCommon } from '../i18n/common'
+import { serverFetch } from './server'
 
 /** `status` is 0 when the server was not reached. `message` is fit to show. */
 export class ApiError extends Error {
@@ -14,7 +15,7 @@ export class ApiError extends Error {
 /** The response, if it is a success. */
 export async function request(method: string, path: string, body?: unknown): Promise<Response> {
   const unreachable: Problem = { code: 'unavailable', message: useCommon.get().unreachable, retry: true }
-  const response = await fetch(path, {
+  const response = await serverFetch(path, {
     method,
     ...(body !== undefined && {
       headers: { 'Content-Type': 'application/json' },
