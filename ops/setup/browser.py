@@ -27,7 +27,7 @@ class Program(NamedTuple):
 PROGRAMS = {
     "chromium": Program("usr/lib/chromium/chromium", ("chromium", "fonts-liberation")),
     # An apt pattern, since the package has another name in each release.
-    "jsc": Program("usr/bin/jsc", ("?name(^libjavascriptcoregtk.*-bin$)",)),
+    "jsc": Program("usr/bin/jsc", ("?name(^libjavascriptcoregtk.*-bin$)?not(?virtual)",)),
     "WebKitWebDriver": Program("usr/bin/WebKitWebDriver", ("webkit2gtk-driver", "fonts-liberation")),
     "Xvfb": Program("usr/bin/Xvfb", ("xvfb",)),
     "espeak-ng": Program("usr/bin/espeak-ng", ("espeak-ng",)),
