@@ -17,13 +17,14 @@ MAX_CALL_BYTES = 16 * 2**20
 logger = structlog.get_logger()
 
 
-def _frame(frame: FromServer) -> bytes:
-    return binary_frame(frames.encode(frame))
-
-
 class NativeSession(Session):
     _calls = 0
     _call_bytes = 0
+
+    @staticmethod
+    def pack(frame: FromServer) -> bytes:
+        """A frame as the link carries it."""
+        return binary_frame(frames.encode(frame))
 
     def begin(self) -> None:
         self._send(frames.Welcome(self.person, time.time()))
@@ -74,7 +75,7 @@ class NativeSession(Session):
             self._call_bytes -= len(call.command)
 
     def _send(self, frame: FromServer) -> None:
-        self.write(_frame(frame))
+        self.write(self.pack(frame))
 
     def synced(self, frame: Synced) -> None:
         self._send(frame)
@@ -94,10 +95,10 @@ class NativeSession(Session):
     def access(self, doc: str, writable: bool) -> None:
         self._send(frames.Access(doc, writable))
 
-    @staticmethod
-    def frame_update(doc: str, cursor: str, update: bytes) -> bytes:
-        return _frame(frames.Update(doc, cursor, update))
+    @classmethod
+    def frame_update(cls, doc: str, cursor: str, update: bytes) -> bytes:
+        return cls.pack(frames.Update(doc, cursor, update))
 
-    @staticmethod
-    def frame_peers(doc: str, peers: list[Peer]) -> bytes:
-        return _frame(frames.Peers(doc, peers))
+    @classmethod
+    def frame_peers(cls, doc: str, peers: list[Peer]) -> bytes:
+        return cls.pack(frames.Peers(doc, peers))

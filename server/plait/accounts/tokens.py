@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from msgspec import Struct
 
 from plait.config import Config
+from plait.vault import Vault
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
 from plait_sync.transaction import Transaction
@@ -58,10 +59,28 @@ async def issue(sql: Pool | Sql, person: str, kind: Literal["session", "api"], n
 
 
 async def identify(sql: Pool | Sql, token: str, config: Config) -> Session | None:
+    return await _identify(sql, "digest", digest(token), config)
+
+
+def media_pass(vault: Vault, token_id: UUID | str) -> str:
+    """Stands in for a token in the address of an image or a player. It reads files, and ends with the token."""
+    return f"{token_id}.{vault.derive(f'media pass {token_id}').rstrip('=')}"
+
+
+async def identify_pass(sql: Pool, vault: Vault, key: str, config: Config) -> Session | None:
+    token_id = key.partition(".")[0]
+    if key.isascii() and secrets.compare_digest(key, media_pass(vault, token_id)):
+        return await _identify(sql, "id", token_id, config)
+    return None
+
+
+async def _identify(
+    sql: Pool | Sql, column: Literal["digest", "id"], value: bytes | str, config: Config
+) -> Session | None:
     row = await sql.fetchrow(
-        """SELECT p.id, p.name, admin, project, t.id, used < now() - interval '1 minute'
-        FROM tokens t JOIN people p ON p.id = person WHERE digest = $1 AND NOT disabled""",
-        digest(token),
+        f"""SELECT p.id, p.name, admin, project, t.id, used < now() - interval '1 minute'
+        FROM tokens t JOIN people p ON p.id = person WHERE t.{column} = $1 AND NOT disabled""",
+        value,
     )
     if row is None:
         return None
