@@ -12,6 +12,7 @@ from plait.audit.routes import AuditPage
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import shape as chats
+from plait.devices import routes as devices
 from plait.files import routes as files
 from plait.files import versions
 from plait.host import AnyCommand
@@ -93,6 +94,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)
     api.add(UsageReport, AuditPage, Secret)
     api.add(projects.BoardEntry, boards.BoardLink)
     api.add(tokens.Session, tokens.NewToken, tokens.Token, settings.ShownProvider, settings.ListedModels)

@@ -20,6 +20,7 @@ from plait.audit.routes import show_audit
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import routes as chats
+from plait.devices import routes as devices
 from plait.documents import routes as documents
 from plait.exports import routes as exports
 from plait.files import routes as files
@@ -134,6 +135,7 @@ def create_app(node: Node) -> Litestar:
             *oidc_routes.ROUTES,
             boards.board_link,
             *chats.ROUTES,
+            *devices.ROUTES,
             *exports.ROUTES,
             *files.ROUTES,
             *documents.ROUTES,

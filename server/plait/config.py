@@ -31,6 +31,14 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     mcp_config: str | None = None
     mcp_seconds: Seconds = 120
 
+    app_origin: str = "capacitor://localhost"
+    push_contact: Annotated[str, Meta(pattern=r"^(mailto:|https://)\S+$")] | None = None
+    apns_key: str | None = None
+    apns_key_id: str | None = None
+    apns_team: str | None = None
+    apns_topic: str | None = None
+    apns_url: Url = "https://api.push.apple.com"
+
     max_upload_mb: Count = 100
     version_seconds: Seconds = 300
 

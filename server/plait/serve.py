@@ -17,6 +17,7 @@ from plait.accounts.routes import setup_token
 from plait.agent import worker
 from plait.app import create_app
 from plait.config import Config
+from plait.devices import cross_origin, pushing
 from plait.embedded.errors import SetupError
 from plait.files import upkeep
 from plait.host import Host
@@ -73,7 +74,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
             door = Door(node.engine, Host(node), lambda name: f"file:{name.lower()}")
             server = _Server(
                 uvicorn.Config(
-                    create_app(node),
+                    cross_origin.allowing(config.app_origin, create_app(node)),
                     ws=door.protocol,  # type: ignore[arg-type]
                     lifespan="off",
                     # An access log would hold the tokens in stock editors' addresses.
@@ -98,7 +99,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                 await stop.wait()
                 server.should_exit = True
 
-            loops = [stop_on_signal(), door.run(), local.run(node), upkeep.run(node)]
+            loops = [stop_on_signal(), door.run(), pushing.run(node), local.run(node), upkeep.run(node)]
             async with running(*loops, *([worker.run(node)] if with_worker else [])):
                 await server.serve([listener])
 

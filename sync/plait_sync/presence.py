@@ -47,6 +47,16 @@ class Presence:
         peers = (seat.peer for seat in self._seats.get(doc, {}).values())
         return [peer for peer in peers if peer.state is not None or peer.person == asker]
 
+    def here(self, prefix: str) -> set[tuple[str, str]]:
+        """Who is present through this node's sockets, and where, among the documents with this prefix."""
+        return {
+            (seat.peer.person.id, doc)
+            for doc, seats in self._seats.items()
+            if doc.startswith(prefix)
+            for seat in seats.values()
+            if seat.owner is not None and seat.peer.state is not None
+        }
+
     def announce(
         self,
         doc: str,

@@ -22,7 +22,10 @@ def credential(request: AnyRequest, node: Node) -> str:
 
 
 async def signed_in(request: AnyRequest, node: Node) -> Session:
-    session = await tokens.identify(node.engine.pool, credential(request, node), node.config)
+    if request.route_handler.opt.get("takes_pass") and (key := request.query_params.get("pass")):
+        session = await tokens.identify_pass(node.engine.pool, node.vault, key, node.config)
+    else:
+        session = await tokens.identify(node.engine.pool, credential(request, node), node.config)
     if session is None:
         raise Refusal("signed_out", "Sign in, or send an API token as `Authorization: Bearer TOKEN`.")
     return session

@@ -56,10 +56,9 @@ def card(chat: Chat, turn: Turn, answer: Post) -> None:
 
 
 async def outcome(chat: Chat, turn: Turn, answer: Post) -> None:
-    """Tells those who asked that a turn has ended, if it was cut short or long enough to walk away from."""
+    """Tells those who asked that a turn has ended. Their inbox lists one that was cut short or took long."""
     cause = answer.message.cause
-    if not cause and turn.worked + time.time() - turn.since < LONG_SECONDS and turn.steps < LONG_STEPS:
-        return
+    listed = bool(cause) or turn.worked + time.time() - turn.since >= LONG_SECONDS or turn.steps >= LONG_STEPS
     askers = {turn.person.id}
     async for post in chat.back_from(answer.ref):
         if not post.message.aside:
@@ -69,4 +68,4 @@ async def outcome(chat: Chat, turn: Turn, answer: Post) -> None:
     texts = [answer.text_of(i, part) for i, part in enumerate(answer.parts()) if isinstance(part, TextPart)]
     said = cause.message if cause else next(filter(None, reversed(texts)), "")
     entry = _entry(chat, answer, "failed" if cause else "finished", said)
-    chat.notices.append(Notice(f"work:{chat.id}", entry, askers))
+    chat.notices.append(Notice(f"work:{chat.id}", entry, askers, listed))

@@ -32,7 +32,11 @@ class TurnDifference(Struct):
     after: str | None
 
 
-@get("/files/{id:uuid}/content", summary="A file's bytes, or a folder's as a ZIP; the ETag names the version")
+@get(
+    "/files/{id:uuid}/content",
+    summary="A file's bytes, or a folder's as a ZIP; the ETag names the version",
+    opt={"takes_pass": True},
+)
 async def read_file(
     id: UUID,
     request: Request[Any, Any, Any],

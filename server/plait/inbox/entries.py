@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 from uuid import UUID
 
+from plait.devices import queue as pushes
 from plait.inbox.shape import InboxEntry
 from plait.projects import indexes
 from plait.projects.shape import Role
@@ -21,6 +22,8 @@ class Notice(NamedTuple):
     """None takes back what is under the key."""
     people: Collection[str] | None
     """None stands for everyone who can write in the project."""
+    listed: bool = True
+    """False for news that is worth a notification, and no place in the inbox."""
 
 
 async def of(tx: Transaction, person: str) -> Records[InboxEntry]:
@@ -29,15 +32,22 @@ async def of(tx: Transaction, person: str) -> Records[InboxEntry]:
 
 async def deliver(tx: Transaction, project: UUID, notices: list[Notice]) -> None:
     """Members are read under the project's lock, so nothing reaches someone who is being removed."""
+    told: list[list[str]] = [[] for _ in notices]
     for person, member in sorted((await indexes.members(tx, project)).all().items()):
-        for key, entry, people in notices:
+        for (key, entry, people, listed), hearers in zip(notices, told, strict=True):
             if member.role != "viewer" if people is None else person in people:
+                hearers.append(person)
+                if not listed:
+                    continue
                 inbox = await of(tx, person)
                 if entry is None:
                     inbox.discard(key)
                 else:
                     _make_room(inbox)
                     inbox[key] = entry
+    for (key, entry, _, listed), hearers in zip(notices, told, strict=True):
+        if entry and hearers:
+            await pushes.add(tx.sql, hearers, pushes.News(key, entry, listed))
 
 
 def _make_room(inbox: Records[InboxEntry]) -> None:
