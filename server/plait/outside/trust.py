@@ -1,0 +1,111 @@
+"""When what a call would send needs a person's eye: a page can tell the model to put private text into it.
+
+An address that a person, a page or a search result gave carries nothing new. Files and other tools' results give none,
+since the model could write an address into one and read it back.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from plait.agent.claim import Work
+from plait.chats.chat import AGENT
+from plait.chats.shape import Caution, TextPart, ToolPart
+from plait.outside import links
+from plait.projects import members
+
+MAX_LINKS = 3000
+"""Remembered from one result."""
+_MAX_MESSAGES = 200
+_MAX_TYPED_CHARACTERS = 200_000
+# `read_result` only goes on with an earlier result, which counts for itself.
+_SHOW_NOTHING_PRIVATE = {
+    "search_web",
+    "read_page",
+    "read_result",
+    "update_plan",
+    "ask_user",
+    "suggest_replies",
+}
+
+
+class _Past(NamedTuple):
+    typed: str
+    untrusted: bool
+    private: bool
+
+
+async def _past(work: Work) -> _Past:
+    """Earlier turns count too, since what they read is still before the model."""
+    typed: list[str] = []
+    untrusted, private, room = work.turn.tainted, False, _MAX_MESSAGES
+    async for post in work.chat.back_from(work.answer.ref):
+        if (room := room - 1) < 0:
+            untrusted = private = True
+            break
+        message = post.message
+        untrusted |= message.tainted and message.id != work.answer.message.id
+        for part in post.parts():
+            if isinstance(part, ToolPart):
+                typed += [reply.text for reply in part.replies]
+                private |= bool(part.started and part.result) and part.name not in _SHOW_NOTHING_PRIVATE
+            elif message.role == "user":
+                if isinstance(part, TextPart) and message.author.id != AGENT.id and not message.tainted:
+                    typed.append(part.text)
+                else:
+                    private = True
+    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], untrusted, private)
+
+
+def _hashes(addresses: Iterable[str]) -> list[UUID]:
+    return list({uuid5(NAMESPACE_URL, links.identity(address)) for address in addresses})
+
+
+def to_remember(addresses: Iterable[str]) -> list[UUID]:
+    """Slow for a long page, so call it in a thread."""
+    return _hashes(list(dict.fromkeys(addresses))[:MAX_LINKS])
+
+
+async def remember(work: Work, given: list[UUID]) -> None:
+    await work.chat.tx.sql.execute(
+        "INSERT INTO given_links SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING", work.chat.id, given
+    )
+
+
+async def _is_composed(work: Work, past: _Past, addresses: list[str]) -> bool:
+    if len(addresses) > MAX_LINKS:
+        return True
+    new = set(_hashes(addresses))
+    rows = await work.chat.tx.sql.fetch(
+        "SELECT link FROM given_links WHERE chat = $1 AND link = ANY($2)", work.chat.id, new
+    )
+    new -= {link for (link,) in rows}
+    return bool(new and new.difference(to_remember(links.written_in(past.typed))))
+
+
+async def of_addresses(work: Work, addresses: Iterable[str]) -> Caution | None:
+    if not (listed := list(addresses)):
+        return None
+    past = await _past(work)
+    return "address" if past.untrusted and await _is_composed(work, past, listed) else None
+
+
+async def of_query(work: Work, query: str) -> Caution | None:
+    """A query reaches only the search provider, so it is free until the chat also holds something private.
+
+    From then on, words that no person typed ask. A page's words are no excuse: a page can list every word and digit.
+    """
+    past = await _past(work)
+    if not past.untrusted:
+        return None
+    if await _is_composed(work, past, list(links.in_arguments(query))):
+        return "address"
+    if not past.private or _words(query) <= _words(past.typed):
+        return None
+    is_allowed = "search_web" in await members.always_allowed(work.chat.tx, work.chat.head.project)
+    return None if is_allowed else "query"
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+|[^\w\s\"'.,:?-]", text.casefold()))
