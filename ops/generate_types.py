@@ -17,6 +17,7 @@ from plait.files import routes as files
 from plait.files import versions
 from plait.host import AnyCommand
 from plait.inbox import shape as inbox
+from plait.outside import routes as outside
 from plait.projects import shape as projects
 from plait.providers import routes as settings
 from plait.providers import shape as providers
@@ -94,6 +95,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(outside.Services)
     api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)
     api.add(UsageReport, AuditPage, Secret)
     api.add(projects.BoardEntry, boards.BoardLink)

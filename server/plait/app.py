@@ -26,6 +26,7 @@ from plait.exports import routes as exports
 from plait.files import routes as files
 from plait.host import AnyCommand, Host
 from plait.node import Node
+from plait.outside import routes as outside
 from plait.providers import routes as providers
 from plait.secrets import routes as secrets
 from plait.spending import routes as spending
@@ -140,6 +141,7 @@ def create_app(node: Node) -> Litestar:
             *files.ROUTES,
             *documents.ROUTES,
             *uploads.ROUTES,
+            *outside.ROUTES,
             *providers.ROUTES,
             *secrets.ROUTES,
             *spending.ROUTES,

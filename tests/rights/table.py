@@ -31,6 +31,7 @@ MESSAGE = CHAT | {"message_id": "{message}"}
 CARD = {"message_id": "{message}", "part": 0}
 BOARD = {"name": "Report", "audience": "project", "expires": None}
 SECRET = {"name": "{secret}", "value": "a value for the table"}
+SERVICE = {"kind": "mcp", "name": "Shop", "url": "not an address"}
 NOWHERE = {"kind": "openai", "url": "not an address"}
 
 COMMANDS = [
@@ -131,6 +132,17 @@ ROUTES = [
     Row("PUT /api/providers/{new}", ADMINISTRATOR, NOWHERE | {"name": "x", "models": []}, then=400),
     Row("DELETE /api/providers/{new}", ADMINISTRATOR),
     Row("PUT /api/choices", ADMINISTRATOR, {"default": None, "fallback": None, "light": None}),
+    Row("GET /api/services", ADMINISTRATOR),
+    Row("GET /api/services?project={project}", EDITOR),
+    Row("PUT /api/services/{new}", ADMINISTRATOR, SERVICE, then=400),
+    Row("PUT /api/services/{new}", ADMIN, SERVICE | {"project": "{project}"}, then=400),
+    Row("DELETE /api/services/{new}", ADMINISTRATOR, then=404),
+    Row("DELETE /api/services/{new}?project={project}", ADMIN, then=404),
+    Row("POST /api/services/{new}/refresh", ADMINISTRATOR, then=404),
+    Row("POST /api/services/{new}/refresh?project={project}", ADMIN, then=404),
+    Row("PUT /api/services/{new}/tool", ADMINISTRATOR, {"version": "x", "mode": "safe"}, then=404),
+    Row("PUT /api/services/{new}/tool?project={project}", ADMIN, {"version": "x", "mode": "safe"}, then=404),
+    Row("PUT /api/page-reading", ADMINISTRATOR, {"on": True}),
     Row("GET /api/usage", PERSON),
     Row("GET /api/usage?project={project}", OVERSEER),
     Row("GET /api/usage?site=true", ADMINISTRATOR),

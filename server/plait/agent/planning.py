@@ -7,7 +7,7 @@ from plait.agent import attachments, history, prompts, rewrite, step, summary
 from plait.agent.attempts import Attempts, candidates
 from plait.agent.claim import Action, Claim, Work
 from plait.agent.step import Step
-from plait.agent.tools.registry import specs
+from plait.agent.tools import registry
 from plait.chats import turns
 from plait.chats.shape import Cause, TextPart
 from plait.models.conversation import Answered, Request, Said, Text
@@ -45,9 +45,11 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
             write = partial(summary.write, claim, work.payer, known, model, window, past, count)
             return partial(attempts.run, known, write)
         entries, tokens = past.entries(model_id), past.tokens
-        tools = specs() if model.tools and model_id not in attempts.toolless else []
+        offered = await registry.for_chat(claim.node, work, known.outside)
+        tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
         system += prompts.SHARED if await chat.is_shared() else ""
+        turn.tainted |= any(offered[spec.name].unvetted for spec in tools if spec.name in offered)
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
     if unfinished:

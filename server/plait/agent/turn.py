@@ -84,7 +84,7 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
         raise Fenced
     if turn.answer:
         answer = await chat.post(turn.answer)
-        calls.recover(answer)
+        await calls.recover(claim, Work(chat, turn, answer))
         if not answer.message.rewrites and await chat.unread():
             await turns.interrupt(chat, turn, answer)
     if turn.answer is None and not await turns.answer_next(chat, turn):

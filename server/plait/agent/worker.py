@@ -17,6 +17,7 @@ from plait.agent import titles, turn
 from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.node import Node, running
+from plait.outside import mcp_servers
 from plait.providers import catalog
 from plait.spending import meter
 from plait_sync import bus
@@ -91,7 +92,9 @@ async def run(node: Node) -> None:
         )
     )
     try:
-        async with running(_sweep(node.engine), _warm(node), meter.keep(node)):
+        async with running(
+            _sweep(node.engine), _warm(node), mcp_servers.follow_programs(node), meter.keep(node)
+        ):
             await asyncio.shield(taking)
     finally:
         queue.shutdown.set()

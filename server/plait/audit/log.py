@@ -38,6 +38,13 @@ Action = Literal[
     "provider.saved",
     "provider.removed",
     "models.chosen",
+    "service.saved",
+    "service.removed",
+    "service.tool_off",
+    "service.tool_asks",
+    "service.tool_safe",
+    "pages.on",
+    "pages.off",
 ]
 
 

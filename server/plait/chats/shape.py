@@ -245,6 +245,18 @@ class Reply(Struct):
     text: str = ""
 
 
+Caution = Literal["address", "query"]
+"""What the model composed after reading untrusted content, and could have put private text into."""
+
+
+class Source(Struct):
+    url: str
+    """Empty for a service that has no page to open."""
+    title: str
+    read: bool = False
+    """Whether it was read, and not just listed by a search."""
+
+
 class Approval(Struct):
     expires: float
     target: str
@@ -256,6 +268,7 @@ class Approval(Struct):
     """The names of the secrets that the call would be given."""
     owner: Person | None = None
     """Whose own secret is among them. Nobody else can allow the call."""
+    caution: Caution | None = None
 
 
 class ToolPart(BasePart, tag="tool"):
@@ -279,6 +292,9 @@ class ToolPart(BasePart, tag="tool"):
     changes: list[Change] = []
     image: UUID | None = None
     """The blob of an image that the model is shown with the result."""
+    sources: list[Source] = []
+    incomplete: str = ""
+    """What a search could not cover."""
 
 
 class NoticePart(BasePart, tag="notice"):

@@ -1,5 +1,7 @@
 """The providers and models that are configured, and which of them a chat uses."""
 
+from uuid import UUID
+
 import msgspec
 from msgspec import Struct
 
@@ -29,7 +31,9 @@ def id_of(model: Model) -> str:
 
 
 class Catalog:
-    def __init__(self, providers: list[Provider], choices: Choices) -> None:
+    def __init__(self, providers: list[Provider], choices: Choices, outside: UUID) -> None:
+        self.outside = outside
+        """The stamp of the outside tools' settings, read along so that an answer needs no query for it."""
         self.providers = {provider.id: provider for provider in providers}
         self.models = {id_of(model): model for provider in providers for model in provider.models}
         # A choice outlives its model, and counts again if the model returns.
@@ -66,16 +70,16 @@ async def load(sql: Pool | Sql, config: Config) -> Catalog:
         model = Model(ENVIRONMENT, "Environment", config.model, config.model_context)
         providers.append(Provider(ENVIRONMENT, "Environment", "openai", config.model_url, None, [model]))
     rows = await sql.fetch(
-        """SELECT choices, id, name, kind, url, sealed_key, models
+        """SELECT choices, id, name, kind, url, sealed_key, models, (SELECT stamp FROM outside_settings)
         FROM model_choices LEFT JOIN providers ON true ORDER BY id = $1, created""",
         LOCAL,
     )
-    for _, id, name, kind, url, sealed_key, models in rows:
+    for _, id, name, kind, url, sealed_key, models, _ in rows:
         if id is not None:
             providers.append(
                 Provider(id, name, kind, url, sealed_key, msgspec.json.decode(models, type=list[Model]))
             )
-    return Catalog(providers, msgspec.json.decode(rows[0][0], type=Choices))
+    return Catalog(providers, msgspec.json.decode(rows[0][0], type=Choices), rows[0]["stamp"])
 
 
 async def put(tx: Transaction, provider: Provider) -> None:

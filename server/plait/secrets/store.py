@@ -91,13 +91,15 @@ async def within_reach(sql: Sql, person: str, project: UUID) -> dict[str, Sealed
 
 
 async def mask(sql: Pool | Sql, node: Node, person: str, project: UUID) -> Mask:
-    """Knows a person's secrets, a project's and the providers' keys.
+    """Knows a person's secrets, a project's, and the keys of providers and services.
 
     Other people's are left out, or anyone could test guesses at them by seeing what is masked.
     """
     rows = await sql.fetch(
         f"""SELECT name, sealed FROM secrets WHERE {_OWNED}
-        UNION ALL SELECT '{_PROVIDER_KEY}', sealed_key FROM providers WHERE sealed_key IS NOT NULL""",
+        UNION ALL SELECT '{_PROVIDER_KEY}', sealed_key FROM providers WHERE sealed_key IS NOT NULL
+        UNION ALL SELECT name, sealed_key FROM services
+        WHERE sealed_key IS NOT NULL AND (project IS NULL OR project = $2)""",
         *(person, project),
     )
     return _unsealed(node.vault, node.config.model_key, tuple(map(tuple, rows)))

@@ -15,12 +15,12 @@ import structlog
 
 from plait import rights
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
-from plait.agent.tools import intents, places, results, secrets
+from plait.agent.tools import intents, places, registry, results, secrets
 from plait.agent.tools.output import Output
-from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError
+from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError, Unknown
 from plait.chats import turns
 from plait.chats.pages import Post
-from plait.chats.shape import Approval, Change, TextPart, ToolPart, ToolStatus
+from plait.chats.shape import Approval, Caution, Change, TextPart, ToolPart, ToolStatus
 from plait.projects import members
 from plait.secrets.masking import Mask
 from plait_sync import crash
@@ -37,11 +37,14 @@ class _Ended(Exception):
         self.status, self.result = status, result
 
 
-def recover(answer: Post) -> None:
+async def recover(claim: Claim, work: Work) -> None:
     """Settles a call that an earlier worker left running."""
+    answer = work.answer
     for index, call in answer.last_calls():
         if call.status == "running":
-            if (tool := TOOLS.get(call.name)) and tool.effect != "outside":
+            tool = await registry.find(claim.node, work, call.name)
+            # The ledger has the last word, since a tool can be marked safe while it runs.
+            if tool and tool.effect != "outside" and not await intents.unknown(work.chat, call.name):
                 call.status = "pending"
                 answer.put(index, call)
             else:
@@ -79,10 +82,11 @@ async def advance(claim: Claim, work: Work, index: int, call: ToolPart) -> Actio
     return None
 
 
-def _parse(call: ToolPart) -> tuple[Tool, Arguments]:
-    tool = TOOLS.get(call.name)
+async def _parse(claim: Claim, work: Work, call: ToolPart) -> tuple[Tool, Arguments]:
+    tool = await registry.find(claim.node, work, call.name)
     if tool is None:
-        raise ToolError(f"There is no tool named {call.name!r}. The tools are: {', '.join(sorted(TOOLS))}.")
+        names = ", ".join(sorted(await registry.for_chat(claim.node, work)))
+        raise ToolError(f"There is no tool named {call.name!r}. The tools are: {names}.")
     try:
         return tool, msgspec.json.decode(call.arguments.strip() or "{}", type=tool.arguments, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -92,19 +96,24 @@ def _parse(call: ToolPart) -> tuple[Tool, Arguments]:
 async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) -> None:
     """Puts the call, and those like it that wait behind it, on one card."""
     chat, turn, answer = work
-    tool = TOOLS.get(asking.name)
+    tool = await registry.find(claim.node, work, asking.name)
     if tool is None:
         return
     unknown = await intents.unknown(chat, tool.name) if tool.effect == "outside" else []
+    is_routine = False
     if not (tool.secrets or intents.is_repeat(unknown, turn, asking) or (tool.sends_data and turn.tainted)):
         risky = tool.effect == "outside" or tool.target is not None
-        if not risky or tool.name in await members.always_allowed(chat.tx, chat.head.project):
-            return
+        is_routine = not risky or tool.name in await members.always_allowed(chat.tx, chat.head.project)
+    if is_routine and not await _caution(claim, work, asking, tool):
+        return
     expires = time.time() + claim.node.config.approval_seconds
     for index, call in answer.last_calls():
         if call.status == "pending" and call.name == tool.name and call.approval is None:
+            caution = await _caution(claim, work, call, tool)
+            if is_routine and not caution:
+                continue
             try:
-                arguments = _parse(call)[1]
+                arguments = (await _parse(claim, work, call))[1]
                 target, needed = (
                     await _target(work, tool, arguments),
                     await secrets.named(work, tool, arguments),
@@ -117,14 +126,23 @@ async def _ask_approval(claim: Claim, work: Work, first: int, asking: ToolPart) 
             else:
                 call.status = "approval"
                 call.approval = Approval(expires, target, intents.is_repeat(unknown, turn, call))
+                call.approval.caution = caution
                 call.approval.secrets = [name.upper() for name in needed]
                 call.approval.owner = turn.person if any(it.is_personal for it in needed.values()) else None
                 answer.put(index, call)
 
 
+async def _caution(claim: Claim, work: Work, call: ToolPart, tool: Tool) -> Caution | None:
+    """A call that is malformed needs none: it fails in the same way when it runs."""
+    try:
+        return await tool.caution((await _parse(claim, work, call))[1], work) if tool.caution else None
+    except ToolError:
+        return None
+
+
 async def _target(work: Work, tool: Tool, arguments: Arguments) -> str:
     """An approval covers one version of what the call changes, and one of each secret that it gets."""
-    version = await tool.target(arguments, work) if tool.target else ""
+    version = await tool.target(arguments, work) if tool.target else tool.version
     return " ".join([version, *(str(it.id) for it in (await secrets.named(work, tool, arguments)).values())])
 
 
@@ -146,7 +164,7 @@ async def _run(claim: Claim, index: int) -> None:
 async def _perform(claim: Claim, index: int) -> None:
     async with claim.work() as work:
         call = _call(work, index)
-        tool, arguments = _parse(call)
+        tool, arguments = await _parse(claim, work, call)
         await _check_approval(work, call, tool, arguments)
         call.started, mask = time.time(), await secrets.mask(claim.node, work)
         later = (
@@ -214,6 +232,8 @@ async def _limited(tool: Tool, mask: Mask, stage: Awaitable[T]) -> T:
             raise _Ended("timed_out", f"Stopped at its limit of {tool.seconds:g} s.{doubt}") from None
         if isinstance(error, ToolError):
             raise ToolError(mask(str(error))) from None
+        if isinstance(error, Unknown):
+            raise _Ended("unknown", f"Outcome unknown.{doubt} {mask(str(error))}") from None
         if isinstance(error, passed_on):
             raise
         logger.error("A tool failed", tool=tool.name, exception=mask(traceback.format_exc()))
@@ -245,7 +265,7 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask
         work.answer.put(index, call)
         await turns.wait_for_person(*work, None)
         return
-    call.image = outcome.image
+    call.image, call.sources, call.incomplete = outcome.image, list(outcome.sources), outcome.incomplete
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
     for change in call.changes:
         turns.note_change(work.turn, change)

@@ -1,7 +1,8 @@
-"""The tools, as a model is told of them."""
+"""Which tools a chat has, and how a model is told of them."""
 
 from functools import cache
 from typing import Any
+from uuid import UUID
 
 import msgspec
 
@@ -13,17 +14,32 @@ import plait.agent.tools.publishing
 import plait.agent.tools.python
 import plait.agent.tools.reading
 import plait.agent.tools.secrets  # noqa: F401
-from plait.agent.tools.tool import TOOLS
+from plait.agent.claim import Work
+from plait.agent.tools.tool import TOOLS, Tool
 from plait.models.conversation import ToolSpec
+from plait.node import Node
+from plait.outside import offer
+
+
+async def for_chat(node: Node, work: Work, stamp: UUID | None = None) -> dict[str, Tool]:
+    return TOOLS | await offer.tools(work.chat.tx.sql, node.config, work.chat.head.project, stamp)
+
+
+async def find(node: Node, work: Work, name: str) -> Tool | None:
+    return TOOLS.get(name) or (await for_chat(node, work)).get(name)
+
+
+def specs(tools: dict[str, Tool]) -> list[ToolSpec]:
+    return [
+        ToolSpec(name, tool.description, tool.schema or _schema(tool.arguments))
+        for name, tool in sorted(tools.items())
+    ]
 
 
 @cache
-def specs() -> list[ToolSpec]:
-    result = []
-    for name, tool in sorted(TOOLS.items()):
-        (schema,), definitions = msgspec.json.schema_components([tool.arguments], ref_template="{name}")
-        result.append(ToolSpec(name, tool.description, _inlined(schema, definitions)))
-    return result
+def _schema(arguments: Any) -> Any:
+    (schema,), definitions = msgspec.json.schema_components([arguments], ref_template="{name}")
+    return _inlined(schema, definitions)
 
 
 def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:

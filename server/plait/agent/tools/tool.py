@@ -8,7 +8,7 @@ from uuid import UUID
 import msgspec
 
 from plait.agent.claim import Work
-from plait.chats.shape import Change, Question
+from plait.chats.shape import Caution, Change, Question, Source
 from plait.node import Node
 
 Effect = Literal["reads", "changes", "repeatable", "outside"]
@@ -45,6 +45,9 @@ class Outcome(NamedTuple):
     """The blob of an image that the model is shown with the result."""
     secret: str = ""
     """Makes its one question a protected form for the secret of this name."""
+    sources: Sequence[Source] = ()
+    incomplete: str = ""
+    """What a search could not cover."""
 
 
 Commit = Callable[[Work], Awaitable[Outcome]]
@@ -58,10 +61,14 @@ class ToolError(Exception):
     """A failure that the model is told about. Whatever the tool changed inside Plait is rolled back."""
 
 
+class Unknown(Exception):
+    """A failure after which an action outside Plait may or may not have happened."""
+
+
 class Tool(msgspec.Struct, kw_only=True):
     name: str
     description: str
-    arguments: type[Arguments]
+    arguments: type[Any]
     run: Callable[[Any, Any], Awaitable[Outcome | Later]]
     effect: Effect
     target: Callable[[Any, Work], Awaitable[str]] | None
@@ -70,13 +77,43 @@ class Tool(msgspec.Struct, kw_only=True):
     untrusted: bool
     ends_answer: bool
     seconds: float
+    schema: dict[str, Any] | None = None
+    """What the model is shown, where it does not come from `arguments`."""
+    caution: Callable[[Any, Work], Awaitable[Caution | None]] | None = None
+    """Gives a reason why a call must wait for approval, whatever is always allowed."""
+    version: str = ""
+    """Of a definition that can change. An approval is void once it has."""
+    unvetted: bool = False
+    """Whether its description is untrusted content."""
 
     @property
     def is_inside(self) -> bool:
         return self.effect in ("reads", "changes")
 
 
+def define(
+    name: str,
+    description: str,
+    arguments: type[Any],
+    run: Callable[[Any, Outside], Awaitable[Any]],
+    effect: Literal["repeatable", "outside"],
+    **options: Any,
+) -> Tool:
+    """A tool that acts outside, and that only some chats have. `run` gives an `Outcome` or a `Commit`."""
+    usual = {"target": None, "secrets": None, "sends_data": False, "ends_answer": False, "seconds": 120}
+    return Tool(
+        name=name,
+        description=description,
+        arguments=arguments,
+        run=run,
+        effect=effect,
+        untrusted=True,
+        **usual | options,
+    )
+
+
 TOOLS: dict[str, Tool] = {}
+"""The tools that every chat has."""
 
 F = TypeVar("F", bound=Callable[[Any, Any], Awaitable[Outcome | Later]])
 
