@@ -233,6 +233,7 @@ export interface Approval {
   allowed: boolean
   secrets: Array<string>
   owner: Person | null
+  caution: "address" | "query" | null
 }
 
 export interface Option {
@@ -252,6 +253,12 @@ export interface Reply {
   text: string
 }
 
+export interface Source {
+  url: string
+  title: string
+  read: boolean
+}
+
 export interface ToolPart {
   type: "tool"
   call: string
@@ -268,6 +275,8 @@ export interface ToolPart {
   by: Person | null
   changes: Array<Change>
   image: string | null
+  sources: Array<Source>
+  incomplete: string
   text: string
   step: number
   writer: number
@@ -399,6 +408,93 @@ export interface InboxEntry {
   read: boolean
 }
 
+export interface ShownTool {
+  name: string
+  description: string
+  parameters: string
+  version: string
+  mode: "ask" | "off" | "safe"
+  changed: boolean
+  problem: string
+  left_out: boolean
+}
+
+export interface ShownService {
+  id: string
+  name: string
+  kind: "brave" | "connection" | "mcp" | "program" | "searxng"
+  project: string | null
+  url: string
+  header: string
+  about: string
+  writes: boolean
+  has_key: boolean
+  problem: string
+  tools: Array<ShownTool>
+}
+
+export interface Services {
+  read_pages: boolean
+  services: Array<ShownService>
+}
+
+export interface Pairing {
+  id: string
+  link: string
+  qr: Array<string>
+  seconds: number
+}
+
+export interface PairingState {
+  used: boolean
+}
+
+export interface Session {
+  person: Person
+  admin: boolean
+  project: string
+  max_upload_mb: number
+}
+
+export interface PairedApp {
+  session: Session
+  token: string
+  media_pass: string
+}
+
+export interface PushWishes {
+  language: "en" | "ru"
+  muted: Array<"approval" | "failed" | "finished" | "mention" | "question">
+  previews: boolean
+}
+
+export interface PushState {
+  web_key: string
+  apns: boolean
+  wishes: PushWishes | null
+}
+
+export interface Keys {
+  p256dh: string
+  auth: string
+}
+
+export interface Browser {
+  service: "web"
+  endpoint: string
+  keys: Keys
+}
+
+export interface AppleDevice {
+  service: "apns"
+  token: string
+}
+
+export interface PushSettings {
+  target: Browser | AppleDevice
+  wishes: PushWishes
+}
+
 export interface Share {
   key: string
   name: string
@@ -435,7 +531,7 @@ export interface AuditEntry {
   id: number
   at: number
   actor: string
-  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
+  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "pages.off" | "pages.on" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "service.removed" | "service.saved" | "service.tool_asks" | "service.tool_off" | "service.tool_safe" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
   subject: string
   detail: string
   project: string | null
@@ -468,13 +564,6 @@ export interface BoardEntry {
 
 export interface BoardLink {
   path: string
-}
-
-export interface Session {
-  person: Person
-  admin: boolean
-  project: string
-  max_upload_mb: number
 }
 
 export interface NewToken {
