@@ -11,6 +11,7 @@ from plait.agent import attachments, prompts
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import (
+    IMPORTED,
     FilePart,
     Part,
     ReasoningPart,
@@ -66,18 +67,18 @@ class History(NamedTuple):
 
 
 # Nothing changes up to a person's message once it is read, so a long chat's pages are gone through only once.
-_remembered: LRUCache[UUID, tuple[Ref, History]] = LRUCache(
+_remembered: LRUCache[tuple[UUID, int], tuple[Ref, History]] = LRUCache(
     _REMEMBERED_TOKENS, lambda known: known[1].tokens + _TOKENS_PER_STRETCH * len(known[1].stretches)
 )
 
 
 async def read(chat: Chat, answer: Post) -> History:
     """Everything since the newest summary, up to and including what the answer holds so far."""
-    known, asked = _remembered.get(chat.id), answer.message.parent
+    known, asked = _remembered.get((chat.id, chat.head.moves)), answer.message.parent
     if asked and not (known and known[0] == asked) and (await chat.post(asked)).message.role == "user":
         known = asked, await _up_to(chat, asked, known)
         with suppress(ValueError):  # larger than the whole cache
-            _remembered[chat.id] = known
+            _remembered[chat.id, chat.head.moves] = known
     return await _up_to(chat, answer.ref, known)
 
 
@@ -114,7 +115,9 @@ async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]], shared: b
     files = await attachments.presented(chat.tx.sql, [p for _, p in parts if isinstance(p, FilePart)])
     text = "\n\n".join(filter(None, [post.message.folders, files.text, text]))
     if shared:
-        text = prompts.signed(post.message.author.name, text, aside=post.message.aside)
+        author = post.message.author
+        name = f"{author.name}, by an imported archive" if author.id == IMPORTED else author.name
+        text = prompts.signed(name, text, aside=post.message.aside)
     return Said(text, files.images)
 
 

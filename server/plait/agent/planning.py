@@ -10,6 +10,7 @@ from plait.agent.step import Step
 from plait.agent.tools import registry
 from plait.chats import turns
 from plait.chats.shape import Cause, TextPart
+from plait.memory import prompt as memory
 from plait.models.conversation import Answered, Request, Said, Text
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
@@ -49,6 +50,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
         system += prompts.SHARED if await chat.is_shared() else ""
+        system += await memory.of(claim.node, work, window)
         turn.tainted |= any(offered[spec.name].unvetted for spec in tools if spec.name in offered)
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds

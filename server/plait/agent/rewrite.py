@@ -11,6 +11,7 @@ from plait.files import lines, tree, writing
 from plait.models.conversation import Answered, Entry, Said, Text
 from plait.secrets.masking import Mask
 from plait.secrets.store import MAX_CHARACTERS
+from plait_sync.problems import Refusal
 
 _SURROUNDING_CHARACTERS = 2000
 _EDGE = f"{lines.BOM} \t\r\n\xa0"
@@ -22,6 +23,8 @@ async def selection_of(work: Work) -> tuple[SelectionPart, str] | None:
         return None
     selection, instruction = (await work.chat.post(work.answer.message.rewrites)).parts()
     assert isinstance(selection, SelectionPart)
+    if (await tree.get(work.chat.tx.sql, selection.file)).project != work.chat.head.project:
+        raise Refusal("not_found", f"{selection.path} is no longer in this project.")
     return selection, instruction.text
 
 

@@ -1,15 +1,17 @@
 """A chat, open in a transaction: its head, and the tree of its messages."""
 
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, Self
 from uuid import UUID
 
+import msgspec
 from pycrdt import Doc
 
 from plait import rights
-from plait.chats.pages import Page, Post
+from plait.chats.pages import MAX_BYTES, MAX_MESSAGES, Page, Post
 from plait.chats.shape import Fork, Head, Message, Part, Ref
 from plait.inbox import entries as inbox
 from plait.projects import indexes
@@ -144,6 +146,55 @@ class Chat:
         head.leaf = post.ref
         return post
 
+    async def graft(self, added: Sequence[tuple[Message, Sequence[Part]]]) -> dict[UUID, Ref]:
+        """Adds finished messages, parents first, each below its own parent. The leaf stays.
+
+        It numbers them and finds the pages that their references lack. Returns where every message is.
+        """
+        sql, head = self.tx.sql, self.head
+        rows = await sql.fetch("SELECT id, page FROM messages WHERE chat = $1", self.id) if head.pages else []
+        refs, new = {id: Ref(id, page) for id, page in rows}, []
+        old, children, distant = set(refs), Counter[Ref | None](), set[Ref | None]()
+        # They begin a page of their own, so its size is known without encoding it for each message.
+        page, size = None, 0
+        for message, parts in added:
+            if page is None or size >= MAX_BYTES or len(page.messages) >= MAX_MESSAGES:
+                page, size = await self._page(head.pages, create=True), 0
+                head.pages += 1
+            parent = message.parent = message.parent and refs[message.parent.id]
+            message.rewrites = message.rewrites and refs.get(message.rewrites.id)
+            message.number, message.parts = self.next_number(), len(parts)
+            post = Post(page, message)
+            for index, part in enumerate(parts):
+                post.put(index, part)
+            post.save()
+            size += len(msgspec.json.encode((message, parts)))
+            refs[message.id] = post.ref
+            new.append((message.id, _key(parent), message.number, page.number))
+            children[parent] += 1
+            if (parent.id in old or page.number > parent.page + 1) if parent else old:
+                distant.add(parent)
+        if new and len(new) != await sql.fetchval(
+            """WITH added AS (
+                INSERT INTO messages SELECT id, $1, parent, number, page
+                FROM unnest($2::uuid[], $3::uuid[], $4::int[], $5::int[]) m(id, parent, number, page)
+                WHERE id <> $6 ON CONFLICT DO NOTHING RETURNING 1)
+            SELECT count(*) FROM added""",
+            *(self.id, *zip(*new, strict=True), _key(None)),
+        ):
+            raise Refusal("conflict", "A message's id belongs to another message.")
+        for parent, count in children.items():
+            if count > 1 or parent in distant:
+                await self._note_fork(parent)
+        return refs
+
+    async def every_post(self) -> list[Post]:
+        """Of all branches, oldest first."""
+        rows = await self.tx.sql.fetch(
+            "SELECT id, page FROM messages WHERE chat = $1 ORDER BY number", self.id
+        )
+        return [await self.post(Ref(*row)) for row in rows]
+
     async def remove(self, post: Post) -> None:
         """Takes out an unread message or an empty answer. What followed it follows its parent."""
         sql, parent = self.tx.sql, post.message.parent
@@ -201,7 +252,9 @@ def _key(parent: Ref | None) -> UUID:
 
 @asynccontextmanager
 async def editing(tx: Transaction, person: Person, id: UUID, need: Role = "editor") -> AsyncIterator[Chat]:
-    await rights.require(tx.sql, person, "chat", id, need)
+    project, _ = await rights.require(tx.sql, person, "chat", id, need)
     chat = await Chat.load(tx, id)
+    if chat.head.project != project:  # it moved while this waited for its lock
+        await rights.require(tx.sql, person, "chat", id, need)
     yield chat
     await chat.save()

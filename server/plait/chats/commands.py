@@ -109,6 +109,8 @@ class DeleteChat(ChatCommand, tag="chat.delete"):
 async def delete_chat(command: DeleteChat, tx: Transaction, person: Person) -> None:
     project, role = await rights.require(tx.sql, person, "chat", command.chat_id, "editor")
     chat = await Chat.load(tx, command.chat_id)
+    if chat.head.project != project:
+        raise Refusal("conflict", "The chat has just moved to another project.")
     if chat.head.creator.id != person.id and not rights.at_least(role, "admin"):
         raise Refusal("forbidden", "Only its creator or an admin of the project can delete a chat.")
     await tx.sql.execute("DELETE FROM chats WHERE id = $1", chat.id)

@@ -23,6 +23,9 @@ from plait_sync.frames import Person
 Span = tuple[int, int, int]
 """A run of characters by their Yjs ids: client, clock, length."""
 
+IMPORTED = "imported"
+"""The id of an author who is only named by an imported archive. No account has it."""
+
 Effort = Literal["low", "medium", "high"]
 Status = Literal["queued", "streaming", "waiting", "done", "interrupted", "stopped", "failed"]
 Phase = Literal["queued", "loading", "thinking", "writing", "tool", "retrying", "summarising", "waiting"]
@@ -124,6 +127,8 @@ class Head(Struct):
     folders: list[AttachedFolder] = []
     titled: bool = False
     """Whether a title has been set by a person or asked of a model."""
+    moves: int = 0
+    """How often it has changed project, which is the one thing that rewrites messages already read."""
 
 
 class Usage(Struct):
@@ -245,8 +250,9 @@ class Reply(Struct):
     text: str = ""
 
 
-Caution = Literal["address", "query"]
-"""What the model composed after reading untrusted content, and could have put private text into."""
+Caution = Literal["address", "query", "lasting"]
+"""What the model composed after reading untrusted content: something that can carry private text away, or a change
+that steers later turns."""
 
 
 class Source(Struct):

@@ -30,7 +30,12 @@ class Attachment(Struct, forbid_unknown_fields=True):
 
 async def existing(chat: Chat) -> File | None:
     folder = await tree.get(chat.tx.sql, chat.head.folder) if chat.head.folder else None
-    return None if folder is None or folder.trashed else folder
+    return folder if folder and _is_at_hand(chat, folder) else None
+
+
+def _is_at_hand(chat: Chat, folder: File) -> bool:
+    """A folder can leave the project with another chat."""
+    return not folder.trashed and folder.project == chat.head.project
 
 
 async def working_folder(chat: Chat) -> File:
@@ -47,7 +52,7 @@ async def working_folder(chat: Chat) -> File:
 async def attached(chat: Chat) -> list[tuple[File, bool]]:
     """The chat's extra folders, each with whether it is writable."""
     folders = [(await tree.get(chat.tx.sql, folder.id), folder.writable) for folder in chat.head.folders]
-    return [(folder, writable) for folder, writable in folders if not folder.trashed]
+    return [(folder, writable) for folder, writable in folders if _is_at_hand(chat, folder)]
 
 
 async def describe(chat: Chat) -> str:

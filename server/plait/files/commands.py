@@ -144,6 +144,8 @@ async def revert_turn(command: RevertTurn, tx: Transaction, person: Person) -> N
         await tree.lock_files(tx, (change.file for change in changes if change.file and change.versions))
         for change in reversed(changes):
             if change.file and not change.reverted:
+                if (await tree.get(tx.sql, change.file)).project != chat.head.project:
+                    raise Refusal("conflict", f"{change.name} has moved to another project.")
                 await reverting.revert(tx, change, change.file, person)
                 change.reverted = True
         answer.save()

@@ -188,3 +188,33 @@ async def restore(tx: Transaction, id: UUID) -> File:
         other for row in rows if (other := File(*row)).id != id and paths.is_within(other.path, file.path)
     ]
     return await _update(tx, file, inside, await _free_path(tx, file.project, file.path, id), trashed=False)
+
+
+async def hand_over(tx: Transaction, folder: File, project: UUID, path: str) -> None:
+    """Moves a folder, with what it holds outside the trash, to another project. Lock both projects first."""
+    inside = await below(tx.sql, folder.project, folder.path)
+    path = await _free_path(tx, project, path, folder.id)
+    old, new = await indexes.files(tx, folder.project), await indexes.files(tx, project)
+    ids = [file.id for file in (folder, *inside)]
+    for id in ids:
+        new[id] = old[id]
+        old.discard(id)
+    # As trash they take no path in the new project until they get their own.
+    await tx.sql.execute("UPDATE files SET project = $2, trashed = true WHERE id = ANY($1)", ids, project)
+    await _update(tx, folder._replace(project=project), inside, path, trashed=False)
+
+
+async def reinstate(tx: Transaction, project: UUID, id: UUID, entry: FileEntry) -> None:
+    """Makes an empty file or folder as an archive lists it. One in the trash needs no folders and takes no path."""
+    entries = await indexes.files(tx, project)
+    path = paths.clean(entry.path) if entry.trashed else await _free_path(tx, project, entry.path, id)
+    kind = "text" if entry.kind == "blob" else entry.kind
+    within = entry.trashed_with if entry.trashed else None
+    if not await tx.sql.fetchval(
+        "INSERT INTO files VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING 1",
+        *(id, project, path, path.casefold(), kind, entry.trashed, within),
+    ):
+        raise Refusal("conflict", "This file's id is taken.")
+    entries[id] = FileEntry(path, entry.created, kind, entry.trashed, within)
+    if kind != "folder":
+        await tx.open(doc_of(id), create=True)

@@ -15,7 +15,7 @@ import structlog
 
 from plait import rights
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
-from plait.agent.tools import intents, places, registry, results, secrets
+from plait.agent.tools import intents, places, registry, results, secrets, taint
 from plait.agent.tools.output import Output
 from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError, Unknown
 from plait.chats import turns
@@ -149,6 +149,14 @@ async def _target(work: Work, tool: Tool, arguments: Arguments) -> str:
 async def _run(claim: Claim, index: int) -> None:
     try:
         await _perform(claim, index)
+    except taint.NeedsApproval:
+        async with claim.work() as work:
+            call = _call(work, index)
+            expires = time.time() + claim.node.config.approval_seconds
+            call.status, call.started = "approval", None
+            target = await _target(work, *await _parse(claim, work, call))
+            call.approval = Approval(expires, target, caution="lasting")
+            work.answer.put(index, call)
     except (ToolError, Refusal, _Ended) as error:
         status, result = (error.status, error.result) if isinstance(error, _Ended) else ("failed", str(error))
         async with claim.work() as work:
@@ -266,6 +274,7 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask
         await turns.wait_for_person(*work, None)
         return
     call.image, call.sources, call.incomplete = outcome.image, list(outcome.sources), outcome.incomplete
+    taint.check(work.turn, call, tool, outcome.changes)
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
     for change in call.changes:
         turns.note_change(work.turn, change)

@@ -14,6 +14,7 @@ import plait.agent.tools.publishing
 import plait.agent.tools.python
 import plait.agent.tools.reading
 import plait.agent.tools.secrets  # noqa: F401
+import plait.memory.tool
 from plait.agent.claim import Work
 from plait.agent.tools.tool import TOOLS, Tool
 from plait.models.conversation import ToolSpec

@@ -83,6 +83,7 @@ class Tool(msgspec.Struct, kw_only=True):
     """Gives a reason why a call must wait for approval, whatever is always allowed."""
     version: str = ""
     """Of a definition that can change. An approval is void once it has."""
+    lasting: bool = False
     unvetted: bool = False
     """Whether its description is untrusted content."""
 
@@ -125,6 +126,7 @@ def tool(
     secrets: Callable[[Any], Sequence[str]] | None = None,
     sends_data: bool = False,
     untrusted: bool = False,
+    lasting: bool = False,
     ends_answer: bool = False,
     seconds: float = 120,
 ) -> Callable[[F], F]:
@@ -135,6 +137,8 @@ def tool(
     secrets: gives the names of the secrets that a call needs, from its arguments. Every call waits for approval.
     sends_data: its arguments leave Plait, so it waits for approval once the turn has read untrusted content.
     untrusted: its result is such content, as that of every tool that acts outside is.
+    lasting: what it changes inside Plait steers later turns, so it waits for approval in a tainted one. A tool
+        that changes a file in one of `taint.GUARDED_FOLDERS` does so without saying it.
     ends_answer: when it follows the answer's text, the model is not asked again.
     """
 
@@ -149,6 +153,7 @@ def tool(
             secrets=secrets,
             sends_data=sends_data,
             untrusted=untrusted or effect in ("repeatable", "outside"),
+            lasting=lasting,
             ends_answer=ends_answer,
             seconds=seconds,
         )

@@ -19,6 +19,7 @@ export const useStrings = defineStrings(
       ask_user: 'Ask a question',
       ask_secret: 'Ask for a secret',
       suggest_replies: 'Suggest replies',
+      remember: 'Update memory',
     },
     parameters: {
       path: 'Path',
@@ -35,6 +36,9 @@ export const useStrings = defineStrings(
       name: 'Name',
       audience: 'Who can see it',
       confirm_removal: 'Confirms removing much of the text',
+      where: 'Memory',
+      text: 'Text',
+      replaces: 'Replaces',
     },
     statuses: {
       pending: 'Queued',
@@ -102,6 +106,7 @@ export const useStrings = defineStrings(
       ask_secret: 'Запросить секрет',
       ask_user: 'Вопрос',
       suggest_replies: 'Варианты ответа',
+      remember: 'Обновление памяти',
     },
     parameters: {
       path: 'Путь',
@@ -118,6 +123,9 @@ export const useStrings = defineStrings(
       name: 'Название',
       audience: 'Кому видно',
       confirm_removal: 'Подтверждает удаление большой части текста',
+      where: 'Память',
+      text: 'Текст',
+      replaces: 'Заменяет',
     },
     statuses: {
       pending: 'В очереди',
