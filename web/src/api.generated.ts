@@ -67,6 +67,7 @@ export interface Head {
   folder: string | null
   folders: Array<AttachedFolder>
   titled: boolean
+  moves: number
 }
 
 export interface Fork {
@@ -233,7 +234,7 @@ export interface Approval {
   allowed: boolean
   secrets: Array<string>
   owner: Person | null
-  caution: "address" | "query" | null
+  caution: "address" | "lasting" | "query" | null
 }
 
 export interface Option {
@@ -531,7 +532,7 @@ export interface AuditEntry {
   id: number
   at: number
   actor: string
-  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "pages.off" | "pages.on" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "service.removed" | "service.saved" | "service.tool_asks" | "service.tool_off" | "service.tool_safe" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
+  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "chat.moved_in" | "chat.moved_out" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "pages.off" | "pages.on" | "project.exported" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "service.removed" | "service.saved" | "service.tool_asks" | "service.tool_off" | "service.tool_safe" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
   subject: string
   detail: string
   project: string | null
