@@ -16,6 +16,8 @@ class Vault:
     def __init__(self, secret: str) -> None:
         self._secret = secret.encode()
         self._fernet = Fernet(self.derive("vault"))
+        self.mark = self.derive("mark")
+        """Tells one secret from another without giving it away."""
 
     @classmethod
     def open(cls, secret: str | None, path: Path) -> Self:

@@ -80,9 +80,20 @@ class Presence:
 
     def heard(self, doc: str, peer: Peer) -> None:
         """Takes in a change from another node."""
-        seat = self._seats.get(doc, {}).get(peer.client)
-        if doc in self._hub.rooms and (seat is None or seat.peer.person == peer.person):
-            self._set(doc, peer, None)
+        if doc not in self._hub.rooms:
+            return
+        seats = self._seats.get(doc, {})
+        seat = seats.get(peer.client)
+        # A device that moves to another node can be heard arriving there before it is heard leaving.
+        if seat is not None and (seat.peer.person != peer.person or peer.clock < seat.peer.clock):
+            return
+        if peer.state is not None and (seat is None or seat.peer.state is None):
+            # The newcomer's node may have had no reader of the document, and then knows of nobody in it.
+            for client, ours in seats.items():
+                if ours.owner is not None and ours.peer.state is not None and client != peer.client:
+                    self._unpublished[doc, client] = ours.peer
+                    self._publish.set()
+        self._set(doc, peer, None)
 
     def leave(self, doc: str, owner: object) -> None:
         for seat in list(self._seats.get(doc, {}).values()):

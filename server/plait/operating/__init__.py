@@ -1,0 +1,1 @@
+"""Running a site: checks at start, backups, metrics and logs."""

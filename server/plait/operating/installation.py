@@ -1,0 +1,77 @@
+"""Makes sure that every node has the same secret key and blob store. The first to start sets them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from plait.blobs.store import Blobs, StoreError
+from plait.config import Config
+from plait.embedded.errors import SetupError
+from plait.vault import Vault
+from plait_sync.database import Pool, Sql
+
+KEY_FILE = "secret.key"
+UNSETTLED = "A restore into this database did not finish. Run `plait adopt database` to finish it."
+
+
+def key_place(config: Config, data: Path) -> str:
+    return "PLAIT_SECRET_KEY" if config.secret_key else str(data / KEY_FILE)
+
+
+def store_place(config: Config, data: Path) -> str:
+    return config.blob_url or str(data / "blobs")
+
+
+def wrong_key(config: Config, data: Path) -> str:
+    return (
+        f"The secret key in {key_place(config, data)} is not the one that this database uses. Give every node the "
+        "same secret.key or PLAIT_SECRET_KEY. If that key is lost, run `plait adopt key`, and enter the stored "
+        "keys again."
+    )
+
+
+def wrong_store(config: Config, data: Path) -> str:
+    return (
+        f"The blob store at {store_place(config, data)} is not the one that this database uses. Give every node "
+        "the same PLAIT_BLOB_URL; to move the store, copy everything in it. If it is lost, restore a backup, or "
+        "run `plait adopt blobs` to go on without its files."
+    )
+
+
+@contextmanager
+def reaching_store(config: Config, data: Path) -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        advice = "PLAIT_BLOB_URL and the AWS_ variables" if config.blob_url else "its rights and free space"
+        raise SetupError(
+            f"Cannot use the blob store at {store_place(config, data)}: {error.detail}. Check {advice}."
+        ) from None
+
+
+async def join(pool: Pool, config: Config, data: Path, vault: Vault, blobs: Blobs) -> None:
+    with reaching_store(config, data):
+        if await pool.fetchval("SELECT key_mark IS NULL OR store_mark IS NULL FROM installation"):
+            async with pool.acquire() as sql, sql.transaction():
+                # Nodes that start together must not each mark the store, so this lock spans a call to it.
+                await sql.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
+                if await sql.fetchval("SELECT store_mark IS NULL FROM installation FOR UPDATE"):
+                    await adopt_store(sql, await blobs.mark() or await blobs.mark_anew())
+                await sql.execute("UPDATE installation SET key_mark = coalesce(key_mark, $1)", vault.mark)
+        [(key, store, unsettled)] = await pool.fetch(
+            "SELECT key_mark, store_mark, unsettled FROM installation"
+        )
+        if unsettled:
+            raise SetupError(UNSETTLED)
+        if key != vault.mark:
+            raise SetupError(wrong_key(config, data))
+        if store != await blobs.mark():
+            raise SetupError(wrong_store(config, data))
+
+
+async def adopt_key(sql: Pool | Sql, vault: Vault) -> None:
+    await sql.execute("UPDATE installation SET key_mark = $1", vault.mark)
+
+
+async def adopt_store(sql: Pool | Sql, mark: str) -> None:
+    await sql.execute("UPDATE installation SET store_mark = $1", mark)
