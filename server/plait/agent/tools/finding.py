@@ -11,10 +11,11 @@ from plait.agent.claim import Work
 from plait.agent.tools import places
 from plait.agent.tools.tool import Arguments, Later, Outcome, Outside, tool
 from plait.chats.chat import Chat
-from plait.documents import formats, reader
-from plait.files import chat_folders, contents, lines, paths, tree, versions
+from plait.documents import formats
+from plait.files import chat_folders, contents, paths, tree, versions
 from plait.files.tree import File
 from plait.node import Node
+from plait.search import sources
 from plait_sync.problems import Refusal
 
 LISTED = 150
@@ -27,7 +28,7 @@ _NAMED_UNREAD = 10
 Folder = Annotated[str, Meta(description="A folder to keep within. Leave it out for the whole project.")]
 
 
-async def _within(chat: Chat, path: str) -> list[File]:
+async def within(chat: Chat, path: str) -> list[File]:
     """Other chats' scratch files show only when asked for by path."""
     if path.strip("/. "):
         top = await places.existing(chat, path)
@@ -52,7 +53,7 @@ async def list_files(arguments: ListFiles, work: Work) -> Outcome:
     attached folders. A long list comes in parts, and its last line says where the next part starts."""
     chat = work.chat
     files = await (
-        tree.in_trash(chat.tx.sql, chat.head.project) if arguments.trash else _within(chat, arguments.path)
+        tree.in_trash(chat.tx.sql, chat.head.project) if arguments.trash else within(chat, arguments.path)
     )
     shown = files[arguments.offset - 1 :][:LISTED]
     sizes = await versions.sizes(chat.tx.sql, [file.id for file in shown])
@@ -78,9 +79,10 @@ class SearchFiles(Arguments):
 
 @tool("reads", untrusted=True)
 async def search_files(arguments: SearchFiles, work: Work) -> Later:
-    """Find a word or phrase, in any letter case, in the names of files and the lines of texts and documents
-    (PDF, DOCX, XLSX, PPTX, EPUB, ZIP). Each match gives a line number to use as read_file's offset."""
-    files = [file for file in await _within(work.chat, arguments.path) if file.kind != "folder"]
+    """Find every place of an exact word or phrase, in any letter case, in the names of files and the lines of
+    texts and documents (PDF, DOCX, XLSX, PPTX, EPUB, ZIP). Each match gives a line number to use as read_file's
+    offset. To find what the files say about a subject, use search_project."""
+    files = [file for file in await within(work.chat, arguments.path) if file.kind != "folder"]
     # Texts are quick, so they go before documents that may have to be converted.
     files.sort(key=lambda file: file.kind != "text")
 
@@ -99,7 +101,8 @@ async def _search(node: Node, files: list[File], query: str, mask: Callable[[str
             while searched < len(files) and len(report) < MAX_MATCHES:
                 file = files[searched]
                 try:
-                    found = await asyncio.to_thread(_matches, await _text(node, file), query, mask)
+                    text = "\n\n".join(await sources.pages_of(node, file))
+                    found = await asyncio.to_thread(_matches, text, query, mask)
                 except Refusal:
                     found = []
                     unread.append(f"/{file.path}")
@@ -115,18 +118,10 @@ async def _search(node: Node, files: list[File], query: str, mask: Callable[[str
     return "\n".join(report)
 
 
-async def _text(node: Node, file: File) -> str:
-    if paths.media_type(file.path).startswith(("image/", "audio/", "video/")) and file.kind != "text":
-        return ""
-    async with node.engine.reading() as tx:
-        content = (await versions.current(tx, file.id)).content
-    return content if isinstance(content, str) else (await reader.read(node, file.path, content)).markdown
-
-
 def _matches(text: str, query: str, mask: Callable[[str], str]) -> list[str]:
     """A line is masked before it is cut, since no mask knows a piece of a secret."""
     found: list[str] = []
-    for number, line in enumerate(lines.plain(text).split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if query in line.casefold() and (at := (line := mask(line)).casefold().find(query)) >= 0:
             if len(found) == MATCHES_PER_FILE:
                 return [*found, "  (and more)"]

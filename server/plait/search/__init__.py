@@ -1,0 +1,1 @@
+"""What is searched, and who may see it."""

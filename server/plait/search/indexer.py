@@ -1,0 +1,157 @@
+"""Follows the documents into passages, and the passages into the index. One process runs it at a time."""
+
+import asyncio
+import time
+from contextlib import ExitStack
+from itertools import islice
+from typing import NoReturn
+
+import structlog
+
+from plait.node import Node, running
+from plait.search import meaning, service, sources
+from plait.search.changes import Changes
+from plait.search.listings import Listings
+from plait.search.sources import Source
+from plait_search import index, leading, passages
+from plait_search.meili import MeiliError
+from plait_search.passages import Reading
+from plait_sync.database import UNAVAILABLE
+
+_TICK_SECONDS = 0.15
+_CHECK_SECONDS = 2
+_FAULT_SECONDS = 10
+# A new message waits for one round at most, however much is being imported.
+_ROUND_SECONDS = 0.3
+_ROUND_SOURCES = 400
+
+logger = structlog.get_logger()
+
+
+async def run(node: Node) -> None:
+    while node.config.search:
+        try:
+            await leading.in_turn(node.engine.database_url, lambda: Indexer(node).run())
+        except Exception:
+            logger.exception("Indexing failed, and starts again")
+            await asyncio.sleep(_FAULT_SECONDS)
+
+
+class Indexer:
+    def __init__(self, node: Node) -> None:
+        self._node, self._pool = node, node.engine.pool
+        self._service = service.Service(node)
+        self._changes, self._listings = Changes(self._pool), Listings()
+        self._model = ""
+        self._backlog: dict[str, None] = {}
+        self._blobs: dict[str, None] = {}
+        """These can take a minute each, so they have a line of their own."""
+        self._has_unsent = True
+        self._next_check = 0.0
+        self._behind: bool | None = None
+        self._rebuilding: str | None = None
+
+    async def run(self) -> NoReturn:
+        with ExitStack() as stack:
+            followers, hear = self._node.engine.hub.followers, self._changes.heard.add
+            followers.append(hear)
+            stack.callback(followers.remove, hear)
+            self._model = await meaning.prepare(self._node)
+            embedding = [meaning.keep_embedding(self._node)] if self._model else []
+            async with running(self._service.run(), self._read_blobs(), *embedding):
+                while True:
+                    await self._note(await self._changes.due())
+                    await self._read_some()
+                    if not await self._send() and not self._backlog:
+                        await asyncio.sleep(_TICK_SECONDS)
+
+    async def _note(self, prefixes: set[str] | list[str]) -> None:
+        for source in await sources.stale(self._pool, prefixes, self._model) if prefixes else ():
+            (self._blobs if source.is_blob else self._backlog)[source.doc] = None
+
+    async def _read_some(self) -> None:
+        """What someone has open goes first, then the newest."""
+        if not self._backlog:
+            return
+        watched = self._backlog.keys() & self._node.engine.hub.rooms.keys()
+        docs = list(
+            islice(
+                dict.fromkeys([*watched, *islice(reversed(self._backlog), _ROUND_SOURCES)]), _ROUND_SOURCES
+            )
+        )
+        stale = {source.doc: source for source in await sources.stale(self._pool, docs, self._model)}
+        readings: list[Reading] = []
+        deadline = time.monotonic() + _ROUND_SECONDS
+        for doc in docs:
+            del self._backlog[doc]
+            if (source := stale.get(doc)) and source.is_blob:
+                self._blobs[doc] = None
+            elif source:
+                began = time.monotonic()
+                readings.append(await self._read(source))
+                self._changes.took(doc, time.monotonic() - began if doc.startswith("file:") else 0)
+            if time.monotonic() > deadline:
+                break
+        await self._store(readings)
+
+    async def _read_blobs(self) -> NoReturn:
+        while True:
+            while self._blobs:
+                doc = self._blobs.popitem()[0]
+                stale = await sources.stale(self._pool, [doc], self._model)
+                await self._store([await self._read(source) for source in stale])
+                # It may have been replaced, or put in the trash, while it was being read.
+                await self._note([doc])
+            await asyncio.sleep(2 * _TICK_SECONDS)
+
+    async def _read(self, source: Source) -> Reading:
+        try:
+            if source.mark is None:
+                return Reading(source.doc, None)
+            if source.doc.startswith("page:"):
+                return await sources.read_page(self._pool, source)
+            if source.doc.startswith("file:"):
+                return await sources.read_file(self._node, source, self._model)
+            reading, affected = await self._listings.read(self._pool, source)
+            await self._note(affected)
+            return reading
+        except Exception as error:
+            # A blob that is missing from its store is an OSError too, and must not hold up the rest.
+            if isinstance(error, UNAVAILABLE) and not isinstance(error, FileNotFoundError):
+                raise
+            logger.exception("A document cannot be indexed", doc=source.doc)
+            return Reading(source.doc, source.mark)
+
+    async def _store(self, readings: list[Reading]) -> None:
+        if readings:
+            self._has_unsent |= await passages.store(self._pool, readings)
+
+    async def _send(self) -> bool:
+        """Returns whether there is more to send. With nothing new it still checks the index now and then."""
+        is_check = time.monotonic() >= self._next_check
+        if is_check:
+            self._next_check = time.monotonic() + _CHECK_SECONDS
+            await self._notice_rebuild()
+        meili = self._service.meili
+        if meili is None or not (is_check or self._has_unsent):
+            return False
+        self._has_unsent = False
+        try:
+            more = await index.advance(self._pool, meili)
+        except MeiliError as error:
+            await self._service.report(str(error))
+            return False
+        await self._service.report("")
+        self._has_unsent |= more
+        if (behind := bool(self._backlog or self._blobs)) != self._behind and is_check:
+            self._behind = behind
+            await self._pool.execute("UPDATE search_state SET behind = $1", behind)
+        return more
+
+    async def _notice_rebuild(self) -> None:
+        """`plait reindex` clears the marks, and leaves a name in the state for whichever process is indexing."""
+        asked = await self._pool.fetchval("SELECT rebuild FROM search_state")
+        if asked != self._rebuilding:
+            self._rebuilding = asked
+            self._listings.forget()
+            self._changes.sweep_now()

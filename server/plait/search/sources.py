@@ -1,0 +1,136 @@
+"""What is indexed: messages, the text of files, and the names of chats and files. Drafts never are."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from uuid import UUID
+
+from plait.chats.pages import Page, Post
+from plait.chats.shape import TextPart
+from plait.documents import formats, reader
+from plait.files import chat_folders, lines, paths, tree, versions
+from plait.files.tree import File
+from plait.node import Node
+from plait.search import meaning
+from plait_search.cutting import cut
+from plait_search.passages import MEANING, Passage, Reading
+from plait_search.words import clean
+from plait_sync import log
+from plait_sync.client_ids import new_doc
+from plait_sync.database import Pool
+from plait_sync.problems import Refusal
+
+SECTION = 6000
+"""Words match together within a section of up to so many characters."""
+_OVERLAP = 200
+# Small embedding models read about 256 tokens.
+_EMBEDDED = 1000
+
+_PAGE_HEADING = re.compile(r"\A## (?:Page|Slide) \d+$", re.MULTILINE)
+
+_STALE = f"""
+WITH asked AS (SELECT unnest($1::text[]) COLLATE "C" AS prefix),
+names AS (
+    SELECT found.* FROM asked, LATERAL (
+        SELECT id FROM documents WHERE id >= prefix AND id < prefix || '~'
+        UNION SELECT source FROM search_sources WHERE source >= prefix AND source < prefix || '~') found
+), marked AS (
+    SELECT id, coalesce(chat.project, file.project) AS project, file.kind = 'blob' AS is_blob,
+        d.epoch || '.' || d.position || '.' || d.tag || CASE split_part(id, ':', 1)
+            WHEN 'project' THEN ''
+            WHEN 'page' THEN ' ' || chat.project
+            WHEN 'file' THEN ' ' || file.project || ' ' || file.content || ' ' || $2
+        END AS mark
+    FROM names LEFT JOIN documents d USING (id)
+    LEFT JOIN LATERAL (
+        SELECT project FROM chats WHERE id = CASE WHEN names.id LIKE 'page:%' THEN substr(names.id, 6, 36)::uuid END
+    ) chat ON true
+    LEFT JOIN LATERAL (
+        SELECT project, kind, CASE kind WHEN 'blob'
+            THEN (SELECT max(number) FROM file_versions WHERE file = files.id) || path ELSE '' END AS content
+        FROM files WHERE id = CASE WHEN names.id LIKE 'file:%' THEN substr(names.id, 6, 36)::uuid END
+            AND NOT trashed AND position('/{chat_folders.SCRATCH}/' IN '/' || folded_path) = 0
+    ) file ON true
+)
+SELECT DISTINCT id, marked.mark, project, is_blob FROM marked LEFT JOIN search_sources read ON source = id
+WHERE marked.mark IS DISTINCT FROM read.mark
+"""
+EVERYTHING = ("file:", "page:", "project:")
+
+
+class Source(NamedTuple):
+    doc: str
+    mark: str | None
+    """Its cursor, with whatever else its passages depend on. None if it should have none."""
+    project: UUID
+    is_blob: bool
+
+
+async def stale(pool: Pool, prefixes: Iterable[str], model: str) -> list[Source]:
+    """The documents, of those whose ids start so, that are not as they were when last read."""
+    return [Source(*row) for row in await pool.fetch(_STALE, list(prefixes), model)]
+
+
+async def read_page(pool: Pool, source: Source) -> Reading:
+    loaded = await log.load(pool, source.doc)
+    passages = await asyncio.to_thread(lambda: list(_messages(source, loaded.updates if loaded else [])))
+    return Reading(source.doc, source.mark, passages)
+
+
+def _messages(source: Source, updates: list[bytes]) -> Iterator[Passage]:
+    """An answer is indexed when it stops streaming."""
+    page = Page(source.doc, int(source.doc.rpartition(":")[2]), new_doc(*updates))
+    for message in sorted(page.messages.all().values(), key=lambda message: message.number):
+        if message.status != "streaming":
+            post, steps = Post(page, message), dict[int, str]()
+            for index, part in enumerate(post.parts()):
+                if isinstance(part, TextPart):
+                    steps[part.step] = steps.get(part.step, "") + post.text_of(index, part)
+            for line, text in cut(clean("\n\n".join(steps.values())), SECTION, _OVERLAP):
+                yield Passage(
+                    source.project, "message", message.id, text, message.at, message.author.id, line
+                )
+
+
+async def pages_of(node: Node, file: File) -> list[str]:
+    """A file's text as it is now, with the lines that `read_file` counts. Refuses what cannot be read."""
+    if file.kind == "blob" and (
+        formats.format_of(file.path) == "image"
+        or paths.media_type(file.path).startswith(("image/", "audio/", "video/"))
+    ):
+        return []
+    async with node.engine.reading() as tx:
+        content = (await versions.current(tx, file.id)).content
+    pages = [content] if isinstance(content, str) else (await reader.read(node, file.path, content)).pages
+    return [lines.plain(page) for page in pages]
+
+
+async def read_file(node: Node, source: Source, model: str) -> Reading:
+    """One that cannot be read is still found by its name."""
+    file = await tree.get(node.engine.pool, UUID(source.doc.removeprefix("file:")))
+    pages: list[str] = []
+    with suppress(Refusal):
+        pages = await pages_of(node, file)
+    mask = await meaning.mask_for(node, source.project) if model and pages else None
+    passages = await asyncio.to_thread(lambda: list(_sections(source, file, pages, mask)))
+    return Reading(source.doc, source.mark, passages, model=model)
+
+
+def _sections(
+    source: Source, file: File, pages: list[str], mask: Callable[[str], str] | None
+) -> Iterator[Passage]:
+    now, above = time.time(), 0
+    for number, page in enumerate(pages, 1):
+        text = clean(_PAGE_HEADING.sub("", page) if source.is_blob else page)
+        pieces = [("file", piece) for piece in cut(text, SECTION, _OVERLAP)]
+        # A table is asked by query, and a piece of a secret is not recognised once it is cut.
+        if mask and file.kind != "table":
+            pieces += [(MEANING, piece) for piece in cut(mask(text), _EMBEDDED)]
+        for kind, (line, piece) in pieces:
+            yield Passage(
+                source.project, kind, file.id, piece, now, "", above + line, number if len(pages) > 1 else 0
+            )
+        above += page.count("\n") + 2
