@@ -21,6 +21,7 @@ from plait.outside import routes as outside
 from plait.projects import shape as projects
 from plait.providers import routes as settings
 from plait.providers import shape as providers
+from plait.search.routes import Hits
 from plait.secrets.store import Secret
 from plait.spending.reports import UsageReport
 from plait_sync import frames
@@ -95,6 +96,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(Hits)
     api.add(outside.Services)
     api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)
     api.add(UsageReport, AuditPage, Secret)

@@ -28,6 +28,7 @@ from plait.host import AnyCommand, Host
 from plait.node import Node
 from plait.outside import routes as outside
 from plait.providers import routes as providers
+from plait.search.routes import search
 from plait.secrets import routes as secrets
 from plait.spending import routes as spending
 from plait.static_files import web_app
@@ -145,6 +146,7 @@ def create_app(node: Node) -> Litestar:
             *providers.ROUTES,
             *secrets.ROUTES,
             *spending.ROUTES,
+            search,
             show_audit,
         ],
         response_headers={"cache-control": "no-store"},

@@ -66,6 +66,20 @@ def worker(data: Path) -> None:
     _run(lambda settings: work(settings, data))
 
 
+@main.command()
+@data_option
+def reindex(data: Path) -> None:
+    """Build the search index again. A running server answers from the old one meanwhile."""
+    from plait.node import open_node
+    from plait.search import operating
+
+    async def rebuild(settings: config.Config) -> None:
+        async with open_node(settings, data, "either") as node:
+            await operating.reindex(node, click.echo)
+
+    _run(rebuild)
+
+
 @main.group()
 def user() -> None:
     """Manage accounts, with the server running or not."""

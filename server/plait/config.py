@@ -39,6 +39,14 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     apns_topic: str | None = None
     apns_url: Url = "https://api.push.apple.com"
 
+    search: bool = True
+    meili_url: Url | None = None
+    meili_key: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""
+    embedding_url: Url | None = None
+    embedding_model: str | None = None
+    embedding_key: str = ""
+    embedding_price: Annotated[float, Meta(ge=0)] | None = None
+
     max_upload_mb: Count = 100
     version_seconds: Seconds = 300
 
@@ -67,6 +75,8 @@ def from_environment() -> Config:
         addresses.allowances(config.allow_private)
     except ValueError as error:
         raise SetupError(f"PLAIT_ALLOW_PRIVATE is wrong: {error}.") from None
+    if bool(config.embedding_url) != bool(config.embedding_model):
+        raise SetupError("Set both PLAIT_EMBEDDING_URL and PLAIT_EMBEDDING_MODEL, or neither.")
     if config.model_url and not config.model:
         raise SetupError("PLAIT_MODEL_URL is set, so set PLAIT_MODEL to the name of a model that it serves.")
     return config

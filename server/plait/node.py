@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import asyncpg
 from filelock import FileLock, Timeout
-from msgspec import Struct
+from msgspec import Struct, field
 
 from plait.blobs.store import Blobs
 from plait.config import Config
@@ -17,6 +17,7 @@ from plait.embedded.postgres import Postgres
 from plait.migrate import migrate
 from plait.models.gateway import Gateway
 from plait.vault import Vault
+from plait_search.meili import Connections
 from plait_sync.database import UNAVAILABLE, Pool, open_pool
 from plait_sync.engine import Engine
 
@@ -31,6 +32,7 @@ class Node(Struct):
     vault: Vault
     gateway: Gateway
     blobs: Blobs
+    meili: Connections = field(default_factory=Connections)
 
 
 @asynccontextmanager
@@ -62,6 +64,7 @@ async def open_node(config: Config, data: Path, use: Use) -> AsyncIterator[Node]
         await migrate(pool)
         node = Node(config, data, Engine(pool, url), vault, Gateway(), Blobs(data / "blobs"))
         stack.push_async_callback(node.gateway.close)
+        stack.push_async_callback(node.meili.close)
         await stack.enter_async_context(running(node.engine.run()))
         yield node
 

@@ -23,6 +23,7 @@ from plait.files import upkeep
 from plait.host import Host
 from plait.node import open_node, running
 from plait.providers import local
+from plait.search import indexer
 from plait_sync.door import Door
 
 _DRAIN_SECONDS = 2
@@ -99,7 +100,14 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                 await stop.wait()
                 server.should_exit = True
 
-            loops = [stop_on_signal(), door.run(), pushing.run(node), local.run(node), upkeep.run(node)]
+            loops = [
+                stop_on_signal(),
+                door.run(),
+                pushing.run(node),
+                local.run(node),
+                indexer.run(node),
+                upkeep.run(node),
+            ]
             async with running(*loops, *([worker.run(node)] if with_worker else [])):
                 await server.serve([listener])
 

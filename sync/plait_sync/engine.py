@@ -79,6 +79,8 @@ class Engine:
             self.presence.heard(news.docs[0], news.peer)
         else:
             self.hub.refreshes.add(*news.docs)
+            for doc in news.docs:
+                self.hub.tell_followers(doc)
 
     async def _poll(self) -> None:
         """The log is the truth, so news that the bus loses is only late."""

@@ -39,6 +39,8 @@ class Hub:
         self.rooms: dict[str, Room] = {}
         self.refreshes = Chores(self.refresh)
         self.compactor = Compactor(pool)
+        self.followers: list[Callable[[str], None]] = []
+        """Told the id of each document that any node commits to. They must be quick, and may miss some."""
         self._states: LRUCache[str, State] = LRUCache(STATE_CACHE_BYTES, lambda s: len(s.update) + 500)
 
     def hold(self, doc: str, head: Head) -> Room:
@@ -72,9 +74,14 @@ class Hub:
             room.watchers.remove(watcher)
             self.release(room)
 
+    def tell_followers(self, doc: str) -> None:
+        for follower in self.followers:
+            follower(doc)
+
     def committed(self, doc: str, head: Head, update: bytes, admitted_in: Room | None = None) -> int:
         """Relays what this node has just committed, and returns the number of readers."""
         self.compactor.appended(doc, head.position, len(update))
+        self.tell_followers(doc)
         room = self.rooms.get(doc)
         if room is None:
             return 0

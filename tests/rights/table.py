@@ -143,6 +143,8 @@ ROUTES = [
     Row("PUT /api/services/{new}/tool", ADMINISTRATOR, {"version": "x", "mode": "safe"}, then=404),
     Row("PUT /api/services/{new}/tool?project={project}", ADMIN, {"version": "x", "mode": "safe"}, then=404),
     Row("PUT /api/page-reading", ADMINISTRATOR, {"on": True}),
+    Row("GET /api/search", PERSON),
+    Row("GET /api/search?project={project}", VIEWER),
     Row("GET /api/usage", PERSON),
     Row("GET /api/usage?project={project}", OVERSEER),
     Row("GET /api/usage?site=true", ADMINISTRATOR),

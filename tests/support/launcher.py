@@ -18,7 +18,11 @@ import psutil
 
 from plait_sync import crash
 
-SOURCES = [Path(__file__).parents[2] / "server/plait", Path(__file__).parents[2] / "sync/plait_sync"]
+SOURCES = [
+    Path(__file__).parents[2] / "server/plait",
+    Path(__file__).parents[2] / "sync/plait_sync",
+    Path(__file__).parents[2] / "search/plait_search",
+]
 
 
 def crash_points():

@@ -71,6 +71,7 @@ class Workspace:
                 "PLAIT_MODEL": "scripted",
                 "PLAIT_MODEL_KEY": self.model.key,
                 "PLAIT_LOCAL_MODEL": "false",
+                "PLAIT_SEARCH": "false",
                 "PLAIT_ALLOW_PRIVATE": "127.0.0.1",
                 "PLAIT_RETRY_SECONDS": "0.05",
                 "PLAIT_TAKEOVER_SECONDS": "2",

@@ -3,19 +3,17 @@
 import asyncio
 import os
 import secrets
-import socket
 import sys
 import time
 from asyncio.subprocess import PIPE
 from collections.abc import Awaitable, Callable
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
 from plait.embedded.errors import SetupError
+from plait.embedded.listening import HOST, free_port, until_healthy
 from plait.embedded.model_cache import MODELS, Model, ModelCache
 from plait.embedded.processes import last_lines, tethered
 from plait.embedded.progress import Progress
@@ -26,7 +24,6 @@ Report = Callable[[Progress], Awaitable[None]]
 
 FIRST_PAUSE = 2.0
 LONGEST_PAUSE = 120.0
-HOST = "127.0.0.1"
 
 # Given through the environment, where an older llama-server ignores what it does not know, and where an
 # operator's own values win.
@@ -84,7 +81,7 @@ class LocalModel:
     async def _serve(self, program: str, model: Model, report: Report) -> NoReturn:
         self._name = model.name
         await report(Progress("starting", model.name))
-        port, key = _free_port(), secrets.token_urlsafe(32)
+        port, key = free_port(), secrets.token_urlsafe(32)
         log = self._state / "llama-server.log"
         command = [
             *(program, "--model", str(self._cache.weights(model)), "--alias", model.name),
@@ -93,9 +90,7 @@ class LocalModel:
         ]
         # The key stays off the command line, which every local user can read.
         async with tethered(command, log, SERVER_DEFAULTS | os.environ | {"LLAMA_API_KEY": key}) as server:
-            while server.returncode is None and not await asyncio.to_thread(_is_healthy, port):
-                await asyncio.sleep(0.1)
-            if server.returncode is None:
+            if await until_healthy(server, port):
                 await report(
                     Progress(
                         "ready",
@@ -113,17 +108,3 @@ def _ended(what: str, status: int, log: Path) -> SetupError:
     if status == -9:
         return SetupError(f"{what} was killed, perhaps for lack of memory. Close other programs.")
     return SetupError(f"{what} ended with status {status}:\n{last_lines(log)}\nThe full log is {log}.")
-
-
-def _free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
-def _is_healthy(port: int) -> bool:
-    try:
-        with closing(HTTPConnection(HOST, port, timeout=2)) as connection:
-            connection.request("GET", "/health")
-            return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False

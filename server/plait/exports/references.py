@@ -21,7 +21,7 @@ def names(id: UUID, path: str) -> tuple[str, str]:
 def resolve(address: str, origin: str, files: Mapping[str, T]) -> T | None:
     """A path starts at the folder of the document, `origin`, or else at the top of the project."""
     if address.startswith("file:"):
-        return files.get(address.lower())
+        return files.get(address.partition("#")[0].lower())
     path = unquote(address.partition("#")[0])
     for folder in (posixpath.dirname(f"/{origin}"), "/"):
         if found := files.get(posixpath.normpath(posixpath.join(folder, path)).casefold()):

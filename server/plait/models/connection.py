@@ -84,6 +84,16 @@ class Connection:
             finally:
                 await response.aclose()
 
+    async def post_whole(self, path: str, body: bytes, seconds: float) -> bytes:
+        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
+        response = await self._send(
+            lambda: self._client.post(
+                path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}
+            ),
+            seconds,
+        )
+        return response.content
+
     async def get(self, path: str, query: dict[str, str], seconds: float) -> bytes:
         timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
         response = await self._send(

@@ -11,7 +11,8 @@ import msgspec
 from plait.models.answer import AnswerReader
 from plait.models.anthropic_request import AnthropicRequests
 from plait.models.anthropic_stream import AnthropicReader
-from plait.models.conversation import Dialect, Endpoint, Event, ListedModel, ModelError, Request
+from plait.models.conversation import Dialect, Endpoint, Event, ListedModel, ModelError, Request, Usage
+from plait.models.embeddings import read_embeddings
 from plait.models.failures import Complaint
 from plait.models.history import without_images
 from plait.models.listing import read_page
@@ -75,6 +76,20 @@ class Gateway:
                     raise complaint.explain(connection.host, endpoint.key, request.model) from None
         for event in reader.end():
             yield event
+
+    async def embed(
+        self, endpoint: Endpoint, model: str, texts: list[str], seconds: float
+    ) -> tuple[list[list[float]], Usage]:
+        connection = await self._connection(endpoint)
+        request = msgspec.json.encode({"model": model, "input": texts})
+        try:
+            body = await connection.post_whole("/embeddings", request, seconds)
+            try:
+                return read_embeddings(body, len(texts))
+            except ValueError:
+                raise Complaint(200, "") from None
+        except Complaint as complaint:
+            raise complaint.explain(connection.host, endpoint.key, model) from None
 
     async def list_models(self, endpoint: Endpoint) -> list[ListedModel]:
         connection = await self._connection(endpoint)

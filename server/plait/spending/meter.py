@@ -1,8 +1,8 @@
 """The one way in which Plait asks a model: secrets masked, room reserved first, and the charge settled after."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import NoReturn
 from uuid import UUID
 
@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from plait.models.conversation import (
     CallDelta,
+    Endpoint,
     Event,
     Finished,
     ModelError,
     Request,
+    Said,
     TextDelta,
     ThinkingDelta,
 )
@@ -38,15 +40,8 @@ async def stream(
     """Like the gateway's. Raises `OverLimit` where a limit leaves no room, or has cut the answer short."""
     pool, endpoint = node.engine.pool, known.endpoint(node, model.provider)
     request = (await store.mask(pool, node, *payer)).request(request)
-    reservation = Reservation(payer, purpose, model, request)
-    taking = asyncio.create_task(reservation.take(pool))
-    _unsettled[reservation.id] = reservation
-    try:
-        pause = _WAIT_SECONDS
-        while not await asyncio.shield(taking):
-            await asyncio.sleep(pause := min(1.5 * pause, _MAX_WAIT_SECONDS))
-            taking = asyncio.create_task(reservation.take(pool))
-        request, reservation.sent = replace(request, max_tokens=reservation.max_tokens), True
+    async with _reserved(pool, Reservation(payer, purpose, model, request)) as reservation:
+        request = replace(request, max_tokens=reservation.max_tokens)
         answer = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
         async with aclosing(answer) as events:
             async for event in events:
@@ -56,16 +51,41 @@ async def stream(
                     reservation.reported = event.usage
                 else:
                     yield event
+    assert isinstance(event, Finished)
+    if event.reason == "length" and reservation.narrowed_by:
+        raise OverLimit(reservation.narrowed_by)
+    yield event
+
+
+async def embed(
+    node: Node, endpoint: Endpoint, model: Model, texts: list[str], payer: Payer, seconds: float
+) -> list[list[float]]:
+    """Like the gateway's. Raises `OverLimit` where a limit leaves no room."""
+    pool = node.engine.pool
+    texts = list(map(await store.mask(pool, node, *payer), texts))
+    request = Request(model.name, "", [Said(text) for text in texts], max_tokens=1)
+    async with _reserved(pool, Reservation(payer, "embedding", model, request)) as reservation:
+        vectors, reservation.reported = await node.gateway.embed(endpoint, model.name, texts, seconds)
+    return vectors
+
+
+@asynccontextmanager
+async def _reserved(pool: Pool, reservation: Reservation) -> AsyncIterator[Reservation]:
+    taking = asyncio.create_task(reservation.take(pool))
+    _unsettled[reservation.id] = reservation
+    try:
+        pause = _WAIT_SECONDS
+        while not await asyncio.shield(taking):
+            await asyncio.sleep(pause := min(1.5 * pause, _MAX_WAIT_SECONDS))
+            taking = asyncio.create_task(reservation.take(pool))
+        reservation.sent = True
+        yield reservation
     except ModelError as error:
         # Providers do not charge for a request that they turn away.
         reservation.sent = reservation.received_bytes > 0 or error.kind in ("stalled", "dropped")
         raise
     finally:
         await asyncio.shield(_end(pool, reservation, taking))
-    assert isinstance(event, Finished)
-    if event.reason == "length" and reservation.narrowed_by:
-        raise OverLimit(reservation.narrowed_by)
-    yield event
 
 
 async def _end(pool: Pool, reservation: Reservation, taking: asyncio.Task[bool]) -> None:

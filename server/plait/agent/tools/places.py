@@ -30,7 +30,11 @@ NewPath = Annotated[
 
 
 def link(file: File) -> str:
-    return "[{}](file:{})".format(file.path.replace("[", r"\[").replace("]", r"\]"), file.id)
+    return labelled(file.path, f"file:{file.id}")
+
+
+def labelled(label: str, address: str) -> str:
+    return "[{}]({})".format(label.replace("[", r"\[").replace("]", r"\]"), address)
 
 
 def is_scratch(path: str) -> bool:

@@ -13,6 +13,7 @@ import plait.agent.tools.finding
 import plait.agent.tools.publishing
 import plait.agent.tools.python
 import plait.agent.tools.reading
+import plait.agent.tools.searching
 import plait.agent.tools.secrets  # noqa: F401
 import plait.memory.tool
 from plait.agent.claim import Work
