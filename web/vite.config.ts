@@ -99,6 +99,7 @@ export default defineConfig({
       workbox: {
         clientsClaim: true,
         inlineWorkboxRuntime: true,
+        importScripts: ['/push.js'],
         globPatterns: ['index.html', 'assets/*.{js,css}', 'assets/inter-{latin,cyrillic}-wght-*.woff2'],
         maximumFileSizeToCacheInBytes: Number.MAX_SAFE_INTEGER,
         manifestTransforms: [

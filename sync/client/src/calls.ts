@@ -6,16 +6,19 @@ import type { Uploads } from './uploads.ts'
 import type { CommandEntry } from './work.ts'
 
 /** How many commands with a lane are out at once. Those without, such as Stop, wait for nothing. */
-const WINDOW = 16
+export const WINDOW = 16
+
+/** What commands need to know of their files. */
+export type Carrier = Pick<Uploads, 'isUnfinished' | 'refusalOf'>
 
 /** Sends the outbox's commands, each when what it waits for is done. */
 export class Calls {
   #context: Context
   #flying = new Map<string, CommandEntry>()
   #pauses: Pauses
-  #uploads: Uploads
+  #uploads: Carrier
 
-  constructor(context: Context, uploads: Uploads) {
+  constructor(context: Context, uploads: Carrier) {
     this.#uploads = uploads
     this.#context = context
     this.#pauses = new Pauses(context.timing, context.step)
@@ -36,7 +39,7 @@ export class Calls {
   }
 
   send(): void {
-    const { outbox, send } = this.#context
+    const { outbox } = this.#context
     const busyLanes = new Set([...this.#flying.values()].map((entry) => entry.lane))
     const uploading = new Set(outbox.uploads.filter(this.#uploads.isUnfinished).map(({ id }) => id))
     const aside = new Set<string>()
@@ -50,9 +53,14 @@ export class Calls {
       const queued = lane !== undefined && (busyLanes.has(lane) || this.#flying.size >= WINDOW)
       busyLanes.add(lane)
       if (queued || this.#flying.has(id) || this.#pauses.has(id) || this.#waits(entry)) continue
-      this.#flying.set(id, entry)
-      send({ type: 'call', id, command: JSON.stringify({ ...entry.command, id }) })
+      this.launch(entry)
     }
+  }
+
+  launch(entry: CommandEntry): void {
+    const { id } = entry
+    this.#flying.set(id, entry)
+    this.#context.send({ type: 'call', id, command: JSON.stringify({ ...entry.command, id }) })
   }
 
   receive(frame: Done | Failed): void {

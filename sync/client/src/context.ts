@@ -8,12 +8,13 @@ import type { CommandEntry } from './work.ts'
 /** The most that one edit or command may take, which leaves it room in a frame. */
 export const MAX_WORK_BYTES = 8 * 2 ** 20
 
-/** What the engine gives its three parts: subscriptions, edits and calls. */
+/** What a session gives its three parts: subscriptions, edits and calls. */
 export interface Context {
   outbox: Outbox
   journal: Journal
   copies: Copies
   timing: Timing
+  now(): number
   send(frame: FromDevice): void
   /** Returns a command, or a document's edits, to the author. */
   refuse(work: CommandEntry | string, problem: Problem): void

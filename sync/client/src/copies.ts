@@ -40,12 +40,29 @@ export class Copies {
   }
 
   /** Loads what is wanted, `first` ahead of the rest, and lets go of what is not. */
-  hold(wanted: ReadonlySet<string>, first: ReadonlySet<string>): void {
+  async hold(wanted: ReadonlySet<string>, first: ReadonlySet<string>): Promise<void> {
     this.#wanted = wanted
     const missing = [...wanted].filter((doc) => !this.#copies.has(doc) && !this.#loading.has(doc))
-    void this.#load(missing.filter((doc) => first.has(doc)))
-    void this.#load(missing.filter((doc) => !first.has(doc)))
+    const loads = [true, false].map((urgent) =>
+      this.#load(missing.filter((doc) => first.has(doc) === urgent)),
+    )
     if (!this.#writing) this.#trim()
+    await Promise.all(loads)
+  }
+
+  /** Takes up the copies that another writer has stored since. */
+  async reread(isIdle: (doc: string) => boolean): Promise<void> {
+    const held = [...this.#copies.values()].map((copy) => ({ copy, revision: copy.revision }))
+    const found = await this.#read(held.map(({ copy }) => copy.doc)).catch(() => [])
+    for (const [index, { copy, revision }] of held.entries()) {
+      const { doc } = copy
+      const stored = found[index]
+      const untouched = this.#copies.get(doc) === copy && copy.revision === revision && !this.#dirty.has(doc)
+      if (!stored || stored.head.revision === revision || !untouched || !isIdle(doc) || this.#writing)
+        continue
+      this.#copies.set(doc, new Copy(doc, stored))
+      this.#parts.loaded(doc)
+    }
   }
 
   changed(doc: string): void {
@@ -92,8 +109,12 @@ export class Copies {
   async stop(flush: boolean): Promise<void> {
     this.#stopped = true
     this.#timer.clear()
+    await (flush ? this.flush() : this.#writing)
+  }
+
+  async flush(): Promise<void> {
     await this.#writing
-    if (flush) await this.#write()
+    await this.#write()
   }
 
   async #load(docs: string[]): Promise<void> {

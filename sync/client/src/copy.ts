@@ -33,6 +33,10 @@ export class Copy {
     return Y.encodeStateVector(this.#clocks)
   }
 
+  get revision(): string | null {
+    return this.#revision
+  }
+
   /** Moves to `cursor`, by the update that leads there. */
   advance(cursor: string, update: Uint8Array | null): void {
     this.cursor = cursor

@@ -35,10 +35,10 @@ export class Edits {
     this.#pauses = new Pauses(context.timing, context.step)
   }
 
-  /** `doc` is synced. */
-  send(doc: string): void {
+  /** Sends one frame, and says whether there was one to send. */
+  send(doc: string, window = WINDOW): boolean {
     const flights = this.#flights.get(doc) ?? []
-    if (this.#pauses.has(doc) || flights.length >= WINDOW) return
+    if (this.#pauses.has(doc) || flights.length >= window) return false
     const flying = new Set(flights.flatMap((flight) => flight.keys))
     const batch: EditEntry[] = []
     let bytes = 0
@@ -49,6 +49,7 @@ export class Edits {
       batch.push(edit)
     }
     if (batch.length) this.#launch(doc, batch, merge(batch.map((edit) => edit.update)), false)
+    return batch.length > 0
   }
 
   receive(frame: Saved | Resync | Rejected): void {

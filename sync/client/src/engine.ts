@@ -1,16 +1,11 @@
-import { Calls } from './calls.ts'
 import { type Address, Connection } from './connection.ts'
-import type { Context } from './context.ts'
-import { Copies } from './copies.ts'
-import { Edits } from './edits.ts'
 import type { FromServer } from './frames.generated.ts'
 import type { Journal } from './journal.ts'
 import type { DocNews, FromEngine, ToEngine } from './messages.ts'
 import type { Outbox } from './outbox.ts'
 import type { Connect } from './platform.ts'
-import { refusal } from './refusals.ts'
+import { Session } from './session.ts'
 import type { Store } from './store.ts'
-import { Subscriptions } from './subscriptions.ts'
 import { coalesced, type Timing } from './timing.ts'
 import { Uploads } from './uploads.ts'
 
@@ -40,68 +35,38 @@ export class Engine {
   #post: Post
   #tabs = new Map<string, Tab>()
   #connection: Connection
-  #copies: Copies
-  #subscriptions: Subscriptions
-  #edits: Edits
-  #uploads: Uploads
-  #calls: Calls
+  #session: Session<Uploads>
   #cleanups: (() => void)[]
   #stopped = false
 
   constructor(parts: EngineParts, post: Post) {
-    const { outbox, journal, timing } = parts
+    const { journal, timing } = parts
     this.#parts = parts
     this.#post = post
     this.#connection = new Connection({
       ...parts,
       frame: (frame) => this.#receive(frame),
       changed: () => this.#linkChanged(),
-      downloading: () => this.#subscriptions.awaited().length > 0,
+      downloading: () => this.#session.subscriptions.awaited().length > 0,
     })
-    const copies = new Copies({
+    this.#session = new Session({
       ...parts,
-      loaded: (doc) => {
-        for (const news of this.#subscriptions.describe(doc)) this.#publish(news)
-        this.#step()
-      },
-    })
-    const context: Context = {
-      outbox,
-      journal,
-      copies,
-      timing,
+      pipelined: false,
       step: this.#step,
       send: (frame) => this.#connection.send(frame),
-      refuse: (work, problem) => {
-        const change = refusal(
-          outbox,
-          work,
-          { problem, at: parts.now() },
-          (doc) => copies.get(doc)?.log ?? [],
-        )
-        if (change.add?.length) journal.commit(change)
-      },
-    }
-    this.#copies = copies
-    this.#subscriptions = new Subscriptions(context, (news) => this.#publish(news))
-    this.#edits = new Edits(context)
-    this.#uploads = new Uploads(context, { ...parts, report: () => this.#postProgress(null) })
-    this.#calls = new Calls(context, this.#uploads)
+      publish: (news) => this.#publish(news),
+      uploads: (context) => new Uploads(context, { ...parts, report: () => this.#postProgress(null) }),
+    })
+    const { copies } = this.#session
 
     const recovering = setInterval(() => copies.recover(), timing.storeRetry)
     const evicting = setInterval(() => copies.evict(), timing.evict)
     this.#cleanups = [
       () => clearInterval(recovering),
       () => clearInterval(evicting),
-      () => this.#uploads.stop(),
+      () => this.#session.uploads.stop(),
       journal.listen(this.#step),
-      outbox.listen(({ restart }) => {
-        for (const doc of restart) {
-          this.#edits.forget(doc)
-          this.#subscriptions.restart(doc)
-        }
-        this.#step()
-      }),
+      this.#session.stop,
     ]
     this.#connection.open()
     this.#postLink(null)
@@ -109,7 +74,7 @@ export class Engine {
 
   hear(message: ToEngine): void {
     if (message.type === 'announce') {
-      if (this.#subscriptions.isSynced(message.doc)) this.#connection.send(message)
+      if (this.#session.subscriptions.isSynced(message.doc)) this.#connection.send(message)
       return
     }
     if (message.type === 'leave') this.#tabs.delete(message.tab)
@@ -118,7 +83,7 @@ export class Engine {
   }
 
   storeLost(): void {
-    this.#copies.rewrite()
+    this.#session.copies.rewrite()
   }
 
   async stop(flush: boolean): Promise<void> {
@@ -126,7 +91,7 @@ export class Engine {
     for (const cleanup of this.#cleanups) cleanup()
     this.#connection.close()
     this.#disconnected()
-    await this.#copies.stop(flush)
+    await this.#session.copies.stop(flush)
   }
 
   #want({ tab, open, need, keep, wake }: ToEngine & { type: 'want' }): void {
@@ -135,14 +100,15 @@ export class Engine {
     this.#postLink([tab])
     if (!before) this.#postProgress([tab])
     for (const doc of new Set([...need, ...open.filter((doc) => !before?.has(doc))])) {
-      this.#subscriptions.reconsider(doc)
-      for (const news of this.#subscriptions.describe(doc)) this.#post(news, [tab])
+      this.#session.subscriptions.reconsider(doc)
+      for (const news of this.#session.subscriptions.describe(doc)) this.#post(news, [tab])
     }
     if (!wake) return
     this.#connection.wake()
-    this.#uploads.retry()
+    this.#reread()
+    this.#session.uploads.retry()
     this.#postProgress(null)
-    for (const doc of open) this.#subscriptions.reconsider(doc)
+    for (const doc of open) this.#session.subscriptions.reconsider(doc)
   }
 
   #step = coalesced(() => {
@@ -153,40 +119,33 @@ export class Engine {
       if (performance.now() - tab.heard > timing.tabGone) this.#tabs.delete(id)
     const urgent = new Set([...this.#open(), ...outbox.edits.keys()])
     const kept = [...this.#tabs.values()].flatMap((tab) => tab.keep)
-    const wanted = new Set([...urgent, ...kept, ...this.#subscriptions.awaited()])
-    this.#copies.hold(wanted, urgent)
-    this.#copies.writeSoon()
-    this.#calls.screen()
-    this.#subscriptions.align(wanted, online)
+    const wanted = new Set([...urgent, ...kept, ...this.#session.subscriptions.awaited()])
+    void this.#session.copies.hold(wanted, urgent)
+    this.#session.copies.writeSoon()
+    this.#session.calls.screen()
+    this.#session.subscriptions.align(wanted, online)
     if (!online) return
-    for (const doc of [...outbox.edits.keys()]) if (this.#subscriptions.isSynced(doc)) this.#edits.send(doc)
-    this.#calls.send()
-    this.#uploads.send()
+    for (const doc of [...outbox.edits.keys()])
+      if (this.#session.subscriptions.isSynced(doc)) this.#session.edits.send(doc)
+    this.#session.calls.send()
+    this.#session.uploads.send()
   })
 
   #receive(frame: FromServer): void {
-    switch (frame.type) {
-      case 'update':
-      case 'peers':
-      case 'access':
-        this.#subscriptions.receive(frame)
-        return
-      case 'synced':
-      case 'closed':
-        this.#edits.forget(frame.doc)
-        this.#subscriptions.receive(frame)
-        break
-      case 'saved':
-      case 'resync':
-      case 'rejected':
-        this.#edits.receive(frame)
-        break
-      case 'done':
-      case 'failed':
-        this.#calls.receive(frame)
-        for (const doc of this.#open()) this.#subscriptions.reconsider(doc)
+    this.#session.receive(frame)
+    if (frame.type === 'update' || frame.type === 'peers' || frame.type === 'access') return
+    if (frame.type === 'done' || frame.type === 'failed') {
+      for (const doc of this.#open()) this.#session.subscriptions.reconsider(doc)
     }
     this.#step()
+  }
+
+  /** With no server to ask, the store may still hold news that a background sync put there. */
+  #reread(): void {
+    const { copies, subscriptions } = this.#session
+    if (this.#parts.store.shared && !this.#connection.online) {
+      void copies.reread((doc) => subscriptions.isIdle(doc))
+    }
   }
 
   #open(): string[] {
@@ -195,15 +154,14 @@ export class Engine {
 
   #linkChanged(): void {
     if (!this.#connection.online) this.#disconnected()
+    if (this.#connection.state.failures === 1) this.#reread()
     this.#postLink(null)
     this.#step()
   }
 
   #disconnected(): void {
-    this.#subscriptions.disconnected()
-    this.#edits.disconnected()
-    this.#calls.disconnected()
-    this.#uploads.disconnected()
+    this.#session.disconnected()
+    this.#session.uploads.disconnected()
   }
 
   #postLink(tabs: string[] | null): void {
@@ -211,7 +169,7 @@ export class Engine {
   }
 
   #postProgress(tabs: string[] | null): void {
-    this.#post({ type: 'progress', byKey: new Map(this.#uploads.progress) }, tabs)
+    this.#post({ type: 'progress', byKey: new Map(this.#session.uploads.progress) }, tabs)
   }
 
   #publish(news: DocNews): void {

@@ -43,6 +43,8 @@ export interface Budget {
 
 /** One account's durable state, shared by its tabs. Writes take effect in the order of the calls. */
 export interface Store {
+  /** Whether something other than the leading tab writes copies to it. */
+  readonly shared?: boolean
   /** The keys of all stored work, and the entries that are not `known`. */
   work(known: (key: string) => boolean): Promise<{ keys: string[]; unknown: Work[] }>
   load(docs: string[]): Promise<(StoredCopy | null)[]>
@@ -75,6 +77,10 @@ export class ImpatientStore implements Store {
   constructor(store: Store, patience: number) {
     this.#store = store
     this.#patience = patience
+  }
+
+  get shared() {
+    return this.#store.shared
   }
 
   /** The one call that is tried on a stalled store, which is how its recovery is noticed. */

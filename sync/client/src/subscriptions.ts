@@ -4,7 +4,7 @@ import { newId } from './ids.ts'
 import type { DocNews, Presence, Standing } from './messages.ts'
 import { isPassing } from './refusals.ts'
 import { Pauses } from './timing.ts'
-import { surplus } from './updates.ts'
+import { surplus, textOf } from './updates.ts'
 
 const DOCS_PER_FRAME = 1000
 
@@ -36,6 +36,10 @@ export class Subscriptions {
     return this.#all.get(doc)?.phase === 'synced'
   }
 
+  isIdle(doc: string): boolean {
+    return this.#all.get(doc)?.phase === 'idle'
+  }
+
   awaited(): string[] {
     return [...this.#all].flatMap(([doc, subscription]) => (subscription.awaited ? doc : []))
   }
@@ -60,22 +64,32 @@ export class Subscriptions {
       this.#pauses.forget(doc)
     }
     const unborn = outbox.unborn()
-    const interests: Interest[] = []
+    const due: string[] = []
     for (const doc of wanted) {
       const subscription = this.#all.get(doc) ?? new Subscription()
       this.#all.set(doc, subscription)
       if (outbox.edits.has(doc)) this.reconsider(doc)
-      const copy = copies.get(doc)
       if (unborn.has(doc)) this.#awaitBirth(doc, subscription)
-      else if (online && copy && subscription.phase === 'idle' && !this.#pauses.has(doc)) {
-        interests.push(copy.cursor === null ? { doc } : { doc, cursor: copy.cursor, vector: copy.vector })
-      }
+      else if (copies.get(doc) && subscription.phase === 'idle' && !this.#pauses.has(doc)) due.push(doc)
     }
     if (!online) return
     for (const docs of inFrames(unwanted)) send({ type: 'unsubscribe', docs })
+    this.ask(due)
+  }
+
+  /** Subscribes to documents whose copies are loaded. */
+  ask(due: string[]): void {
+    const { copies, send } = this.#context
+    const interests = due.map((doc): Interest => {
+      const copy = copies.get(doc)
+      return copy?.cursor ? { doc, cursor: copy.cursor, vector: copy.vector } : { doc }
+    })
     for (const docs of inFrames(interests)) {
       send({ type: 'subscribe', docs })
-      for (const { doc } of docs) this.#enter(doc, 'asked')
+      for (const { doc } of docs) {
+        if (!this.#all.has(doc)) this.#all.set(doc, new Subscription())
+        this.#enter(doc, 'asked')
+      }
     }
   }
 
@@ -161,10 +175,24 @@ export class Subscriptions {
     } else {
       subscription.problem = problem
       subscription.phase = 'refused'
+      if (problem.code === 'conflict') this.#giveBack(doc, problem)
       refuse(doc, problem)
       copies.drop(doc)
       this.#leave(doc, subscription, 'refused')
     }
+  }
+
+  /** A restore took the document back, so the copy may be the last one (rule R8). Edits return it by themselves. */
+  #giveBack(doc: string, problem: Problem): void {
+    const { copies, journal, outbox, now } = this.#context
+    const copy = copies.get(doc)
+    const text = copy && !outbox.edits.has(doc) ? textOf(copy.log) : ''
+    if (!copy || !text) return
+    const id = copy.generation ?? newId()
+    const returned = { id, doc, text, problem, at: now() }
+    journal.commit({
+      add: [{ kind: 'returned', key: `returned:${id}`, order: outbox.nextOrder(), returned }],
+    })
   }
 
   /** That a document is missing says nothing while the command that creates it is on its way. */

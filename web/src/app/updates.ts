@@ -1,9 +1,15 @@
 import { registerSW } from 'virtual:pwa-register'
+import { navigate } from 'wouter/use-browser-location'
 import { toast } from '../ui/toast'
 import { useStrings } from './strings'
 
 /** Stores the app for starting with no network. A newer version waits until the person asks for it. */
 export function installOffline() {
+  // A notification was clicked while this page was open.
+  navigator.serviceWorker?.addEventListener(
+    'message',
+    ({ data }) => data?.type === 'open' && navigate(data.path),
+  )
   registerSW({
     onNeedRefresh() {
       const t = useStrings.get()

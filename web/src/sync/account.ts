@@ -1,10 +1,14 @@
 import type { Device } from '@plait/sync'
 import { createContext, useContext, useSyncExternalStore } from 'react'
 import type { Session } from '../api.generated'
+import { preference } from '../ui/preference'
 import type { Command } from './commands'
 import { useLive } from './live'
 
 export type { Session }
+
+/** Who was last signed in here, so that the app starts without asking the server. */
+export const remembered = preference<Session | null>('session', null)
 
 export interface Account {
   session: Session

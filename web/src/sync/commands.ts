@@ -1,15 +1,14 @@
 import { useCallback } from 'react'
 import type { Command as Identified, Selection } from '../api.generated'
 import { type Account, useAccount } from './account'
+import { draftDoc } from './recent'
 
-export type { Selection }
+export { draftDoc, type Selection }
 
 type WithoutId<C> = C extends unknown ? Omit<C, 'id'> : never
 
 /** A command gets its id when it is queued. */
 export type Command = WithoutId<Identified>
-
-export const draftDoc = (person: string, place: string) => `draft:${person}:${place}`
 
 /** The documents that a command is about. The first is its subject. */
 function subjects(command: Command): string[] {

@@ -1,11 +1,7 @@
 import type { Device } from '@plait/sync'
-import type { ChatEntry, FileEntry, Head, Marks } from '../api.generated'
-import { type Command, draftDoc } from './commands'
+import type { Command } from './commands'
+import { recent } from './recent'
 import { Watcher } from './watcher'
-
-const RECENT_CHATS = 30
-const PINNED_CHATS = 200
-const RECENT_FILES = 100
 
 /** Keeps recent and pinned chats and files on the device, for reading offline. Returns a function that stops it. */
 export function keepRecent(device: Device<Command>, person: string): () => void {
@@ -19,27 +15,7 @@ export function keepRecent(device: Device<Command>, person: string): () => void 
   function choose() {
     timer = undefined
     watcher.state('site')
-    const projects = [...watcher.records(`person:${person}`, 'projects').keys()]
-    const marks = watcher.records<Marks>(`person:${person}`, 'marks')
-    const chats = projects
-      .flatMap((id) => [...watcher.records<ChatEntry>(`project:${id}`, 'chats')])
-      .filter(([, chat]) => !chat.archived)
-      .sort(([, a], [, b]) => b.updated - a.updated)
-      .map(([id]) => id)
-    const files = projects
-      .flatMap((id) => [...watcher.records<FileEntry>(`project:${id}`, 'files')])
-      .filter(([, file]) => file.kind === 'text' && !file.trashed)
-      .sort(([, a], [, b]) => b.created - a.created)
-    const pinned = chats.filter((id) => marks.get(id)?.pinned).slice(0, PINNED_CHATS)
-
-    const docs = projects.map((id) => draftDoc(person, id))
-    for (const [id] of files.slice(0, RECENT_FILES)) docs.push(`file:${id}`)
-    for (const id of new Set([...pinned, ...chats.slice(0, RECENT_CHATS)])) {
-      docs.push(`chat:${id}`, draftDoc(person, id))
-      const last = watcher.records<Head>(`chat:${id}`, 'head').get('head')?.leaf?.page ?? -1
-      // The last page may have only just begun, so the one before it is kept too.
-      for (const page of [last, last - 1]) if (page >= 0) docs.push(`page:${id}:${page}`)
-    }
+    const { projects, docs } = recent(person, (doc, name) => watcher.records(doc, name))
     reconcile(projects)
     watcher.sweep()
     const key = docs.toSorted().join()

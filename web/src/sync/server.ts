@@ -1,11 +1,14 @@
 /** Where the server is. In a browser it is the page's own origin; the native shell has one that it was paired with. */
 
+import type { DeviceOptions } from '@plait/sync'
+
 export interface Paired {
   server: string
   token: string
   /** Reads files, for the addresses of images and players, which cannot carry a header. */
   pass: string
-  person: string
+  /** What a device needs in place of the browser's own parts. */
+  parts?(person: string): Partial<DeviceOptions>
 }
 
 let paired: Paired | null = null
@@ -17,9 +20,11 @@ export function reach(next: Paired | null) {
 /** For links that other people open. */
 export const serverOrigin = () => paired?.server ?? location.origin
 
-export const socketAddress = () => ({
+export const deviceOptions = (person: string): DeviceOptions => ({
   url: `${serverOrigin().replace('http', 'ws')}/sync`,
+  person,
   token: paired?.token,
+  ...paired?.parts?.(person),
 })
 
 /** `fetch`, for a path on the server or an address from `mediaUrl`. */
