@@ -2,12 +2,12 @@ import { CloudOff } from 'lucide-react'
 import { lazy, useCallback, useEffect, useState } from 'react'
 import { navigate, usePathname } from 'wouter/use-browser-location'
 import { useCommon } from '../i18n/common'
-import type { Session } from '../sync/account'
+import { native } from '../shell/native'
+import { remembered, type Session } from '../sync/account'
 import { ApiError, api } from '../sync/api'
 import { useLive } from '../sync/live'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
-import { preference } from '../ui/preference'
 import { Loading } from '../ui/Spinner'
 import { Shell } from './Shell'
 import { SignedIn } from './SignedIn'
@@ -17,13 +17,12 @@ const SignIn = lazy(() => import('../accounts/SignIn'))
 const Setup = lazy(() => import('../accounts/Setup'))
 const Invite = lazy(() => import('../accounts/Invite'))
 const Callback = lazy(() => import('../accounts/Callback'))
-
-/** Who was last signed in here, so that the app starts without asking the server. */
-const remembered = preference<Session | null>('session', null)
+const Pair = lazy(() => import('../devices/Pair'))
 
 type Gate = 'asking' | 'open' | 'sign_in' | 'setup' | 'unreachable'
 
 async function askServer(): Promise<Gate> {
+  if (native && !remembered.get()) return 'sign_in'
   try {
     remembered.set(await api<Session>('GET', '/api/session'))
     return 'open'
@@ -53,6 +52,9 @@ export function App() {
     navigate('/', { replace: true })
   }
 
+  if (path === '/pair' || (native && (!session || gate === 'sign_in'))) {
+    return gate === 'asking' && !native ? <Loading /> : <Pair session={session} onSignedIn={enter} />
+  }
   if (gate === 'setup') return <Setup onSignedIn={enter} />
   if (path === '/invite' || path === '/oidc/callback') {
     if (gate === 'asking') return <Loading />

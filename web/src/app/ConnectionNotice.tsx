@@ -1,5 +1,7 @@
 import { useEffect, useState } from 'react'
+import { native } from '../shell/native'
 import { useStatus } from '../sync/account'
+import { serverFetch } from '../sync/server'
 import { Button } from '../ui/Button'
 import { Notice } from '../ui/Notice'
 import { useStrings } from './strings'
@@ -11,7 +13,7 @@ function useSocketsBlocked(failures: number) {
   useEffect(() => {
     if (!failures) return setAnswers(0)
     let current = true
-    fetch('/healthz', { cache: 'no-store' })
+    serverFetch('/healthz', { cache: 'no-store' })
       .then((response) => response.ok)
       .catch(() => false)
       .then((ok) => current && setAnswers((count) => (ok ? count + 1 : 0)))
@@ -41,8 +43,8 @@ export function ConnectionNotice({ onSignIn }: { onSignIn(): void }) {
           {t.signedOutText}
         </Notice>
       ) : link === 'outdated' ? (
-        <Notice tone="warning" actions={action(t.reload, loadNewest)}>
-          {t.outdatedText}
+        <Notice tone="warning" actions={!native && action(t.reload, loadNewest)}>
+          {native ? t.outdatedApp : t.outdatedText}
         </Notice>
       ) : (
         blocked && <Notice tone="warning">{t.blockedText}</Notice>

@@ -1,13 +1,18 @@
 import { Device } from '@plait/sync'
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react'
+import { native } from '../shell/native'
 import { type Account, AccountContext, type Session } from '../sync/account'
 import { api } from '../sync/api'
 import type { Command } from '../sync/commands'
 import { keepRecent } from '../sync/keep'
+import { deviceOptions } from '../sync/server'
 import { Confirm } from '../ui/Dialog'
+import { deferred } from '../ui/deferred'
 import { Loading } from '../ui/Spinner'
 import { toast } from '../ui/toast'
 import { useStrings } from './strings'
+
+const Duties = deferred(async () => (await import('../devices/Duties')).Duties)
 
 /** Ties a device to the life of the page, until `signal` aborts. */
 function attach(device: Device<Command>, person: string, signal: AbortSignal) {
@@ -36,13 +41,11 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   useEffect(() => {
     const life = new AbortController()
 
-    void Device.open<Command>({ url: `${location.origin.replace('http', 'ws')}/sync`, person }).then(
-      (opened) => {
-        if (life.signal.aborted) return opened.close()
-        attach(opened, person, life.signal)
-        setDevice(opened)
-      },
-    )
+    void Device.open<Command>(deviceOptions(person)).then((opened) => {
+      if (life.signal.aborted) return opened.close()
+      attach(opened, person, life.signal)
+      setDevice(opened)
+    })
     return () => life.abort()
   }, [person])
 
@@ -72,6 +75,7 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   return (
     <AccountContext value={account}>
       {props.children}
+      {(native || globalThis.Notification?.permission === 'granted') && <Duties />}
       {leaving === 'asking' && (
         <Confirm
           title={t.signOutTitle}

@@ -1,6 +1,7 @@
 import { useLocation, useSearch } from 'wouter'
 import { navigate } from 'wouter/use-browser-location'
 import type { Ref } from '../api.generated'
+import { serverOrigin } from '../sync/server'
 
 /** What the address names inside a project. With no chat, the chat pane starts a new one. */
 export interface Place {
@@ -44,7 +45,7 @@ export function href({ project, chat, message, file, alone, list }: Place): stri
   return `${base}${chat ? `/c/${chat}` : ''}${query.size ? `?${query}` : ''}`
 }
 
-export const linkTo = (place: Place) => location.origin + href(place)
+export const linkTo = (place: Place) => serverOrigin() + href(place)
 
 export const usePlace = () => parse(useLocation()[0], useSearch())
 export const here = () => parse(location.pathname, location.search)

@@ -37,6 +37,8 @@ export const useStrings = defineStrings(
       'This browser cannot store your latest work, and the server is out of reach. Keep this tab open until it reconnects, or copy your text.',
     signIn: 'Sign in',
     signedOutText: 'You have been signed out. Sign in again to send the work that this device holds.',
+    outdatedApp:
+      'The server runs another version of Plait. Update this app; unsent work stays on this device.',
     outdatedText:
       'The server runs another version of Plait. Reload to go on; unsent work stays on this device.',
     blockedText:
@@ -93,6 +95,8 @@ export const useStrings = defineStrings(
       'Браузер не может сохранить последние изменения, а сервер недоступен. Не закрывайте вкладку, пока связь не вернётся, или скопируйте текст.',
     signIn: 'Войти',
     signedOutText: 'Сеанс завершён. Войдите снова, чтобы отправить то, что хранится на этом устройстве.',
+    outdatedApp:
+      'На сервере другая версия Plait. Обновите приложение; неотправленное останется на устройстве.',
     outdatedText:
       'На сервере другая версия Plait. Перезагрузите страницу; неотправленное останется на устройстве.',
     blockedText:

@@ -4,6 +4,7 @@ import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
 import { useDevice, useOutbox, useStatus } from '../sync/account'
 import { useSend } from '../sync/commands'
+import { serverOrigin } from '../sync/server'
 import { IconButton } from '../ui/Button'
 import { copyText } from '../ui/CopyButton'
 import { Confirm, Dialog, FormActions } from '../ui/Dialog'
@@ -41,7 +42,7 @@ export function BoardRow({ project, board, edit }: { project: string; board: Boa
       </span>
       <div className="min-w-0 flex-1">
         <a
-          href={expired ? undefined : membersPath(board)}
+          href={expired ? undefined : serverOrigin() + membersPath(board)}
           target="_blank"
           rel="noreferrer"
           className="break-words font-medium underline-offset-2 [&[href]]:hover:underline"
@@ -58,7 +59,7 @@ export function BoardRow({ project, board, edit }: { project: string; board: Boa
       {expired ? null : edit && board.audience === 'link' ? (
         <CopyOpenLink key={`${online} ${board.published}`} board={board} />
       ) : (
-        <CopyLink address={location.origin + membersPath(board)} />
+        <CopyLink address={serverOrigin() + membersPath(board)} />
       )}
       {edit && (
         <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t.more(board.name)} />}>

@@ -1,5 +1,6 @@
 import type { BoardLink } from '../api.generated'
 import { useFetched } from '../settings/useFetched'
+import { serverOrigin } from '../sync/server'
 
 /**
  * The address for a board's readers, which only editors are given. It is fetched ahead of the click,
@@ -7,5 +8,5 @@ import { useFetched } from '../settings/useFetched'
  */
 export function useLink(boardId: string) {
   const fetched = useFetched<BoardLink>(`/api/boards/${boardId}/link`)
-  return { ...fetched, value: fetched.value && location.origin + fetched.value.path }
+  return { ...fetched, value: fetched.value && serverOrigin() + fetched.value.path }
 }

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { ApiError, api } from '../sync/api'
+import { serverFetch } from '../sync/server'
 
 export interface Loaded<T> {
   value?: T
@@ -33,7 +34,7 @@ export function useLoaded<T>(
 export const loadJson = <T>(address: string) => api<T>('GET', address)
 
 export async function loadText(address: string, signal: AbortSignal): Promise<string> {
-  const response = await fetch(address, { signal }).catch(() => undefined)
+  const response = await serverFetch(address, { signal }).catch(() => undefined)
   if (response?.ok) return response.text()
   const problem = await response?.json().catch(() => undefined)
   throw new ApiError(response?.status ?? 0, problem ?? { message: useCommon.get().unreachable })

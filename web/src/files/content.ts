@@ -10,6 +10,8 @@ import {
   type LucideIcon,
   Presentation,
 } from 'lucide-react'
+import { native } from '../shell/native'
+import { mediaUrl } from '../sync/server'
 
 const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i
 
@@ -33,9 +35,11 @@ export function contentUrl(id: string, { version, download }: { version?: number
   const query = new URLSearchParams()
   if (version !== undefined) query.set('version', String(version))
   if (download) query.set('download', 'true')
-  return `/api/files/${id}/content${query.size ? `?${query}` : ''}`
+  return mediaUrl(`/api/files/${id}/content${query.size ? `?${query}` : ''}`)
 }
 
 export function saveAs(href: string, name: string) {
-  Object.assign(document.createElement('a'), { href, download: name }).click()
+  const shell = native
+  if (shell) void import('../shell/sharing').then(({ share }) => share(shell, href, name))
+  else Object.assign(document.createElement('a'), { href, download: name }).click()
 }

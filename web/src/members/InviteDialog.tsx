@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
 import type { NewInvitation, Role } from '../api.generated'
 import { api } from '../sync/api'
+import { serverOrigin } from '../sync/server'
 import { Button } from '../ui/Button'
 import { CopyButton } from '../ui/CopyButton'
 import { Dialog, DialogActions, FormActions } from '../ui/Dialog'
@@ -32,7 +33,7 @@ export function InviteDialog({ project, mine, onMade, onClose }: Props) {
   }
 
   if (made) {
-    const link = `${location.origin}/invite#${made.token}`
+    const link = `${serverOrigin()}/invite#${made.token}`
     return (
       <Dialog title={t.linkReady} description={t.linkReadyText} onClose={onClose}>
         <div className="flex items-center gap-1.5">

@@ -1,5 +1,6 @@
 import { useRequest } from '../accounts/useRequest'
 import type { SignedInDevice } from '../api.generated'
+import { PairButton } from '../devices/PairButton'
 import { useFormat } from '../i18n/format'
 import { useAccount } from '../sync/account'
 import { api } from '../sync/api'
@@ -28,7 +29,7 @@ function Devices() {
   const { error, run } = useRequest()
   const end = (id: string) => run(() => api('DELETE', `/api/devices/${id}`).then(devices.reload))
   return (
-    <Section title={t.devices} text={t.devicesText}>
+    <Section title={t.devices} text={t.devicesText} action={<PairButton onPaired={devices.reload} />}>
       {error && <Notice tone="danger">{error.message}</Notice>}
       <Fetching {...devices} />
       {devices.value && (

@@ -1,4 +1,5 @@
 import {
+  Bell,
   Boxes,
   ChartColumn,
   Gauge,
@@ -12,6 +13,7 @@ import {
 } from 'lucide-react'
 import { Link, useRoute } from 'wouter'
 import { AuditLog } from '../audit/AuditLog'
+import { Notifications } from '../devices/Notifications'
 import { Vault } from '../secrets/Vault'
 import { Limits } from '../spending/Limits'
 import { Usage } from '../spending/Usage'
@@ -32,6 +34,7 @@ const SECTIONS = [
   { id: 'usage', Icon: ChartColumn, Content: Usage },
   { id: 'limits', Icon: Gauge, Content: Limits, administrators: true },
   { id: 'audit', Icon: ScrollText, Content: AuditLog },
+  { id: 'notifications', Icon: Bell, Content: Notifications },
   { id: 'tokens', Icon: KeyRound, Content: DevicesAndTokens },
   { id: 'password', Icon: LockKeyhole, Content: WaysIn },
   { id: 'appearance', Icon: Palette, Content: Appearance },

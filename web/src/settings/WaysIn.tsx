@@ -1,6 +1,7 @@
 import { depart } from '../accounts/journey'
 import { useRequest } from '../accounts/useRequest'
 import type { WaysIn as Ways } from '../api.generated'
+import { native } from '../shell/native'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
 import { Notice } from '../ui/Notice'
@@ -19,7 +20,8 @@ export function WaysIn() {
   return (
     <>
       <Password first={!password} onSet={ways.reload} />
-      {provider && (
+      {/* Linking leaves for the provider's page, from which the native shell cannot return. */}
+      {provider && (linked || !native) && (
         <Section title={t.singleSignOn} text={t.singleSignOnText}>
           {error && <Notice tone="danger">{error.message}</Notice>}
           <Rows>

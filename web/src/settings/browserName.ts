@@ -1,5 +1,6 @@
 // In order: each browser also names those that it descends from, and a phone names a desktop system.
 const BROWSERS = {
+  Plait: /^PlaitApp /,
   Edge: /Edg(A|iOS)?\//,
   Opera: /OPR\//,
   Yandex: /YaBrowser\//,
