@@ -1,3 +1,4 @@
+import { useToolTitle } from '../chat/cards/titles'
 import { useOutbox } from '../sync/account'
 import { useSend } from '../sync/commands'
 import { useMemberships, useProject, useRights } from '../sync/indexes'
@@ -8,6 +9,7 @@ import { useStrings } from './strings'
 function ProjectTools({ id }: { id: string }) {
   const t = useStrings()
   const send = useSend()
+  const title = useToolTitle()
   const project = useProject(id)
   const { admin } = useRights(id)
   const withdrawn = useOutbox().flatMap(({ command }) =>
@@ -17,7 +19,7 @@ function ProjectTools({ id }: { id: string }) {
   const tools = project.always_allowed.filter((tool) => !withdrawn.includes(tool))
   if (!tools.length) return <Row title={project.name} text={t.nothingAllowed} />
   return tools.map((tool) => (
-    <Row key={tool} title={project.name} text={t.toolNames[tool] ?? tool}>
+    <Row key={tool} title={project.name} text={t.toolNames[tool] ?? title(tool)}>
       {admin && (
         <Button size="sm" onClick={() => send({ type: 'project.ask_again', project_id: id, tool })}>
           {t.askAgain}

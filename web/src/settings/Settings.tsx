@@ -6,6 +6,7 @@ import {
   KeyRound,
   LockKeyhole,
   Palette,
+  Plug,
   Vault as Safe,
   ScrollText,
   ShieldCheck,
@@ -14,6 +15,7 @@ import {
 import { Link, useRoute } from 'wouter'
 import { AuditLog } from '../audit/AuditLog'
 import { Notifications } from '../devices/Notifications'
+import { OutsideTools } from '../outside/OutsideTools'
 import { Vault } from '../secrets/Vault'
 import { Limits } from '../spending/Limits'
 import { Usage } from '../spending/Usage'
@@ -30,6 +32,7 @@ import { WaysIn } from './WaysIn'
 const SECTIONS = [
   { id: 'models', Icon: Boxes, Content: Models },
   { id: 'tools', Icon: ShieldCheck, Content: AllowedTools },
+  { id: 'outside', Icon: Plug, Content: OutsideTools },
   { id: 'vault', Icon: Safe, Content: Vault },
   { id: 'usage', Icon: ChartColumn, Content: Usage },
   { id: 'limits', Icon: Gauge, Content: Limits, administrators: true },

@@ -6,6 +6,7 @@ export const useStrings = defineStrings(
     sections: {
       models: 'Models',
       tools: 'Tools',
+      outside: 'Outside tools',
       vault: 'Vault',
       usage: 'Usage',
       limits: 'Limits',
@@ -68,6 +69,7 @@ export const useStrings = defineStrings(
     sections: {
       models: 'Модели',
       tools: 'Инструменты',
+      outside: 'Внешние инструменты',
       vault: 'Сейф',
       usage: 'Расходы',
       limits: 'Лимиты',

@@ -45,10 +45,16 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
   })
   // A repeat needs approval whatever is always allowed, so that choice is not offered for one.
   const repeats = calls.some(({ part }) => part.approval?.repeat)
+  const cautions = [...new Set(calls.flatMap(({ part }) => part.approval?.caution ?? []))]
   const expires = calls[0].part.approval?.expires
   return (
     <Card icon={ShieldQuestion} title={t.approve(title, calls.length)}>
       {repeats && <Notice tone="warning">{t.repeats}</Notice>}
+      {cautions.map((caution) => (
+        <Notice key={caution} tone="warning">
+          {t.cautions[caution]}
+        </Notice>
+      ))}
       {secrets.length > 0 && (
         <Notice>
           {t.usesSecrets(secrets.join(', '))} {owner && t.ownerOnly(owner.name)}
@@ -68,7 +74,9 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
               {t.allow}
             </Button>
             <Button {...choice('deny')}>{t.deny}</Button>
-            {admin && !repeats && !secrets.length && <Button {...choice('always')}>{t.always}</Button>}
+            {admin && !repeats && !cautions.includes('address') && !secrets.length && (
+              <Button {...choice('always')}>{t.always}</Button>
+            )}
           </>
         )}
         <p className="ml-auto text-faint text-xs">

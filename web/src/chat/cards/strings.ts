@@ -12,6 +12,8 @@ export const useStrings = defineStrings(
       move_file: 'Move file',
       delete_file: 'Delete file',
       restore_file: 'Restore file',
+      search_web: 'Search the web',
+      read_page: 'Read page',
       run_python: 'Run Python',
       publish_files: 'Publish files',
       read_result: 'Read more of a result',
@@ -21,7 +23,16 @@ export const useStrings = defineStrings(
       suggest_replies: 'Suggest replies',
       remember: 'Update memory',
     },
+    services: { get: (name: string) => `Read from ${name}`, send: (name: string) => `Send to ${name}` },
+    cautions: {
+      address:
+        'The agent made up this address after reading outside content. Check that it carries nothing private.',
+      query:
+        'This chat holds private material, and these words would go to the search provider. Check that they give nothing away.',
+    },
     parameters: {
+      url: 'Address',
+      within: 'Period',
       path: 'Path',
       paths: 'Files',
       to: 'New path',
@@ -99,6 +110,8 @@ export const useStrings = defineStrings(
       move_file: 'Перемещение файла',
       delete_file: 'Удаление файла',
       restore_file: 'Восстановление файла',
+      search_web: 'Поиск в интернете',
+      read_page: 'Чтение страницы',
       run_python: 'Запуск Python',
       publish_files: 'Публикация файлов',
       read_result: 'Чтение результата',
@@ -108,7 +121,16 @@ export const useStrings = defineStrings(
       suggest_replies: 'Варианты ответа',
       remember: 'Обновление памяти',
     },
+    services: { get: (name: string) => `Чтение из ${name}`, send: (name: string) => `Отправка в ${name}` },
+    cautions: {
+      address:
+        'Агент составил этот адрес сам, прочитав внешние материалы. Проверьте, нет ли в нём закрытых данных.',
+      query:
+        'В чате есть закрытые материалы, а эти слова уйдут поисковой системе. Проверьте, не раскрывают ли они лишнего.',
+    },
     parameters: {
+      url: 'Адрес',
+      within: 'Период',
       path: 'Путь',
       paths: 'Файлы',
       to: 'Новый путь',

@@ -10,6 +10,7 @@ import {
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
+  Plug,
   ScrollText,
   Search,
   SquareTerminal,
@@ -30,20 +31,29 @@ const ICONS = new Map<string, LucideIcon>([
   ['search_files', Search],
   ['run_python', SquareTerminal],
   ['publish_files', Globe],
+  ['search_web', Search],
+  ['read_page', Globe],
   ['read_result', ScrollText],
   ['update_plan', ListChecks],
   ['ask_secret', KeyRound],
   ['ask_user', MessageCircleQuestion],
 ])
 
-export const toolIcon = (name: string) => ICONS.get(name) ?? Wrench
+export const toolIcon = (name: string) => ICONS.get(name) ?? (name.includes('__') ? Plug : Wrench)
+
+const spaced = (name: string) => name.replaceAll('_', ' ')
 
 export function useToolTitle() {
-  const { tools } = useStrings()
-  return (name: string): string =>
-    Object.hasOwn(tools, name)
-      ? tools[name as keyof typeof tools]
-      : name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
+  const { tools, services } = useStrings()
+  return (name: string): string => {
+    if (Object.hasOwn(tools, name)) return tools[name as keyof typeof tools]
+    // The service's name is an admin's, and comes first so that no server can pass its tool off as Plait's.
+    const [kind, service, tool] = name.split('__')
+    if (service && (kind === 'get' || kind === 'send')) return services[kind](spaced(service))
+    if (service && tool)
+      return `${spaced(service)}: ${spaced(tool.replace(/-|(?<=[a-z])(?=[A-Z])/g, ' ')).toLowerCase()}`
+    return name.charAt(0).toUpperCase() + spaced(name.slice(1))
+  }
 }
 
 /** A call's arguments by name, or null where the model wrote something other than a JSON object. */
@@ -58,7 +68,8 @@ export function parseArguments(json: string): Record<string, unknown> | null {
 
 /** What a call is about, if it names that: a search, a file and where it goes, or a board. */
 export function subjectOf(json: string): string {
-  const { query, path, to, name } = parseArguments(json) ?? {}
+  const { query, url, path, to, name } = parseArguments(json) ?? {}
   if (typeof query === 'string') return `“${query}”`
+  if (typeof url === 'string') return url.replace(/^https?:\/\//, '')
   return [path ?? name, to].filter((value) => typeof value === 'string').join(' → ')
 }

@@ -16,6 +16,7 @@ import { Ending } from './Ending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
+const SourceList = deferred(() => import('../../outside/SourceList').then((loaded) => loaded.SourceList))
 const SecretCard = deferred(() => import('../../secrets/SecretCard').then((loaded) => loaded.SecretCard))
 
 /** `last` is true for the answer that ends the chat. */
@@ -24,6 +25,10 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   const { message, doc } = row
   const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
   const streaming = message.status === 'streaming'
+  const calls = row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
+  const hasSources = calls.some(
+    ({ name, sources }) => sources?.length || name === 'search_web' || name === 'read_page',
+  )
   if (streaming && !blocks.length) return null
   return (
     <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
@@ -70,6 +75,7 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
             }
           }
         })}
+        {hasSources && !streaming && message.status !== 'waiting' && <SourceList calls={calls} />}
       </div>
       {!streaming && message.status !== 'waiting' && <Ending row={row} last={last} />}
     </article>
