@@ -22,6 +22,25 @@ def store_place(config: Config, data: Path) -> str:
     return config.blob_url or str(data / "blobs")
 
 
+def existing_secret(config: Config, data: Path) -> str | None:
+    path = data / KEY_FILE
+    return config.secret_key or (path.read_text(encoding="utf-8").strip() if path.exists() else None)
+
+
+def require_existing(config: Config, data: Path) -> None:
+    """A mistyped folder must not become a new, empty site."""
+    if config.database_url is None and not (data / "postgres").is_dir():
+        raise SetupError(f"{data} holds no Plait database. Check --data, or set PLAIT_DATABASE_URL.")
+
+
+async def marks(sql: Pool | Sql) -> tuple[str | None, str | None]:
+    """Of the key and the store. A database has neither until a node has started on its present schema."""
+    if await sql.fetchval("SELECT to_regclass('installation') IS NULL"):
+        return None, None
+    [(key, store)] = await sql.fetch("SELECT key_mark, store_mark FROM installation")
+    return key, store
+
+
 def wrong_key(config: Config, data: Path) -> str:
     return (
         f"The secret key in {key_place(config, data)} is not the one that this database uses. Give every node the "

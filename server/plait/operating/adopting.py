@@ -1,0 +1,31 @@
+"""Tells a site that its key, its blob store or its database is meant to be a different one."""
+
+from pathlib import Path
+
+from plait.blobs.store import Blobs
+from plait.config import Config
+from plait.migrate import migrate
+from plait.node import open_database, open_vault
+from plait.operating import installation, settling
+from plait_sync.database import own_connection
+from plait_sync.engine import Engine
+
+
+async def adopt(config: Config, data: Path, what: str) -> str:
+    installation.require_existing(config, data)
+    async with open_database(config, data, "own") as (pool, url), own_connection(url) as sql:
+        await settling.require_quiet(sql, pool)
+        await migrate(pool)
+        if what == "key":
+            await installation.adopt_key(sql, open_vault(config, data))
+            place = installation.key_place(config, data)
+            return (
+                f"The site now uses the key in {place}. Enter again any key or password stored under another."
+            )
+        with installation.reaching_store(config, data):
+            blobs = Blobs.open(config.blob_url, data)
+            if what == "database":
+                return await settling.settle(Engine(pool, url), sql, blobs)
+            await installation.adopt_store(sql, await blobs.mark_anew())
+        place = installation.store_place(config, data)
+        return f"The site now uses the blob store at {place}. `plait doctor --blobs` names the files that it lacks."
