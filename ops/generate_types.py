@@ -86,7 +86,7 @@ def generated() -> dict[Path, str]:
     api = Module().add(
         *(chats.Head, chats.Fork, chats.Message),
         *(projects.Project, projects.ChatEntry, projects.FileEntry, projects.Membership, projects.Marks),
-        *(providers.Model, providers.Choices, providers.LocalStatus),
+        *(providers.Model, providers.Choices, providers.LocalStatus, providers.Retention),
         Part=chats.Part,
         Span=chats.Span,
         Effort=chats.Effort,

@@ -26,6 +26,7 @@ from plait.exports import routes as exports
 from plait.files import routes as files
 from plait.host import AnyCommand, Host
 from plait.node import Node
+from plait.operating import health
 from plait.outside import routes as outside
 from plait.providers import routes as providers
 from plait.search.routes import search
@@ -58,12 +59,6 @@ class Committed(msgspec.Struct):
 @post("/commands", status_code=200, summary="Run a command once, however often it is sent")
 async def run_command(request: Request[Any, Any, Any], node: Node, session: Session) -> Committed:
     return Committed(await Host(node).execute(session.person, await request.body()))
-
-
-@get("/healthz", summary="200 once the server is ready", security=[{}], opt={"any_host": True})
-async def health(node: Node) -> str:
-    await node.engine.pool.fetchval("SELECT 1")
-    return "ok"
 
 
 @get("/openapi.json", include_in_schema=False)
@@ -110,7 +105,7 @@ def _respond(request: Request[Any, Any, Any], error: Exception) -> Response[Prob
             ]
         problem, status = Problem(code, "; ".join(details) or error.detail, retry=False), error.status_code
     else:
-        logger.error("A request failed", path=request.url.path, exc_info=error)
+        logger.error("A request failed", route=request.scope.get("path_template"), exc_info=error)
         problem, status = (
             Problem("unavailable", "The server hit a fault; its log has the details.", retry=False),
             500,
@@ -152,7 +147,7 @@ def create_app(node: Node) -> Litestar:
         response_headers={"cache-control": "no-store"},
     )
     return Litestar(
-        [api, health, boards.show_board, web_app],
+        [api, *health.ROUTES, boards.show_board, web_app],
         dependencies={"node": Provide(this_node), "session": Provide(browsers.signed_in)},
         before_request=check_host,
         exception_handlers={Exception: _respond},

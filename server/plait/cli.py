@@ -13,33 +13,11 @@ from platformdirs import user_data_path
 
 from plait import config
 from plait.embedded.errors import SetupError
-from plait_sync.problems import Refusal
-
-data_option = click.option(
-    "--data",
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    default=user_data_path("plait"),
-    envvar="PLAIT_DATA",
-    show_default=True,
-    help="The folder for the database and the secret key.",
-)
+from plait.invocation import data_option, run
+from plait.operating import verbs as operating
 
 
-def _run(main: Callable[[config.Config], Coroutine[Any, Any, None]]) -> None:
-    logging.basicConfig(level=logging.WARNING)
-    # Plain tracebacks: the default kind prints local variables, which hold keys and people's text.
-    renderer = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
-    structlog.configure(
-        processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), renderer],
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
-    )
-    try:
-        uvloop.run(main(config.from_environment()))
-    except (SetupError, Refusal) as error:
-        raise click.ClickException(str(error)) from None
-
-
-@click.group()
+@click.group(commands=operating.VERBS)
 @click.version_option(package_name="plait")
 def main() -> None:
     """A workspace where people and agents work in the same documents."""
@@ -54,7 +32,7 @@ def serve(data: Path, host: str, port: int, worker: bool) -> None:
     """Run the server."""
     from plait.serve import serve
 
-    _run(lambda settings: serve(settings, data, host, port, with_worker=worker))
+    run(lambda settings: serve(settings, data, host, port, with_worker=worker))
 
 
 @main.command()
@@ -63,7 +41,7 @@ def worker(data: Path) -> None:
     """Run the agent worker apart from the server."""
     from plait.serve import work
 
-    _run(lambda settings: work(settings, data))
+    run(lambda settings: work(settings, data))
 
 
 @main.command()
@@ -102,7 +80,7 @@ def add(name: str, data: Path) -> None:
         )
         click.echo(token.token)
 
-    _run(add_person)
+    run(add_person)
 
 
 @user.command()
@@ -126,4 +104,4 @@ def password(name: str, data: Path) -> None:
             await audit.record(tx.sql, None, "account.password_reset", person.name)
         click.echo(f"{person.name} can now sign in with that password.")
 
-    _run(set_password)
+    run(set_password)

@@ -1,6 +1,7 @@
 """Commands: how devices change what the server writes, each taking effect once."""
 
 import hashlib
+import time
 from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar, get_type_hints
 from uuid import UUID
@@ -8,7 +9,7 @@ from uuid import UUID
 import msgspec
 
 from plait.node import Node
-from plait_sync import crash
+from plait_sync import crash, tallies
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -44,8 +45,16 @@ async def is_first(tx: Transaction, id: UUID, person: Person, body: bytes) -> bo
 
 
 async def execute(node: Node, person: Person, command: Command) -> None:
-    async with node.engine.transaction() as tx:
-        if await is_first(tx, command.id, person, msgspec.json.encode(command)):
-            await HANDLERS[type(command)](command, tx, person, node)
-        crash.point("command.before_commit")
+    began, outcome = time.monotonic(), "failed"
+    try:
+        async with node.engine.transaction() as tx:
+            if await is_first(tx, command.id, person, msgspec.json.encode(command)):
+                await HANDLERS[type(command)](command, tx, person, node)
+            crash.point("command.before_commit")
+        outcome = "done"
+    except Refusal:
+        outcome = "refused"
+        raise
+    finally:
+        tallies.timings["command", str(command.__struct_config__.tag), outcome].add(time.monotonic() - began)
     crash.point("command.after_commit")

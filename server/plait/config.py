@@ -13,10 +13,13 @@ from plait.outside import addresses
 Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]+")]
 Seconds = Annotated[float, Meta(gt=0)]
 Count = Annotated[int, Meta(gt=0)]
+Days = Annotated[int, Meta(ge=0, le=36500)]
 
 
 class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.upper()}"):
     database_url: str | None = None
+    valkey_url: Annotated[str, Meta(pattern=r"^(valkeys?|rediss?|unix)://")] | None = None
+    blob_url: Annotated[str, Meta(pattern=r"^(s3://[^/]|file:///)")] | None = None
     secret_key: str | None = None
     url: Url | None = None
     static: str = str(Path(__file__).parent / "static")
@@ -49,6 +52,15 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
 
     max_upload_mb: Count = 100
     version_seconds: Seconds = 300
+    trash_days: Days = 30
+    version_days: Days = 365
+
+    drain_seconds: Annotated[float, Meta(ge=0)] = 0
+    metrics_port: Annotated[int, Meta(gt=0, le=65535)] | None = None
+    metrics_host: str = "127.0.0.1"
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning", "error"] = "info"
+    log_error_text: bool = False
 
     sandbox: Literal["auto", "monty"] = "auto"
     sandbox_seconds: Annotated[float, Meta(gt=0, le=1800)] = 120

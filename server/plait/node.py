@@ -16,8 +16,10 @@ from plait.embedded.errors import SetupError
 from plait.embedded.postgres import Postgres
 from plait.migrate import migrate
 from plait.models.gateway import Gateway
+from plait.operating import installation
 from plait.vault import Vault
 from plait_search.meili import Connections
+from plait_sync.bus import Bus
 from plait_sync.database import UNAVAILABLE, Pool, open_pool
 from plait_sync.engine import Engine
 
@@ -32,6 +34,7 @@ class Node(Struct):
     vault: Vault
     gateway: Gateway
     blobs: Blobs
+    is_stopping: bool = False
     meili: Connections = field(default_factory=Connections)
 
 
@@ -51,22 +54,50 @@ async def running(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 @asynccontextmanager
 async def open_node(config: Config, data: Path, use: Use) -> AsyncIterator[Node]:
     async with AsyncExitStack() as stack:
-        try:
-            data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            vault = Vault.open(config.secret_key, data / "secret.key")
-        except OSError as error:
-            raise SetupError(
-                f"Cannot use {data} for data: {error.strerror}. Choose another with --data."
-            ) from None
-        url = config.database_url or await stack.enter_async_context(_embedded(data, use))
-        pool = await _connect(url, embedded=config.database_url is None)
-        stack.callback(pool.terminate)
+        vault, bus = open_vault(config, data), _bus(config)
+        pool, url = await stack.enter_async_context(open_database(config, data, use))
         await migrate(pool)
-        node = Node(config, data, Engine(pool, url), vault, Gateway(), Blobs(data / "blobs"))
+        with installation.reaching_store(config, data):
+            blobs = Blobs.open(config.blob_url, data)
+        await installation.join(pool, config, data, vault, blobs)
+        node = Node(config, data, Engine(pool, url, bus), vault, Gateway(), blobs)
         stack.push_async_callback(node.gateway.close)
         stack.push_async_callback(node.meili.close)
         await stack.enter_async_context(running(node.engine.run()))
         yield node
+
+
+def open_vault(config: Config, data: Path) -> Vault:
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Vault.open(config.secret_key, data / installation.KEY_FILE)
+    except OSError as error:
+        raise SetupError(
+            f"Cannot use {data} for data: {error.strerror}. Choose another with --data."
+        ) from None
+
+
+def _bus(config: Config) -> Bus | None:
+    if config.valkey_url is None:
+        return None
+    from plait_sync.valkey_bus import ValkeyBus
+
+    try:
+        return ValkeyBus(config.valkey_url)
+    except ValueError:
+        raise SetupError(
+            "PLAIT_VALKEY_URL is malformed. Write it as valkey://:password@host:6379/0."
+        ) from None
+
+
+@asynccontextmanager
+async def open_database(config: Config, data: Path, use: Use) -> AsyncIterator[tuple[Pool, str]]:
+    """A pool and its address, with the schema as it is."""
+    async with AsyncExitStack() as stack:
+        url = config.database_url or await stack.enter_async_context(_embedded(data, use))
+        pool = await _connect(url, embedded=config.database_url is None)
+        stack.callback(pool.terminate)
+        yield pool, url
 
 
 @asynccontextmanager

@@ -6,11 +6,15 @@ import gc
 import resource
 import signal
 import socket
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import structlog
 import uvicorn
+from litestar.types import ASGIApp
 
 from plait.accounts import people
 from plait.accounts.routes import setup_token
@@ -21,12 +25,14 @@ from plait.devices import cross_origin, pushing
 from plait.embedded.errors import SetupError
 from plait.files import upkeep
 from plait.host import Host
-from plait.node import open_node, running
+from plait.node import Node, open_node, running
 from plait.providers import local
 from plait.search import indexer
 from plait_sync.door import Door
 
-_DRAIN_SECONDS = 2
+_REQUEST_SECONDS = 2
+
+logger = structlog.get_logger()
 
 
 class _Server(uvicorn.Server):
@@ -67,6 +73,29 @@ def _settle() -> None:
     gc.set_threshold(20_000)
 
 
+def _timed(config: Config, app: ASGIApp) -> ASGIApp:
+    if config.metrics_port is None:
+        return app
+    from plait.operating import metrics
+
+    return metrics.timed(app)
+
+
+async def _serve_metrics(node: Node, door: Door | None) -> None:
+    if node.config.metrics_port is not None:
+        from plait.operating import metrics
+
+        await metrics.run(node, door)
+
+
+async def _until_stopped(node: Node, stop: asyncio.Event, *loops: Coroutine[Any, Any, None]) -> None:
+    logger.info("Started", version=version("plait"))
+    async with running(*loops):
+        await stop.wait()
+        node.is_stopping = True
+        logger.info("Stopping")
+
+
 async def serve(config: Config, data: Path, host: str, port: int, *, with_worker: bool) -> None:
     stop = _stop_signal()
     with _listen(host, port) as listener:
@@ -75,7 +104,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
             door = Door(node.engine, Host(node), lambda name: f"file:{name.lower()}")
             server = _Server(
                 uvicorn.Config(
-                    cross_origin.allowing(config.app_origin, create_app(node)),
+                    _timed(config, cross_origin.allowing(config.app_origin, create_app(node))),
                     ws=door.protocol,  # type: ignore[arg-type]
                     lifespan="off",
                     # An access log would hold the tokens in stock editors' addresses.
@@ -83,7 +112,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                     log_config=None,
                     server_header=False,
                     backlog=4096,
-                    timeout_graceful_shutdown=_DRAIN_SECONDS,
+                    timeout_graceful_shutdown=_REQUEST_SECONDS,
                 )
             )
             shown_host = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
@@ -97,7 +126,9 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
             _settle()
 
             async def stop_on_signal() -> None:
-                await stop.wait()
+                """Turns go to other workers first, then sockets to other nodes, and requests finish last."""
+                await _until_stopped(node, stop, *([worker.run(node)] if with_worker else []))
+                await door.drain(config.drain_seconds)
                 server.should_exit = True
 
             loops = [
@@ -108,13 +139,13 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                 indexer.run(node),
                 upkeep.run(node),
             ]
-            async with running(*loops, *([worker.run(node)] if with_worker else [])):
+            async with running(*loops, _serve_metrics(node, door)):
                 await server.serve([listener])
 
 
 async def work(config: Config, data: Path) -> None:
     stop = _stop_signal()
-    async with open_node(config, data, "share") as node, running(worker.run(node)):
+    async with open_node(config, data, "share") as node, running(_serve_metrics(node, None)):
         _settle()
         print("The worker is running.", flush=True)
-        await stop.wait()
+        await _until_stopped(node, stop, worker.run(node))

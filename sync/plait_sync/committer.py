@@ -6,7 +6,7 @@ from typing import Protocol
 
 import structlog
 
-from plait_sync import crash, log
+from plait_sync import crash, log, tallies
 from plait_sync.bus import Bus
 from plait_sync.database import UNAVAILABLE
 from plait_sync.hub import Hub
@@ -74,6 +74,7 @@ class Committer:
                     unexpected = not isinstance(error, UNAVAILABLE)
                     logger.error("Cannot save edits; holding them", cause=repr(error), exc_info=unexpected)
                 failing, window = True, FAILURE_PAUSE
+                tallies.counts["failed_commits",] += 1
             for source in batch:
                 self.add(source)
             if window >= BUSY_WINDOW:
@@ -98,14 +99,18 @@ class Committer:
 
     async def _commit(self, batch: dict[Source, Entry]) -> float:
         """Removes from `batch` what it settles, and returns the time from this commit's start to the next."""
-        sources = list(batch)
+        sources, began = list(batch), time.monotonic()
         crash.point("group.before_commit")
         heads = await log.append(self.hub.pool, self._bus, list(batch.values()))
         crash.point("group.after_commit")
+        tallies.timings["commit",].add(time.monotonic() - began)
+        self._bus.committed(batch[sources[index]].doc for index in heads)
         deliveries = 0
         for index, head in heads.items():
             del batch[sources[index]]
             deliveries += 1 + sources[index].committed(head)
+        tallies.counts["committed_updates",] += len(heads)
+        tallies.counts["delivered_updates",] += deliveries - len(heads)
         if batch:
             found = await log.heads(self.hub.pool, {id for e in batch.values() for id in (e.doc, e.guard)})
             for source, entry in list(batch.items()):

@@ -1,7 +1,8 @@
 """Connections to PostgreSQL, and the errors that mean "not now"."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 import asyncpg
@@ -53,6 +54,18 @@ async def open_pool(url: str) -> Pool:
     )
     await pool.execute("SELECT")
     return pool
+
+
+@asynccontextmanager
+async def own_connection(url: str) -> AsyncIterator[Sql]:
+    """For long work: it has no time limits, and its advisory locks end with it."""
+    settings = {"application_name": "plait upkeep", "DateStyle": "ISO", "IntervalStyle": "postgres"}
+    unlimited = dict.fromkeys(["statement_timeout", "idle_in_transaction_session_timeout"], "0")
+    connection = await asyncpg.connect(url, server_settings=SETTINGS | settings | unlimited)
+    try:
+        yield connection
+    finally:
+        connection.terminate()
 
 
 async def end_stalled(pool: Pool, url: str) -> None:

@@ -24,12 +24,16 @@ class Door:
         self.sockets: set[Socket] = set()
         self._engine, self._host, self._stock_document = engine, host, stock_document
         self._unflushed: list[Socket] = []
+        self._is_draining = False
 
     def protocol(self, **_: object) -> Socket:
         """What uvicorn takes as `ws=`."""
         return Socket(self)
 
     async def admit(self, socket: Socket, request: Request) -> None:
+        if self._is_draining:
+            socket.shutdown()
+            return
         path, _, query_text = request.path.partition("?")
         query = dict(parse_qsl(query_text))
         kind: Callable[..., Session] = NativeSession
@@ -67,6 +71,16 @@ class Door:
         sockets, self._unflushed = self._unflushed, []
         for socket in sockets:
             socket.flush()
+
+    async def drain(self, seconds: float) -> None:
+        """Turns new sockets away, and closes the others one by one so that they do not all come back at once."""
+        self._is_draining = True
+        loop, sockets = asyncio.get_running_loop(), list(self.sockets)
+        began = loop.time()
+        for number, socket in enumerate(sockets):
+            await asyncio.sleep(began + seconds * number / len(sockets) - loop.time())
+            socket.shutdown()
+        await asyncio.sleep(began + seconds - loop.time())
 
     async def run(self) -> None:
         try:

@@ -3,23 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 
 from plait_sync import crash
-from plait_sync.bus import Bus, News
+from plait_sync.bus import Bus, News, NotifyBus
 from plait_sync.committer import Committer
 from plait_sync.database import UNAVAILABLE, Pool, end_stalled
 from plait_sync.hub import Hub
 from plait_sync.presence import Presence
 from plait_sync.transaction import Transaction, replica_cache
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.25
 
 
 class Engine:
-    def __init__(self, pool: Pool, database_url: str) -> None:
+    def __init__(self, pool: Pool, database_url: str, bus: Bus | None = None) -> None:
         self.pool = pool
         self.database_url = database_url
-        self.bus = Bus(pool)
+        self.bus = bus or NotifyBus(pool, database_url)
         self._replicas = replica_cache()
         self.hub = Hub(pool)
         self.committer = Committer(self.hub, self.bus)
@@ -36,7 +37,7 @@ class Engine:
             tasks.create_task(self.hub.compactor.run())
             tasks.create_task(self.presence.show())
             tasks.create_task(self.presence.publish())
-            tasks.create_task(self.bus.run(self.database_url, self._hear))
+            tasks.create_task(self.bus.run(self._hear))
             tasks.create_task(self._poll())
             tasks.create_task(end_stalled(self.pool, self.database_url))
 
@@ -53,6 +54,7 @@ class Engine:
             finally:
                 tx.finish(committed=committed)
             crash.point("transaction.after_commit")
+            self.bus.committed([*tx.changes, *tx.deleted])
             # Relay after the commit: a reader must never see what a crash could take back.
             behind = [doc for doc in tx.changes if not self._relay(tx, doc)]
         with suppress(*UNAVAILABLE):
@@ -84,13 +86,14 @@ class Engine:
 
     async def _poll(self) -> None:
         """The log is the truth, so news that the bus loses is only late."""
-        while True:
-            for _ in range(2):
-                await asyncio.sleep(POLL_SECONDS)
+        for tick in count(1):
+            await asyncio.sleep(POLL_SECONDS)
+            if tick % 2 == 0:
                 with suppress(*UNAVAILABLE):
                     await self._check_rights()
-            self.hub.refreshes.add(*self.hub.rooms)
-            self.presence.expire()
+            if tick % 4 == 0 or not self.bus.is_listening:
+                self.hub.refreshes.add(*self.hub.rooms)
+                self.presence.expire()
 
     async def _check_rights(self) -> None:
         """Returns once every committed change is in force on this node's sockets."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from plait_sync import crash
 from plait_sync.bus import CHANNEL, Bus
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
+
+EPOCH_CHANCE = 2**20 - 1
+"""The bits of an epoch that are random. Those above are the second in which it began."""
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -49,11 +53,15 @@ def _random() -> int:
     return secrets.randbits(48)
 
 
+def new_epoch() -> int:
+    return int(time.time()) << EPOCH_CHANCE.bit_length() | _random() & EPOCH_CHANCE
+
+
 async def create(sql: Pool | Sql, docs: list[str]) -> None:
     await sql.execute(
         "INSERT INTO documents (id, epoch) SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING",
         sorted(docs),
-        _random(),
+        new_epoch(),
     )
 
 

@@ -81,6 +81,7 @@ ROUTES = [
     Row("GET /", ANYONE),
     Row("GET /{new}", ANYONE),
     Row("GET /healthz", ANYONE),
+    Row("GET /livez", ANYONE),
     Row("GET /api/openapi.json", ANYONE),
     Row("POST /api/commands", PERSON, {}, then=400),
     Row("GET /api/setup", ANYONE),

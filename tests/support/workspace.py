@@ -73,6 +73,7 @@ class Workspace:
                 "PLAIT_LOCAL_MODEL": "false",
                 "PLAIT_SEARCH": "false",
                 "PLAIT_ALLOW_PRIVATE": "127.0.0.1",
+                "PLAIT_LOG_ERROR_TEXT": "true",
                 "PLAIT_RETRY_SECONDS": "0.05",
                 "PLAIT_TAKEOVER_SECONDS": "2",
                 "PLAIT_TEST_FAULTS": str(self.faults),

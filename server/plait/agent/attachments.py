@@ -36,6 +36,9 @@ async def presented(sql: Sql, parts: list[FilePart]) -> Said:
     notes, images, room = [], [], INLINE_BYTES_PER_MESSAGE
     for part in parts:
         label = f"Attached: /{part.path} (file:{part.file}, {contents.size_in_words(part.size)})"
+        if not await sql.fetchval("SELECT 1 FROM files WHERE id = $1", part.file):
+            notes.append(f"[{label}. It has since been deleted.]")
+            continue
         is_small = part.size <= min(room, INLINE_BYTES)
         is_image = formats.format_of(part.path) == "image"
         content = (

@@ -155,6 +155,7 @@ class Cause(Struct):
         "rights",
         "stale",
         "fault",
+        "restored",
     ]
     message: str
 

@@ -45,6 +45,8 @@ async def read(node: Node, path: str, content: Content) -> Reading:
 
 async def image(node: Node, blob: UUID) -> Reading:
     size = await node.engine.pool.fetchval("SELECT size FROM blobs WHERE id = $1", blob)
+    if size is None:
+        return Reading(problem="It has since been deleted.")
     return await _of_blob(node, Blob(blob, size), "image")
 
 

@@ -29,13 +29,7 @@ class Attachment(Struct, forbid_unknown_fields=True):
 
 
 async def existing(chat: Chat) -> File | None:
-    folder = await tree.get(chat.tx.sql, chat.head.folder) if chat.head.folder else None
-    return folder if folder and _is_at_hand(chat, folder) else None
-
-
-def _is_at_hand(chat: Chat, folder: File) -> bool:
-    """A folder can leave the project with another chat."""
-    return not folder.trashed and folder.project == chat.head.project
+    return await tree.in_use(chat.tx.sql, chat.head.folder, chat.head.project) if chat.head.folder else None
 
 
 async def working_folder(chat: Chat) -> File:
@@ -51,8 +45,11 @@ async def working_folder(chat: Chat) -> File:
 
 async def attached(chat: Chat) -> list[tuple[File, bool]]:
     """The chat's extra folders, each with whether it is writable."""
-    folders = [(await tree.get(chat.tx.sql, folder.id), folder.writable) for folder in chat.head.folders]
-    return [(folder, writable) for folder, writable in folders if _is_at_hand(chat, folder)]
+    folders = [
+        (await tree.in_use(chat.tx.sql, folder.id, chat.head.project), folder.writable)
+        for folder in chat.head.folders
+    ]
+    return [(folder, writable) for folder, writable in folders if folder]
 
 
 async def describe(chat: Chat) -> str:

@@ -42,6 +42,14 @@ async def lock_files(tx: Transaction, files: Iterable[UUID]) -> None:
         await tx.open(doc_of(file))
 
 
+async def in_use(sql: Pool | Sql, id: UUID, project: UUID) -> File | None:
+    """None for a file that is in the trash, has gone from there, or has left the project with a chat."""
+    row = await sql.fetchrow(
+        f"SELECT {_COLUMNS} FROM files WHERE id = $1 AND project = $2 AND NOT trashed", id, project
+    )
+    return None if row is None else File(*row)
+
+
 async def get(sql: Pool | Sql, id: UUID) -> File:
     row = await sql.fetchrow(f"SELECT {_COLUMNS} FROM files WHERE id = $1", id)
     if row is None:

@@ -95,7 +95,7 @@ async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
         number,
     )
     if row is None:
-        raise Refusal("not_found", f"The file has no version {number}.")
+        raise Refusal("not_found", f"The file has no version {number}. Old versions are not kept for ever.")
     state, blob, size, reason = row
     if blob:
         return Snapshot(Binary(Blob(blob, size), reason), EMPTY_UPDATE, number)

@@ -3,6 +3,7 @@
 models    model id -> Model
 choices   "choices" -> Choices
 local     "local" -> LocalStatus, while the built-in model is in use
+retention "retention" -> Retention
 """
 
 from typing import Literal
@@ -27,6 +28,13 @@ class Choices(Struct):
     fallback: str | None = None
     light: str | None = None
     """Writes titles, and takes easy questions under Auto."""
+
+
+class Retention(Struct):
+    """In days; 0 is for ever."""
+
+    trash: int
+    versions: int
 
 
 class LocalStatus(Struct):

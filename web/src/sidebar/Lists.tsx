@@ -9,6 +9,7 @@ import { useFormat } from '../i18n/format'
 import { useSend } from '../sync/commands'
 import { type File, useChats, useRights, useTree } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
+import { useSite } from '../sync/site'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
 import { PaneHeader } from '../ui/PaneHeader'
@@ -21,6 +22,7 @@ interface Props<T> {
   title: string
   icon: LucideIcon
   empty: [title: string, text: string]
+  note?: string
   items: T[]
   onRestore(id: string): void
   children(item: T): ReactNode
@@ -32,6 +34,7 @@ function PutAway<T extends { id: string }>({
   title,
   icon,
   empty,
+  note,
   items,
   onRestore,
   children,
@@ -45,6 +48,7 @@ function PutAway<T extends { id: string }>({
       <PaneHeader>
         <h1 className="font-medium">{title}</h1>
       </PaneHeader>
+      {note && <p className="border-b px-4 py-2 text-muted">{note}</p>}
       {items.length ? (
         <VList data={items} className="min-h-0 flex-1 px-4 py-3">
           {(item) => (
@@ -111,6 +115,7 @@ function Trashed({ project, file: { id, path, kind } }: { project: string; file:
 /** What went with a folder comes back with it, so only the folder is listed. */
 export function Trash({ project }: { project: string }) {
   const files = [...useTree(project).values()].filter((file) => file.trashed && !file.trashed_with)
+  const days = useSite().retention?.trash
   const t = useStrings()
   const send = useSend()
   return (
@@ -118,6 +123,7 @@ export function Trash({ project }: { project: string }) {
       project={project}
       title={t.trash}
       icon={Trash2}
+      note={days ? t.trashKept(days) : undefined}
       empty={[t.trashEmpty, t.trashEmptyText]}
       items={files.sort((a, b) => a.path.localeCompare(b.path))}
       onRestore={(file_id) => send({ type: 'file.restore', file_id })}

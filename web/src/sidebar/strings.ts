@@ -1,4 +1,4 @@
-import { defineStrings } from '../i18n/language'
+import { defineStrings, pluralEn, pluralRu } from '../i18n/language'
 
 export const useStrings = defineStrings(
   {
@@ -38,6 +38,7 @@ export const useStrings = defineStrings(
     archiveEmpty: 'The archive is empty',
     archiveEmptyText: 'Archive a chat to take it off the sidebar. It stays here, and search still finds it.',
     trash: 'Trash',
+    trashKept: (days: number) => `Files are deleted for good after ${pluralEn(days, 'day', 'days')} here.`,
     trashEmpty: 'The trash is empty',
     trashEmptyText: 'Deleted files wait here, and can be restored.',
     restore: 'Restore',
@@ -79,6 +80,7 @@ export const useStrings = defineStrings(
     archiveEmpty: 'Архив пуст',
     archiveEmptyText: 'Чат из архива не виден на боковой панели, но остаётся здесь и находится поиском.',
     trash: 'Корзина',
+    trashKept: (days: number) => `Файлы удаляются навсегда через ${pluralRu(days, 'день', 'дня', 'дней')}.`,
     trashEmpty: 'Корзина пуста',
     trashEmptyText: 'Удалённые файлы хранятся здесь, их можно восстановить.',
     restore: 'Восстановить',

@@ -1,4 +1,4 @@
-import type { Choices, LocalStatus, Model } from '../api.generated'
+import type { Choices, LocalStatus, Model, Retention } from '../api.generated'
 import { useRecords, useReplica } from './replica'
 
 const NO_CHOICES: Choices = { default: null, fallback: null, light: null }
@@ -9,6 +9,7 @@ export function useSite() {
     ready: state?.ready ?? false,
     models: useRecords<Model>(state?.doc, 'models'),
     choices: useRecords<Choices>(state?.doc, 'choices').get('choices') ?? NO_CHOICES,
+    retention: useRecords<Retention>(state?.doc, 'retention').get('retention'),
     local: useRecords<LocalStatus>(state?.doc, 'local').get('local'),
   }
 }

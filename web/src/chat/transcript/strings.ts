@@ -53,6 +53,8 @@ export const useStrings = defineStrings(
       off: 'An administrator switched the agent off in this project.',
       rights: 'The agent is not allowed to go on.',
       stale: 'The passage was edited meanwhile, so it was left as it is. Select it and ask again.',
+      restored:
+        'The server was restored from a backup made during this answer. It may have done more than is shown here.',
       fault: 'Plait ran into an error. The server’s log has the details.',
     },
     phases: {
@@ -142,6 +144,8 @@ export const useStrings = defineStrings(
       off: 'Администратор отключил агента в этом проекте.',
       rights: 'У агента нет прав продолжать.',
       stale: 'Фрагмент за это время изменили, поэтому он остался как есть. Выделите его и попросите снова.',
+      restored:
+        'Сервер восстановили из копии, сделанной во время этого ответа. Агент мог сделать больше, чем здесь показано.',
       fault: 'В Plait произошла ошибка. Подробности — в журнале сервера.',
     },
     phases: {
