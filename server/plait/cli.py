@@ -1,18 +1,10 @@
 """The `plait` command. Each verb imports what it needs, so that the others start quickly."""
 
-import logging
-import sys
-from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any
 
 import click
-import structlog
-import uvloop
-from platformdirs import user_data_path
 
 from plait import config
-from plait.embedded.errors import SetupError
 from plait.invocation import data_option, run
 from plait.operating import verbs as operating
 
@@ -55,7 +47,7 @@ def reindex(data: Path) -> None:
         async with open_node(settings, data, "either") as node:
             await operating.reindex(node, click.echo)
 
-    _run(rebuild)
+    run(rebuild)
 
 
 @main.group()
