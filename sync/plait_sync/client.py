@@ -22,7 +22,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
 
 from plait_sync import frames
-from plait_sync.client_replica import Replica, Returned
+from plait_sync.client_replica import Kept, Replica, Returned
 from plait_sync.frames import OUTDATED, SIGNED_OUT, Call, FromDevice, FromServer, Person
 from plait_sync.problems import Refusal
 
@@ -41,6 +41,10 @@ class Client:
         self.replicas: dict[str, Replica] = {}
         self.returned: list[Returned] = []
         """Edits that the server refused, each with the text as it was here."""
+        self.trouble: str | None = None
+        """Why the last connection failed, until the next one works."""
+        self.listeners: list[Callable[[str | None], None]] = []
+        """Called after each frame with its document, if it has one, and when a connection fails."""
         self._url, self._token, self._retry_seconds = url, token, retry_seconds
         self._pending: dict[str, _Pending] = {}
         self._lanes: dict[str, deque[_Pending]] = {}
@@ -59,14 +63,25 @@ class Client:
 
     async def open(self, doc: str) -> Replica:
         """A replica, once it has the server's content."""
-        replica = self.replicas.get(doc)
-        if replica is None or replica.problem:
-            replica = self.replicas[doc] = Replica(doc, self._post, self._later, self.returned.append)
-            self._post(frames.Subscribe([replica.interest()]))
+        self.follow({doc: None})
+        replica = self.replicas[doc]
         await self.until(lambda: replica.cursor is not None or replica.problem is not None)
         if replica.problem:
             raise Refusal(replica.problem.code, replica.problem.message)
         return replica
+
+    def follow(self, docs: Mapping[str, Kept | None]) -> None:
+        """Puts documents in `replicas` without waiting. One that was kept starts from there."""
+        new = [doc for doc in docs if doc not in self.replicas or self.replicas[doc].problem]
+        for doc in new:
+            self.replicas[doc] = Replica(doc, self._post, self._later, self.returned.append, docs[doc])
+        self._subscribe([self.replicas[doc] for doc in new])
+
+    def _subscribe(self, replicas: list[Replica]) -> None:
+        for start in range(0, len(replicas), frames.MAX_BATCH):
+            self._post(
+                frames.Subscribe([each.interest() for each in replicas[start : start + frames.MAX_BATCH]])
+            )
 
     def send(self, command: Mapping[str, Any], *, lane: str | None = "") -> asyncio.Future[None]:
         """Queues a command behind the others in its lane, or behind none. The future ends with the commit."""
@@ -90,6 +105,11 @@ class Client:
     def is_online(self) -> bool:
         return self._outgoing is not None
 
+    @property
+    def ended(self) -> Refusal | None:
+        """Why it has stopped for good."""
+        return self._ended
+
     async def settled(self) -> None:
         """Waits until every command and edit is saved or refused."""
         await self.until(lambda: not self._pending and all(r.is_saved for r in self.replicas.values()))
@@ -106,10 +126,15 @@ class Client:
         if self._outgoing is not None:
             self._outgoing.put_nowait(frame)
 
+    def _tell(self, doc: str | None = None) -> None:
+        self._changed.set()
+        for listener in self.listeners:
+            listener(doc)
+
     def _later(self, action: Callable[[], None]) -> None:
         def act() -> None:
             action()
-            self._changed.set()
+            self._tell()
 
         asyncio.get_running_loop().call_later(self._retry_seconds, act)
 
@@ -129,21 +154,23 @@ class Client:
                     close_timeout=1,
                 ) as socket:
                     self._receive(frames.decode_from_server(await socket.recv(decode=False)))
-                    pause = self._retry_seconds
+                    pause, self.trouble = self._retry_seconds, None
                     await self._converse(socket)
             except ConnectionClosed as closed:
+                self.trouble = "the connection was lost"
                 if closed.rcvd and closed.rcvd.code in (SIGNED_OUT, OUTDATED):
                     signed_out = closed.rcvd.code == SIGNED_OUT
                     self._end(Refusal("signed_out" if signed_out else "invalid", closed.rcvd.reason))
             except InvalidURI as error:
                 self._end(Refusal("invalid", str(error)))
             except InvalidStatus as error:
+                self.trouble = str(error)
                 # Once the address has worked, the same answer is more likely a proxy's, during a restart.
                 if self.person is None and error.response.status_code in (403, 404):
                     self._end(Refusal("invalid", f"{self._url}: {error}. Check the address."))
-            except (OSError, WebSocketException):
-                pass
-            self._changed.set()
+            except (OSError, WebSocketException) as error:
+                self.trouble = str(error) or "no answer"
+            self._tell()
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, _MAX_RETRY_SECONDS)
 
@@ -156,9 +183,7 @@ class Client:
                 while True:
                     await socket.send(frames.encode(await outgoing.get()))
 
-        interests = [replica.interest() for replica in self.replicas.values() if not replica.problem]
-        for start in range(0, len(interests), frames.MAX_BATCH):
-            self._post(frames.Subscribe(interests[start : start + frames.MAX_BATCH]))
+        self._subscribe([replica for replica in self.replicas.values() if not replica.problem])
         for queue in self._lanes.values():
             self._post(queue[0].call)
         writing = asyncio.create_task(write())
@@ -186,7 +211,7 @@ class Client:
                 pass
             case _:
                 self.replicas[frame.doc].receive(frame)
-        self._changed.set()
+        self._tell(getattr(frame, "doc", None))
 
     def _settle(self, id: str, refusal: Refusal | None) -> None:
         pending = self._pending.pop(id, None)

@@ -22,6 +22,14 @@ class Returned(NamedTuple):
     problem: Problem
 
 
+class Kept(NamedTuple):
+    """A document as a program stored it."""
+
+    state: bytes
+    cursor: str
+    """Empty if the state may hold edits that the server lacks. They are then sent."""
+
+
 class Replica:
     """Any change to `doc` is sent. `doc` is replaced after a reset or a refused edit."""
 
@@ -33,6 +41,7 @@ class Replica:
         post: Callable[[FromDevice], None],
         later: Callable[[Callable[[], None]], None],
         give_back: Callable[[Returned], None],
+        kept: Kept | None = None,
     ) -> None:
         self.id = id
         self.cursor: str | None = None
@@ -44,7 +53,7 @@ class Replica:
         self._unsaved: dict[int, bytes] = {}
         self._seq = 0
         self._receiving = False
-        self._start_over()
+        self._start_over(kept)
 
     @property
     def text(self) -> SharedText:
@@ -145,8 +154,8 @@ class Replica:
         self._unsaved, self.is_synced = {}, False
         self._start_over()
 
-    def _start_over(self) -> None:
-        self.doc, self.cursor = new_doc(), None
+    def _start_over(self, kept: Kept | None = None) -> None:
+        self.doc, self.cursor = (new_doc(kept.state), kept.cursor) if kept else (new_doc(), None)
         # An answer that is on its way holds only what the old document lacked.
         self._asked = False
         self.doc.observe(self._edited)

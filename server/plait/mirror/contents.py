@@ -1,0 +1,255 @@
+"""Carries changes of content both ways. Texts and tables merge; other files move whole."""
+
+import asyncio
+import hashlib
+import os
+import time
+from collections.abc import Iterable, Mapping
+from typing import BinaryIO
+from uuid import uuid4
+
+from plait.files.sniffing import why_not_text
+from plait.mirror.folder import Folder, Reading, signature
+from plait.mirror.landing import Landing
+from plait.mirror.remote import Remote, side_by_side
+from plait.mirror.reports import Reports
+from plait.mirror.state import Base, Record, State
+from plait.projects.shape import FileEntry
+from plait_sync import crash
+from plait_sync.problems import Refusal
+from plait_sync.text import merge
+
+SETTLE_SECONDS = 0.05
+# Many programs empty a file first, and write it when they have worked out what goes in.
+EMPTY_SETTLE_SECONDS = 1.0
+# Within a tick of the coarsest file system's clock, a further write may leave the same times.
+_TICK_SECONDS = 2
+_BATCH = 200
+
+
+def _age(status: os.stat_result) -> float:
+    return abs(time.time() - status.st_mtime)
+
+
+def is_being_written(status: os.stat_result) -> bool:
+    return _age(status) < (SETTLE_SECONDS if status.st_size else EMPTY_SETTLE_SECONDS)
+
+
+def is_text(path: str, reading: Reading) -> bool:
+    return why_not_text(path, reading.status.st_size, reading.data) is None
+
+
+def _is_ahead(base: Base, entry: FileEntry) -> bool:
+    """After a restore from a backup, the folder may hold the only copy of a version."""
+    return base.kind == "blob" and entry.blob is not None and int(base.mark) > entry.blob.version
+
+
+class Contents:
+    def __init__(
+        self, folder: Folder, state: State, remote: Remote, landing: Landing, reports: Reports
+    ) -> None:
+        self._folder, self._state, self._remote = folder, state, remote
+        self._landing, self._reports = landing, reports
+        self.unsettled: set[str] = set()
+        """The ids of files that were still being written."""
+        self.changed: set[str] = set()
+        """Those whose local change cannot be merged into a document."""
+        self.no_longer_text: set[str] = set()
+
+    def take_in(self, records: Iterable[Record], found: Mapping[str, os.stat_result]) -> None:
+        """Merges local edits of texts into their bases, online or off, and sends them once that is stored."""
+        self.give_back_refused()
+        edits = []
+        for record in records:
+            if not record.base or record.id not in self._state.records:
+                continue
+            for ids in (self.unsettled, self.changed, self.no_longer_text):
+                ids.discard(record.id)
+            if record.local not in found or signature(found[record.local]) != record.signature:
+                with self._reports.about(record.local):
+                    if update := self._take_in(record, record.base):
+                        edits.append((record.id, update))
+        if edits:
+            crash.point("mirror.before_edit_stored")
+        # An edit that was sent but not stored would be made again after a crash, under new ids.
+        self._state.commit()
+        for id, update in edits:
+            crash.point("mirror.after_edit_stored")
+            if (replica := self._remote.replica(id)) and not replica.problem:
+                replica.doc.apply_update(update)
+
+    def _take_in(self, record: Record, base: Base) -> bytes | None:
+        reading, update = self._folder.read(record.local), None
+        if reading.digest != base.digest:
+            if is_being_written(reading.status):
+                self.unsettled.add(record.id)
+                return None
+            if base.kind != "text" or not is_text("", reading):
+                (self.no_longer_text if base.kind == "text" else self.changed).add(record.id)
+                return None
+            update, state = merge(base.state, reading.data.decode())
+            record.base = Base("text", reading.digest, len(reading.data), "", state)
+        seen = signature(reading.status) if _age(reading.status) > _TICK_SECONDS else None
+        if update or (seen, reading.status.st_ino) != (record.signature, record.inode):
+            record.signature, record.inode = seen, reading.status.st_ino
+            self._state.save(record)
+        return update
+
+    def is_edited(self, record: Record) -> bool:
+        """Whether the local file may hold something that the project lacks."""
+        ids = (self.unsettled, self.changed, self.no_longer_text)
+        return record.base is not None and (not record.base.mark or any(record.id in each for each in ids))
+
+    def is_edited_elsewhere(self, record: Record, entry: FileEntry) -> bool:
+        if not record.base:
+            return False
+        if record.base.kind == entry.kind == "text" and (replica := self._remote.replica(record.id)):
+            return hashlib.sha256(str(replica.text).encode()).digest() != record.base.digest
+        return self._remote.mark(record.id, entry) != record.base.mark
+
+    def give_back_refused(self) -> None:
+        for doc, _, problem in self._remote.take_refused():
+            if (record := self._state.records.get(doc.partition(":")[2])) and self.is_edited(record):
+                self._refused(record, problem.message)
+
+    def _refused(self, record: Record, why: str) -> None:
+        self._reports.problem(record.local, f"the edit was refused, and is kept here. {why}")
+        self._start_over(record)
+
+    def _start_over(self, record: Record) -> None:
+        self._state.forget(record)
+        self._reports.is_outdated = True
+
+    async def exchange(self, pairs: list[tuple[Record, FileEntry]]) -> None:
+        """Fetches what the project has and the folder lacks, and sends changes that are not edits of a text."""
+        sending, fetching = [], []
+        for record, entry in pairs:
+            base = record.base
+            if record.id in self.unsettled or record.id in self.no_longer_text:
+                continue
+            if base and ((self.is_edited(record) and base.kind != entry.kind) or _is_ahead(base, entry)):
+                self._start_over(record)
+            elif base and (record.id in self.changed or (base.kind != "text" and base.state)):
+                sending.append((record, entry))
+            elif self._remote.mark(record.id, entry) not in (None, base and base.mark):
+                fetching.append((record, entry))
+        fetching.sort(key=lambda pair: pair[1].kind != "text")
+        for start in range(0, len(fetching), _BATCH):
+            await self._fetch_all(fetching[start : start + _BATCH])
+        await side_by_side(self._send, sending)
+        self._state.commit()
+
+    async def _fetch_all(self, pairs: list[tuple[Record, FileEntry]]) -> None:
+        arrivals: list[tuple[Record, Base]] = []
+
+        async def fetch(pair: tuple[Record, FileEntry]) -> None:
+            with self._reports.about(pair[0].local):
+                if incoming := await self._fetch(*pair):
+                    arrivals.append((pair[0], incoming))
+
+        await side_by_side(fetch, pairs)
+        self._landing.land(arrivals)
+
+    async def _fetch(self, record: Record, entry: FileEntry) -> Base | None:
+        """Stages the project's content, unless the file holds that already."""
+        self.give_back_refused()
+        mark = self._remote.mark(record.id, entry)
+        if mark is None or (record.base and record.id not in self._state.records):
+            return None
+        data = None
+        if entry.kind == "text" and (replica := self._remote.replica(record.id)):
+            data = str(replica.text).encode()
+            incoming = Base("text", hashlib.sha256(data).digest(), len(data), mark, replica.doc.get_update())
+            if self._holds(record, incoming):
+                return None
+        with self._folder.stage(record.id) as file:
+            if data is None:
+                incoming = await self._download(record.id, entry, mark, file)
+            else:
+                file.write(data)
+            file.flush()
+            await asyncio.to_thread(os.fsync, file.fileno())
+        if self._holds(record, incoming):
+            self._folder.unstage(record.id)
+            return None
+        return incoming
+
+    def _holds(self, record: Record, incoming: Base) -> bool:
+        if not record.base or record.base.digest != incoming.digest:
+            return False
+        record.base = incoming
+        self._state.save(record)
+        return True
+
+    async def _download(self, id: str, entry: FileEntry, mark: str, file: BinaryIO) -> Base:
+        digest, query = hashlib.sha256(), {"version": mark} if entry.blob else {}
+        async with self._remote.api.stream("GET", f"files/{id}/content", params=query) as response:
+            async for piece in response.aiter_bytes():
+                digest.update(piece)
+                file.write(piece)
+        return Base(entry.kind, digest.digest(), file.tell(), mark, etag=response.headers["etag"])
+
+    async def _send(self, pair: tuple[Record, FileEntry]) -> None:
+        record, entry = pair
+        assert record.base
+        with self._reports.about(record.local):
+            try:
+                await (self._send_version if entry.blob else self._send_difference)(record, record.base)
+                self.changed.discard(record.id)
+            except Refusal as refusal:
+                if refusal.retry or refusal.code == "signed_out":
+                    raise
+                self._refused(record, refusal.message)
+
+    async def _send_version(self, record: Record, base: Base) -> None:
+        def version() -> int:
+            entry = self._remote.files.get(record.id)
+            return entry.blob.version if entry and entry.blob else 0
+
+        if str(old := version()) == base.mark:
+            upload, sent = await self.upload(record.local, mark=str(old + 1))
+            if version() == old:
+                await self._remote.command("file.replace", file_id=record.id, upload_id=upload, base=old)
+                crash.point("mirror.after_version_sent")
+                record.base, record.signature = sent, None
+                self._state.save(record)
+                if version() > old + 1:
+                    sent.mark = "0"
+                    self._reports.say(
+                        f"{record.local} was replaced twice at once. Both are among its versions."
+                    )
+                return
+        self._start_over(record)
+
+    async def _send_difference(self, record: Record, base: Base) -> None:
+        """The same bytes from the same version count once, so they are stored until the server has answered."""
+        if not base.state:
+            with self._folder.open(record.local) as file:
+                data = file.read()
+            base = record.base = Base(
+                base.kind, hashlib.sha256(data).digest(), len(data), "", data, base.etag
+            )
+            record.signature = None
+            self._state.save(record)
+            self._state.commit()
+        response = await self._remote.api.request(
+            "PUT", f"files/{record.id}/content", content=base.state, headers={"if-match": base.etag}
+        )
+        crash.point("mirror.after_table_sent")
+        base.state, base.etag, base.mark = b"", response.headers["etag"], "sent"
+        self._state.save(record)
+        self._reports.is_outdated = True
+
+    async def upload(self, path: str, mark: str) -> tuple[str, Base]:
+        """Returns the upload's id, and what it holds."""
+        id, digest, api = str(uuid4()), hashlib.sha256(), self._remote.api
+        with self._folder.open(path) as file:
+            before = os.fstat(file.fileno())
+            begun = await api.request("POST", "uploads", json={"id": id, "size": before.st_size})
+            chunk_size = begun.json()["chunk_size"]
+            for offset in range(0, before.st_size, chunk_size):
+                digest.update(chunk := file.read(chunk_size))
+                if signature(os.fstat(file.fileno()))[:3] != signature(before)[:3]:
+                    raise FileExistsError("The file changed while it was being read.")
+                await api.request("PUT", f"uploads/{id}", params={"offset": offset}, content=chunk)
+        return id, Base("blob", digest.digest(), before.st_size, mark)
