@@ -82,7 +82,7 @@ export interface Usage {
 }
 
 export interface Cause {
-  kind: "budget" | "fault" | "length" | "limit" | "model" | "no_model" | "off" | "refusal" | "repeating" | "rights" | "stale"
+  kind: "budget" | "fault" | "length" | "limit" | "model" | "no_model" | "off" | "refusal" | "repeating" | "restored" | "rights" | "stale"
   message: string
 }
 
@@ -186,6 +186,11 @@ export interface LocalStatus {
   done: number
   total: number
   message: string
+}
+
+export interface Retention {
+  trash: number
+  versions: number
 }
 
 export interface TextPart {
@@ -407,6 +412,27 @@ export interface InboxEntry {
   text: string
   card: number
   read: boolean
+}
+
+export interface Hit {
+  kind: "chat" | "file" | "message"
+  id: string
+  title: string
+  snippet: string
+  marks: Array<[number, number]>
+  title_marks: Array<[number, number]>
+  project: string
+  chat: string | null
+  page: number
+  line: number
+  author: string
+  at: number
+}
+
+export interface Hits {
+  hits: Array<Hit>
+  more: boolean
+  indexing: boolean
 }
 
 export interface ShownTool {
