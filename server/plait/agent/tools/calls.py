@@ -160,6 +160,9 @@ async def _run(claim: Claim, index: int) -> None:
     except (ToolError, Refusal, _Ended) as error:
         status, result = (error.status, error.result) if isinstance(error, _Ended) else ("failed", str(error))
         async with claim.work() as work:
+            # "Always" on a stale card was said of a definition that is gone.
+            if status == "void" and (name := _call(work, index).name) not in TOOLS:
+                await members.set_always_allowed(work.chat.tx, work.chat.head.project, name, False)
             # Only the tool's own report of a failure says that nothing happened.
             if isinstance(error, ToolError):
                 await intents.close(work.chat, work.answer, index)
@@ -189,7 +192,9 @@ async def _perform(claim: Claim, index: int) -> None:
     crash.point("tool.after_intent")
     try:
         outcome: Any = await _limited(
-            tool, mask, later(Outside(work.answer.key(index), output.write, claim.node, values, mask))
+            tool,
+            mask,
+            later(Outside(work.answer.key(index), output.write, claim.node, values, mask, claim.chat_id)),
         )
     except ToolError:
         # The last output says why it failed.

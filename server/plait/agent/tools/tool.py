@@ -34,6 +34,7 @@ class Outside(NamedTuple):
     """The values of the secrets that the call names."""
     mask: Callable[[str], str]
     """For a text that the tool is about to cut, since a piece of a secret is not recognised."""
+    chat: UUID
 
 
 class Outcome(NamedTuple):
