@@ -11,7 +11,7 @@ from plait.blobs.store import CHUNK_BYTES, Blob
 from plait.node import Node
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
-from plait_sync.problems import Refusal
+from plait_sync.problems import Refusal, unavailable
 
 
 class UploadRequest(Struct):
@@ -48,11 +48,16 @@ async def finished(sql: Sql, person: Person, id: UUID) -> Blob:
 @post("/uploads", status_code=200, summary="Begin an upload, or learn where to resume it")
 async def begin_upload(data: UploadRequest, node: Node, session: Session) -> Upload:
     check_size(node, data.size)
-    await node.engine.pool.execute(
+    pool = node.engine.pool
+    # An upload can begin again after it was swept, and must not lose its new chunks to that sweep.
+    await pool.execute("DELETE FROM discarded_blobs WHERE id = $1 AND due > now()", data.id)
+    if await pool.fetchval("SELECT 1 FROM discarded_blobs WHERE id = $1", data.id):
+        raise unavailable()
+    await pool.execute(
         "INSERT INTO blobs (id, person, size) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         *(data.id, session.person.id, data.size),
     )
-    upload = await _find(node.engine.pool, session.person, data.id)
+    upload = await _find(pool, session.person, data.id)
     if upload.size != data.size:
         raise Refusal("conflict", "This id belongs to an upload of another size. Give each upload a new id.")
     return upload

@@ -3,12 +3,21 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
+from itertools import count
 
 import structlog
 
-from plait.files import tree, versions
+from plait.blobs import sweeping
+from plait.blobs.store import StoreError
+from plait.files import retention, tree, versions
 from plait.node import Node
-from plait_sync.database import UNAVAILABLE
+from plait.providers.shape import Retention
+from plait_sync.database import UNAVAILABLE, own_connection
+from plait_sync.records import Records
+
+# Cleaning reads whole tables, and nothing waits for it.
+_ROUNDS_PER_CLEANING = 12
 
 logger = structlog.get_logger()
 
@@ -19,22 +28,59 @@ def _next_time_if_it_fails() -> Iterator[None]:
         yield
     except UNAVAILABLE:
         pass
+    except StoreError as error:
+        logger.warning("Unused blobs cannot be removed", cause=error.detail)
     except Exception:
         logger.exception("Upkeep of files failed")
 
 
 async def run(node: Node) -> None:
-    engine = node.engine
-    while True:
+    with _next_time_if_it_fails():
+        async with node.engine.transaction() as tx:
+            shown: Records[Retention] = Records(await tx.open("site"), "retention", Retention)
+            shown["retention"] = Retention(node.config.trash_days, node.config.version_days)
+    for round in count():
         await asyncio.sleep(node.config.version_seconds)
         with _next_time_if_it_fails():
-            for (file,) in await engine.pool.fetch(
-                "SELECT f.id FROM files f JOIN documents d ON d.id = 'file:' || f.id WHERE position <> compared"
-            ):
+            await note_typing(node)
+            if round % _ROUNDS_PER_CLEANING == 0:
+                await clean(node)
+
+
+async def note_typing(node: Node) -> None:
+    engine = node.engine
+    for (file,) in await engine.pool.fetch(
+        """SELECT f.id FROM files f JOIN documents d ON d.id = 'file:' || f.id
+        WHERE position <> compared ORDER BY random()"""
+    ):
+        with _next_time_if_it_fails():
+            async with engine.transaction() as tx:
+                # Every node does this, each in its own order, and skips what another has done meanwhile.
+                position = await tx.sql.fetchval(
+                    """SELECT position FROM documents, files f
+                    WHERE documents.id = $1 AND f.id = $2 AND position <> compared""",
+                    *(tree.doc_of(file), file),
+                )
+                if position is None:
+                    continue
+                await versions.note_typing(tx, file)
+                position = tx.head(tree.doc_of(file)).position
+            await engine.pool.execute("UPDATE files SET compared = $2 WHERE id = $1", file, position)
+
+
+async def clean(node: Node) -> None:
+    """One node does it at a time, and none during a backup."""
+    config, files, old_versions = node.config, 0, 0
+    async with own_connection(node.engine.database_url) as sql:
+        if not await sql.fetchval("SELECT pg_try_advisory_lock($1)", sweeping.LOCK):
+            return
+        if kept := timedelta(days=config.trash_days):
+            for project, group in await retention.expired_trash(sql, kept):
                 with _next_time_if_it_fails():
-                    async with engine.transaction() as tx:
-                        await versions.note_typing(tx, file)
-                        position = tx.head(tree.doc_of(file)).position
-                    await engine.pool.execute("UPDATE files SET compared = $2 WHERE id = $1", file, position)
-            await engine.pool.execute("DELETE FROM file_reads WHERE used < now() - interval '90 days'")
-            await node.blobs.sweep(engine.pool)
+                    files += await retention.purge(node.engine, project, group, kept)
+        if kept := timedelta(days=config.version_days):
+            old_versions = await retention.drop_versions(sql, kept)
+        await sql.execute("DELETE FROM file_reads WHERE used < now() - interval '90 days'")
+        blobs = await sweeping.sweep(sql, node.blobs)
+    if files or old_versions or blobs:
+        logger.info("Removed what had expired", files=files, versions=old_versions, blobs=blobs)

@@ -68,4 +68,4 @@ async def shape(sql: Sql) -> Shape:
     sequences = await sql.fetch(
         "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
     )
-    return Shape([Table(*row) for row in tables], {name: value for name, value in sequences})
+    return Shape([Table(*row) for row in tables], {row[0]: row[1] for row in sequences})

@@ -5,8 +5,7 @@ import asyncio
 from platformdirs import user_cache_path
 
 from plait.config import Config
-from plait.models.connection import Endpoint
-from plait.models.failures import ModelError
+from plait.models.conversation import Endpoint, ModelError
 from plait.models.gateway import Gateway
 from plait.operating.findings import Finding, Grade
 from plait.providers import catalog
