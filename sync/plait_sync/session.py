@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
-from plait_sync import edits, log
+from plait_sync import edits, log, rewinds
 from plait_sync.client_ids import new_doc
 from plait_sync.engine import Engine
 from plait_sync.frames import SIGNED_OUT, Interest, Peer, Person, Synced
@@ -133,7 +133,7 @@ class Session(ABC):
             doc = waiting[0].doc
             try:
                 if doc not in readable:
-                    raise not_found()
+                    raise await rewinds.absence(self.engine.pool, waiting[0].cursor)
                 if not await self._join(waiting[0], *readable[doc]):
                     continue
             except Refusal as refusal:
