@@ -7,9 +7,11 @@ lost or restored from a backup, and a new index is built.
 import asyncio
 import secrets
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import msgspec
 from asyncpg import Record
 
 from plait_search import words
@@ -20,10 +22,10 @@ from plait_sync.database import Pool, Sql
 
 BATCH = 4000
 
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "searchableAttributes": ["words"],
     "displayedAttributes": ["id"],
-    "filterableAttributes": ["project", "kind", "author", "hour"],
+    "filterableAttributes": ["id", "project", "kind", "author", "hour"],
     "rankingRules": ["words", "typo", "is_name:desc", "exactness", "hour:desc", "id:desc"],
     "distinctAttribute": "thing",
 }
@@ -75,17 +77,17 @@ async def advance(pool: Pool, meili: Meili) -> bool:
 
 
 async def _is_intact(pool: Pool, meili: Meili, index: Record) -> bool:
-    path = f"/indexes/{index['name']}"
+    name = index["name"]
     if not index["stamp"]:
-        await meili.change("PATCH", f"{path}/settings", _SETTINGS)
-        await _stamped(pool, meili, index["name"], 0, [])
+        await meili.change(lambda client: client.index(name).update_settings(_SETTINGS))
+        await _stamped(pool, meili, name, 0, [])
         return True
     try:
-        stamp = (await meili.call("GET", f"{path}/documents/stamp")).get("stamp")
+        stamp = (await meili.call(lambda client: client.index(name).get_document("stamp"))).stamp
     except Missing:
         return False
     if stamp == index["next_stamp"] != index["stamp"]:
-        await pool.execute("UPDATE search_indexes SET stamp = $2 WHERE name = $1", index["name"], stamp)
+        await pool.execute("UPDATE search_indexes SET stamp = $2 WHERE name = $1", name, stamp)
     return stamp in (index["stamp"], index["next_stamp"])
 
 
@@ -131,11 +133,14 @@ async def _stamped(
     pool: Pool, meili: Meili, name: str, through: int, added: list[Any], removed: Sequence[int] = ()
 ) -> None:
     """The stamp is recorded as expected first, so that a crash in between does not pass for a restore."""
-    stamp, path = secrets.token_hex(8), f"/indexes/{name}/documents"
+    stamp = secrets.token_hex(8)
     await pool.execute("UPDATE search_indexes SET next_stamp = $2 WHERE name = $1", name, stamp)
     if removed:
-        await meili.change("POST", f"{path}/delete-batch", removed)
-    await meili.change("POST", f"{path}?primaryKey=id", [*added, {"id": "stamp", "stamp": stamp}])
+        await meili.change(
+            lambda client: client.index(name).delete_documents(filter=f"id IN {list(removed)}")
+        )
+    documents = msgspec.json.encode([*added, {"id": "stamp", "stamp": stamp}])
+    await meili.change(lambda client: client.index(name).add_documents_json(documents, "id"))
     crash.point("search.after_index")
     await pool.execute(
         "UPDATE search_indexes SET stamp = $2, through = $3 WHERE name = $1", name, stamp, through
@@ -150,9 +155,10 @@ async def _put_in_use(pool: Pool, meili: Meili, name: str) -> None:
         name,
     ):
         site = name.rpartition("-")[0]
-        for index in (await meili.call("GET", "/indexes?limit=1000"))["results"]:
+        listed: Any = await meili.call(lambda client: client.get_raw_indexes({"limit": 1000}))
+        for index in listed["results"]:
             if index["uid"] != name and index["uid"].startswith(f"{site}-"):
-                await meili.change("DELETE", f"/indexes/{index['uid']}")
+                await meili.change(methodcaller("delete_index", index["uid"]))
 
 
 async def propose(
@@ -166,15 +172,17 @@ async def propose(
         conditions.append(_one_of("author", [within.author]))
     if within.since:
         conditions.append(f"hour >= {int(within.since // _HOUR)}")
-    common = {"indexUid": name, "filter": conditions, "limit": limit, "offset": offset}
-    searches = [
-        common | {"q": " ".join(map(words.stem, query)), "matchingStrategy": "all"} for query in queries
-    ]
-    answer = await meili.call("POST", "/multi-search", {"queries": searches}, SEARCH_SECONDS)
-    return [
-        Proposed([hit["id"] for hit in result["hits"]], result["estimatedTotalHits"])
-        for result in answer["results"]
-    ]
+    options = {"filter": conditions, "limit": limit, "offset": offset, "matchingStrategy": "all"}
+    stems = [" ".join(map(words.stem, query)) for query in queries]
+    results = await meili.call(
+        lambda client: [client.index(name).search(text, options) for text in stems], SEARCH_SECONDS
+    )
+    return [Proposed([hit["id"] for hit in one["hits"]], one["estimatedTotalHits"]) for one in results]
+
+
+async def size(meili: Meili, name: str) -> int:
+    """How many passages it has. Its one other document is the stamp."""
+    return (await meili.call(lambda client: client.index(name).get_stats())).number_of_documents - 1
 
 
 def _one_of(field: str, values: Sequence[object]) -> str:

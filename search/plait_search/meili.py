@@ -1,16 +1,23 @@
-"""The few calls that Plait makes to Meilisearch."""
+"""Calls Meilisearch through its official client, which blocks and is slow to import, and so stays in threads."""
 
 import asyncio
-import importlib
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import msgspec
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from urllib.request import getproxies
 
 if TYPE_CHECKING:
-    from aiohttp import ClientSession
+    from meilisearch import Client
+    from meilisearch.models.task import TaskInfo
+
+T = TypeVar("T")
 
 SEARCH_SECONDS = 3
-_OTHER_SECONDS = 20
+_OTHER_SECONDS = 10
+# Threads of its own, so that a Meilisearch that hangs holds up nothing else.
+_THREADS = ThreadPoolExecutor(4, "meilisearch")
 
 
 class MeiliError(Exception):
@@ -22,56 +29,55 @@ class Missing(MeiliError):
 
 
 class Connections:
-    def __init__(self) -> None:
-        self._session: ClientSession | None = None
-
-    async def session(self) -> "ClientSession":
-        if self._session is None:
-            aiohttp = await asyncio.to_thread(importlib.import_module, "aiohttp")
-            self._session = self._session or aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(keepalive_timeout=4)
-            )
-        return self._session
-
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        pass
 
 
 class Meili(NamedTuple):
-    connections: Connections
     url: str
     key: str
 
-    async def call(self, method: str, path: str, body: object = None, seconds: float = _OTHER_SECONDS) -> Any:
-        session = await self.connections.session()
-        from aiohttp import ClientError
-
-        headers = {"content-type": "application/json"}
-        if self.key:
-            headers["authorization"] = f"Bearer {self.key}"
-        url, data = self.url.rstrip("/") + path, None if body is None else msgspec.json.encode(body)
+    async def call(self, request: Callable[["Client"], T], seconds: int = _OTHER_SECONDS) -> T:
+        _keep_loopback_from_proxies()
         try:
-            async with (
-                asyncio.timeout(seconds),
-                session.request(method, url, data=data, headers=headers, allow_redirects=False) as response,
-            ):
-                answer = msgspec.json.decode(await response.read(), type=dict)
-        except (ClientError, OSError) as error:
-            raise MeiliError(f"Meilisearch does not answer ({type(error).__name__}).") from None
+            async with asyncio.timeout(2 * seconds):
+                return await asyncio.get_running_loop().run_in_executor(
+                    _THREADS, self._call, request, seconds
+                )
+        except TimeoutError:
+            raise MeiliError("Meilisearch does not answer in time.") from None
+
+    def _call(self, request: Callable[["Client"], T], seconds: int) -> T:
+        from meilisearch import Client, errors
+
+        try:
+            # A client changes its own headers with each request, so threads cannot share one.
+            return request(Client(self.url.rstrip("/"), self.key, timeout=seconds))
+        except errors.MeilisearchApiError as error:
+            if error.status_code in (401, 403):
+                raise MeiliError("Meilisearch does not accept the key.") from None
+            kind = Missing if error.code in ("index_not_found", "document_not_found") else MeiliError
+            raise kind(f"Meilisearch refused ({error.status_code}): {error.message[:300]}") from None
         except ValueError:
             raise MeiliError("What answers at Meilisearch's address is not Meilisearch.") from None
-        if response.status in (401, 403):
-            raise MeiliError("Meilisearch does not accept the key.")
-        if response.status >= 300:
-            missing = answer.get("code") in ("index_not_found", "document_not_found")
-            raise (Missing if missing else MeiliError)(f"Meilisearch refused: {answer.get('message')}")
-        return answer
+        except (errors.MeilisearchError, OSError):
+            raise MeiliError("Meilisearch does not answer.") from None
 
-    async def change(self, method: str, path: str, body: object = None) -> None:
+    async def change(self, request: Callable[["Client"], "TaskInfo"]) -> None:
         """Returns once the change can be searched."""
-        task, pause = (await self.call(method, path, body)).get("taskUid"), 0.005
-        while (state := await self.call("GET", f"/tasks/{task}"))["status"] in ("enqueued", "processing"):
+        task, pause = (await self.call(request)).task_uid, 0.01
+        while True:
             await asyncio.sleep(pause := min(0.1, 1.5 * pause))
-        if state["status"] != "succeeded":
-            raise MeiliError(f"Meilisearch could not index: {state['error'] and state['error']['message']}")
+            state = await self.call(lambda client: client.get_task(task))
+            if state.status == "succeeded":
+                return
+            if state.status not in ("enqueued", "processing"):
+                raise MeiliError(f"Meilisearch could not index: {state.error and state.error['message']}")
+
+
+@cache
+def _keep_loopback_from_proxies() -> None:
+    """A proxy cannot reach this machine, and must not see the key. The client takes this from the environment alone."""
+    proxies = getproxies()
+    if (exempt := proxies.pop("no", "")) != "*" and proxies:
+        os.environ["no_proxy"] = ",".join(filter(None, [exempt, "127.0.0.1", "localhost"]))

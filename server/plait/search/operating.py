@@ -8,7 +8,7 @@ from plait.embedded.errors import SetupError
 from plait.node import Node, running
 from plait.search import indexer, service
 from plait_search import index
-from plait_search.meili import SEARCH_SECONDS, MeiliError
+from plait_search.meili import MeiliError
 from plait_sync.problems import Refusal
 
 _PATIENCE_SECONDS = 5
@@ -24,11 +24,10 @@ async def status(node: Node) -> tuple[bool, str]:
     )
     try:
         meili, name, behind = await service.locate(node)
-        stats = await meili.call("GET", f"/indexes/{name}/stats", seconds=SEARCH_SECONDS)
+        size = await index.size(meili, name)
     except (Refusal, MeiliError) as error:
         return False, " ".join((problem or str(error)).split())
-    # One of its documents is the stamp.
-    words = problem or f"{stats['numberOfDocuments'] - 1:,} passages{', and more to read' if behind else ''}."
+    words = problem or f"{size:,} passages{', and more to read' if behind else ''}."
     meaning = meaning_problem or node.config.embedding_model or "no embedding model is set."
     return not (problem or meaning_problem), f"{words} By meaning: {meaning}"
 

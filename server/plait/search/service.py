@@ -49,7 +49,7 @@ class Service:
 
     async def _serve(self) -> NoReturn:
         async with meilisearch.running(user_cache_path("plait"), self._node.data / "search") as server:
-            await self._publish(Meili(self._node.meili, server.url, server.key))
+            await self._publish(Meili(server.url, server.key))
             raise SetupError(f"Meilisearch ended with status {await server.process.wait()}.")
 
     async def _publish(self, built_in: Meili | None) -> None:
@@ -65,7 +65,7 @@ class Service:
 
 
 def _outside(node: Node) -> Meili | None:
-    return Meili(node.meili, node.config.meili_url, node.config.meili_key) if node.config.meili_url else None
+    return Meili(node.config.meili_url, node.config.meili_key) if node.config.meili_url else None
 
 
 class Located(NamedTuple):
@@ -93,7 +93,7 @@ async def locate(node: Node) -> Located:
             raise unavailable(
                 "its index is on another machine. The operator can share one with PLAIT_MEILI_URL."
             )
-        meili = Meili(node.meili, url, key)
+        meili = Meili(url, key)
     if index is None:
         raise unavailable("its index is not built yet. Try again shortly.")
     return Located(meili, index, behind)

@@ -1,0 +1,55 @@
+import { useEffect, useEffectEvent, useMemo, useState } from 'react'
+import { useDevice, useOutbox } from '../sync/account'
+import { useChats, useFiles, useMemberships } from '../sync/indexes'
+import { type Held, heldListing, namesIn, textsOf } from './held'
+
+const BATCH = 50
+
+/** The names in the current project and, once `wanted`, everything else that this device holds. */
+export function useHeld(project: string, wanted: boolean) {
+  const device = useDevice()
+  const memberships = useMemberships()
+  const outbox = useOutbox()
+  const [chats, files] = [useChats(project), useFiles(project)]
+  const names = useMemo(() => namesIn({ project, chats, files }), [project, chats, files])
+  const [read, setRead] = useState({ held: [] as Held[], complete: false })
+
+  // The store is read once: a title that changes later must not start it all again.
+  const present = useEffectEvent(() => ({
+    names,
+    others: [...memberships.keys()].filter((id) => id !== project),
+  }))
+  const hasNames = names.length > 0
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the project's index loads after the first render
+  useEffect(() => {
+    if (!wanted) return
+    let open = true
+    async function gather() {
+      const { names, others } = present()
+      const elsewhere = (await Promise.all(others.map((id) => heldListing(device, id)))).flatMap(namesIn)
+      const all = [...names, ...elsewhere].sort((a, b) => b.at - a.at)
+      let held = elsewhere
+      for (let start = 0; open && start < all.length; start += BATCH) {
+        const texts = await Promise.all(all.slice(start, start + BATCH).map((name) => textsOf(device, name)))
+        held = held.concat(texts.flat())
+        if (open && texts.some((some) => some.length)) setRead({ held, complete: false })
+      }
+      if (open) setRead({ held, complete: true })
+    }
+    void gather()
+    return () => {
+      open = false
+    }
+  }, [device, wanted, hasNames])
+
+  const all = useMemo(() => {
+    const deleted = new Set(
+      outbox.map(({ command }) =>
+        command.type === 'chat.delete' ? command.chat_id : command.type === 'file.delete' && command.file_id,
+      ),
+    )
+    const isThere = (one: Held) => memberships.has(one.project) && !deleted.has(one.chat ?? one.id)
+    return [...names, ...read.held.filter(isThere)]
+  }, [names, read.held, memberships, outbox])
+  return { names, all, complete: read.complete }
+}
