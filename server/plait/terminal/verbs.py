@@ -210,4 +210,4 @@ def mirror(project_id: UUID, folder: Path, once: bool, url: str | None, token: s
     sys.exit(int(_run(keep())))
 
 
-COMMANDS = [login, logout, projects, chat, mirror]
+VERBS = [login, logout, projects, chat, mirror]
