@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import asyncpg
 from filelock import FileLock, Timeout
-from msgspec import Struct, field
+from msgspec import Struct
 
 from plait.blobs.store import Blobs
 from plait.config import Config
@@ -18,7 +18,6 @@ from plait.migrate import migrate
 from plait.models.gateway import Gateway
 from plait.operating import installation
 from plait.vault import Vault
-from plait_search.meili import Connections
 from plait_sync.bus import Bus
 from plait_sync.database import UNAVAILABLE, Pool, open_pool
 from plait_sync.engine import Engine
@@ -35,7 +34,6 @@ class Node(Struct):
     gateway: Gateway
     blobs: Blobs
     is_stopping: bool = False
-    meili: Connections = field(default_factory=Connections)
 
 
 @asynccontextmanager
@@ -62,7 +60,6 @@ async def open_node(config: Config, data: Path, use: Use) -> AsyncIterator[Node]
         await installation.join(pool, config, data, vault, blobs)
         node = Node(config, data, Engine(pool, url, bus), vault, Gateway(), blobs)
         stack.push_async_callback(node.gateway.close)
-        stack.push_async_callback(node.meili.close)
         await stack.enter_async_context(running(node.engine.run()))
         yield node
 

@@ -2,7 +2,6 @@ import { Compass } from 'lucide-react'
 import { lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
 import { Archive, Trash } from '../sidebar/Lists'
-import { Search } from '../sidebar/Search'
 import { Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
 import { useMemberships } from '../sync/indexes'
@@ -29,6 +28,8 @@ const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
 const Members = deferred(async () => (await import('../members/Members')).Members)
 const Settings = lazy(() => import('../settings/Settings'))
 
+const Search = deferred(async () => (await import('../search/Search')).Search)
+
 const sidebarWidth = preference('sidebar-width', 268)
 const sidebarShown = preference('sidebar-shown', true)
 const lastProject = preference('project', '')
@@ -47,6 +48,8 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
   const [searching, setSearching] = useState(false)
 
   useShortcut('k', () => setSearching(!searching))
+  // Typing follows the shortcut at once, and the network may be gone by then.
+  useEffect(() => void Search.preload(), [])
   useEffect(() => {
     if (project === place?.project) lastProject.set(project)
   }, [project, place?.project])

@@ -6,6 +6,8 @@ import { useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import * as Y from 'yjs'
 import { linkedPicture } from '../markdown/targets'
+import { useSought } from '../search/sought'
+import { useSoughtInEditor } from '../search/useSoughtInEditor'
 import { useSession } from '../sync/account'
 import { useFiles } from '../sync/indexes'
 import { cx } from '../ui/cx'
@@ -98,6 +100,8 @@ export function Editor({ projectId, replica, text, path, editable, hidden, revea
   useLayoutEffect(() => {
     view?.dispatch({ effects: changing.reconfigure(presentation(path, editable, t)) })
   }, [view, path, editable, t])
+
+  useSoughtInEditor(view, useSought(replica.id.replace('file:', '')), hidden, reveal)
 
   const files = useFiles(projectId)
   useLayoutEffect(() => {

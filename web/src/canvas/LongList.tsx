@@ -1,5 +1,5 @@
-import type { ReactElement } from 'react'
-import { VList } from 'virtua'
+import { type ReactElement, useEffect, useRef } from 'react'
+import { VList, type VListHandle } from 'virtua'
 import { cx } from '../ui/cx'
 
 interface Props<T> {
@@ -7,12 +7,18 @@ interface Props<T> {
   items: T[]
   /** Up to this many are all on the page, where the browser can search and select them. */
   whole: number
+  /** An item that must be on the page, which each new object brings there. */
+  wanted?: { index: number }
   className?: string
   children(item: T, index: number): ReactElement
 }
 
 /** Scrolls through any number of items. */
-export function LongList<T>({ label, items, whole, className, children }: Props<T>) {
+export function LongList<T>({ label, items, whole, wanted, className, children }: Props<T>) {
+  const list = useRef<VListHandle>(null)
+  useEffect(() => {
+    if (wanted) list.current?.scrollToIndex(wanted.index)
+  }, [wanted])
   const shared = {
     'aria-label': label,
     tabIndex: 0,
@@ -20,7 +26,7 @@ export function LongList<T>({ label, items, whole, className, children }: Props<
   }
   if (items.length <= whole) return <section {...shared}>{items.map(children)}</section>
   return (
-    <VList {...shared} role="region" data={items} style={{ height: '100dvh', flex: '1 1 auto' }}>
+    <VList {...shared} ref={list} role="region" data={items} style={{ height: '100dvh', flex: '1 1 auto' }}>
       {children}
     </VList>
   )

@@ -1,11 +1,12 @@
-import { FileText } from 'lucide-react'
+import { FileText, TextQuote } from 'lucide-react'
 import { type ComponentProps, createContext, type ReactNode, useContext } from 'react'
+import { citedMessage, seekCited } from '../search/citations'
 import { useStrings } from './strings'
 import { type FileRef, linkedFile, safeUrl } from './targets'
 
 export const FilesContext = createContext({ files: [] as readonly FileRef[], from: '', open(_id: string) {} })
 
-function FileChip({ file, children }: { file: FileRef | undefined; children: ReactNode }) {
+function FileChip({ file, href = '', children }: { file?: FileRef; href?: string; children: ReactNode }) {
   const t = useStrings()
   const { open } = useContext(FilesContext)
   return (
@@ -14,7 +15,11 @@ function FileChip({ file, children }: { file: FileRef | undefined; children: Rea
       className="markdown-chip"
       disabled={!file}
       title={file ? t.openFile(file.path) : t.missingFile}
-      onClick={() => file && open(file.id)}
+      onClick={() => {
+        if (!file) return
+        open(file.id)
+        seekCited(file.id, href)
+      }}
     >
       <FileText aria-hidden />
       <span>{children}</span>
@@ -34,7 +39,22 @@ export function Link({ href = '', children }: ComponentProps<'a'>) {
   const file = linkedFile(href, files, from)
   const url = safeUrl(href)
   const label = <FilesContext value={WITHIN_CHIP}>{children}</FilesContext>
-  if (file || href.startsWith('file:')) return <FileChip file={file}>{label}</FileChip>
+  if (file || href.startsWith('file:')) {
+    return (
+      <FileChip file={file} href={href}>
+        {label}
+      </FileChip>
+    )
+  }
+  const openMessage = citedMessage(href)
+  if (openMessage) {
+    return (
+      <button type="button" className="markdown-chip" onClick={openMessage}>
+        <TextQuote aria-hidden />
+        <span>{label}</span>
+      </button>
+    )
+  }
   if (href.startsWith('#user-content-fnref')) return null
   if (!url) return children
   return (

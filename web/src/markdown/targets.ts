@@ -31,9 +31,10 @@ function beside(from: string, address: string): string {
 /** The file that a link names: as `file:ID`, by its path from the file at `from`, or by its path in the project. */
 export function linkedFile(address: string, files: readonly FileRef[], from = ''): FileRef | undefined {
   const target = address.replace(/^file:/, '')
+  const [named] = target.split('#')
   const at = (wanted: string) => files.find(({ path }) => path === wanted || encodeURI(path) === wanted)
   return (
-    files.find(({ id }) => id === target) ??
+    files.find(({ id }) => id === named) ??
     at(beside(from, target)) ??
     (from ? (at(beside(encodeURI(from), target)) ?? at(beside('', target))) : undefined)
   )

@@ -5,6 +5,7 @@ import { deferredPane } from '../../app/deferredPane'
 import { contentUrl, saveAs } from '../../files/content'
 import { nameOf } from '../../files/paths'
 import { useFormat } from '../../i18n/format'
+import { useSought } from '../../search/sought'
 import { Button } from '../../ui/Button'
 import { Empty } from '../../ui/Empty'
 import { viewerOf } from '../kinds'
@@ -49,6 +50,7 @@ function Media({ name, address, download }: Stored) {
 }
 
 const Office = deferredPane(async () => (await import('./Office')).default)
+const Excerpt = deferredPane(async () => (await import('../../search/Excerpt')).default)
 const VIEWERS = {
   image: Media,
   audio: Media,
@@ -79,6 +81,10 @@ export function BlobView({ projectId, id, path, blob: { version, size, reason } 
       {t.download} · {format.bytes(size)}
     </Button>
   )
+  const sought = useSought(id)
+  const address = contentUrl(id, { version })
+  const stored = { projectId, id, version, name, address, download }
+  if (!kind && sought) return <Excerpt {...stored} sought={sought} />
   if (!kind) {
     return (
       <Empty icon={FileQuestion} title={t.notText} text={reason && t.reasons[reason]}>
@@ -87,6 +93,5 @@ export function BlobView({ projectId, id, path, blob: { version, size, reason } 
     )
   }
   const View = VIEWERS[kind]
-  const address = contentUrl(id, { version })
-  return <View key={address} {...{ projectId, id, version, name, address, download }} />
+  return <View key={address} {...stored} />
 }

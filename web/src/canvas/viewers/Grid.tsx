@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useId, useMemo, useState } from 'react'
+import { type KeyboardEvent, useEffect, useId, useMemo, useState } from 'react'
 import { cx } from '../../ui/cx'
 import { useStrings } from './strings'
 import type { Table } from './tables'
@@ -34,8 +34,16 @@ function layOut({ header, rows }: Table) {
   return { columns, gutter, width: right }
 }
 
+interface Props {
+  name: string
+  table: Table
+  warning?: string
+  /** A cell to go to. */
+  wanted?: { row: number; column: number }
+}
+
 /** Only the cells in view are on the page. Row 0 is the header. */
-export function Grid({ name, table, warning }: { name: string; table: Table; warning?: string }) {
+export function Grid({ name, table, warning, wanted }: Props) {
   const t = useStrings()
   const id = useId()
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
@@ -52,6 +60,12 @@ export function Grid({ name, table, warning }: { name: string; table: Table; war
   const inView = columns.filter(
     ({ left }) => left > scroll.left - 640 && left < scroll.left + room.width + 320,
   )
+
+  useEffect(() => {
+    if (!wanted) return
+    setActive(wanted)
+    scroller?.scrollTo((columns[wanted.column]?.left ?? 0) - gutter - 80, (wanted.row - 4) * ROW)
+  }, [wanted, scroller, columns, gutter])
 
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.floor(room.height / ROW) - 2

@@ -1,6 +1,8 @@
 import { FileText, Info } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import { useMemo } from 'react'
+import { cellOf, inShown } from '../../search/documents'
+import { type Sought, useSought } from '../../search/sought'
 import { Button } from '../../ui/Button'
 import { Empty } from '../../ui/Empty'
 import { viewerOf } from '../kinds'
@@ -16,11 +18,13 @@ interface Text {
   markdown: string
 }
 
-function Workbook({ markdown }: Text) {
+function Workbook({ markdown, sought }: Text & { sought?: Sought }) {
   const t = useStrings()
   const sheets = useMemo(() => readWorkbook(markdown), [markdown])
+  const first = sheets[(sought?.page || 1) - 1]
+  const cell = useMemo(() => first && sought && cellOf(first, markdown, sought), [first, markdown, sought])
   return (
-    <Tabs.Root defaultValue={sheets[0]?.name} className="flex min-h-0 flex-1 flex-col">
+    <Tabs.Root key={sought?.line} defaultValue={first?.name} className="flex min-h-0 flex-1 flex-col">
       <Tabs.List aria-label={t.sheets} className="flex shrink-0 gap-1 overflow-x-auto border-b px-2.5 py-1.5">
         {sheets.map(({ name }) => (
           <Tabs.Trigger key={name} value={name} asChild>
@@ -38,7 +42,7 @@ function Workbook({ markdown }: Text) {
           className="flex min-h-0 flex-1 flex-col"
         >
           {sheet.header.length ? (
-            <Grid name={sheet.name} table={sheet} />
+            <Grid name={sheet.name} table={sheet} wanted={sheet === first ? cell : undefined} />
           ) : (
             <Empty icon={FileText} title={t.noText} />
           )}
@@ -58,13 +62,19 @@ const presentable = (markdown: string, slide: (number: string) => string) =>
 export default function Office({ id, version, name, projectId, download }: Stored) {
   const t = useStrings()
   const loaded = useLoaded(`/api/files/${id}/text?version=${version}`, loadJson<Text>)
+  const sought = useSought(id)
+  const reading = loaded.value?.markdown
+  const inText = useMemo(
+    () => (sought && reading ? inShown(sought, reading, (part) => presentable(part, t.slide)) : undefined),
+    [sought, reading, t],
+  )
   if (!loaded.value) return <Unloaded {...loaded}>{download}</Unloaded>
-  if (viewerOf(name) === 'workbook') return <Workbook {...loaded.value} />
+  if (viewerOf(name) === 'workbook') return <Workbook {...loaded.value} sought={sought} />
   const text = presentable(loaded.value.markdown, t.slide)
   return (
     <>
       {text.trim() ? (
-        <Reading projectId={projectId} path={name} name={name} text={text} />
+        <Reading projectId={projectId} path={name} name={name} text={text} sought={inText} />
       ) : (
         <Empty icon={FileText} title={t.noText} />
       )}

@@ -5,7 +5,8 @@ import {
   version,
 } from 'pdfjs-dist/legacy/build/pdf.mjs'
 import worker from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url'
-import { useMemo, useState } from 'react'
+import { useEffect, useEffectEvent, useMemo, useState } from 'react'
+import { type Sought, useSought } from '../../search/sought'
 import { Unloaded } from '../Unloaded'
 import { useLoaded } from '../useLoaded'
 import type { Stored } from './BlobView'
@@ -47,7 +48,17 @@ async function open(url: string, signal: AbortSignal) {
 }
 
 /** Each page is taken to be the size of the first until it has been read. */
-function Pages({ pdf, first, name }: { pdf: PDFDocumentProxy; first: Size; name: string }) {
+function Pages({
+  pdf,
+  first,
+  name,
+  sought,
+}: {
+  pdf: PDFDocumentProxy
+  first: Size
+  name: string
+  sought?: Sought
+}) {
   const t = useStrings()
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
   const [scrolled, setScrolled] = useState(0)
@@ -71,6 +82,13 @@ function Pages({ pdf, first, name }: { pdf: PDFDocumentProxy; first: Size; name:
   )
   const atEnd = scrolled > 0 && scrolled + room.height >= whole.height
   const current = atEnd ? pages.length : (pages.findLast(({ top }) => top <= scrolled + 100)?.number ?? 1)
+
+  const wanted = sought && (sought.page || 1)
+  const turnToWanted = useEffectEvent(() => scroller?.scrollTo({ top: pages[(wanted ?? 1) - 1]?.top }))
+  const hasRoom = room.width > 0
+  useEffect(() => {
+    if (sought && hasRoom) turnToWanted()
+  }, [sought, hasRoom])
 
   const measured = (number: number, width: number, height: number) => {
     const size = { width: width * PIXELS_PER_POINT, height: height * PIXELS_PER_POINT }
@@ -101,6 +119,7 @@ function Pages({ pdf, first, name }: { pdf: PDFDocumentProxy; first: Size; name:
                 scale={scale * PIXELS_PER_POINT}
                 box={box}
                 measured={measured}
+                sought={number === wanted ? sought : undefined}
               />
             ))}
         </div>
@@ -129,10 +148,11 @@ function Pages({ pdf, first, name }: { pdf: PDFDocumentProxy; first: Size; name:
   )
 }
 
-export default function Pdf({ address, name, download }: Stored) {
+export default function Pdf({ id, address, name, download }: Stored) {
+  const sought = useSought(id)
   const t = useStrings()
   const { value, error, retry } = useLoaded(address, open)
-  if (value) return <Pages {...value} name={name} />
+  if (value) return <Pages {...value} name={name} sought={sought} />
   const message = error && { PasswordException: t.lockedPdf, InvalidPDFException: t.badPdf }[error.name]
   return (
     <Unloaded error={message ? { message } : error} retry={retry}>

@@ -1,5 +1,7 @@
 import { type PDFDocumentProxy, type PDFPageProxy, TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs'
 import { type CSSProperties, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { useShownWords } from '../../search/marking'
+import type { Sought } from '../../search/sought'
 import { useStrings } from './strings'
 
 /** iOS draws nothing on a canvas much larger than this. */
@@ -12,16 +14,18 @@ interface Props {
   number: number
   scale: number
   box: { top: number; width: number; height: number }
+  sought?: Sought
   /** Reports the page's size in points. */
   measured(number: number, width: number, height: number): void
 }
 
-export function PdfPage({ pdf, number, scale, box, measured }: Props) {
+export function PdfPage({ pdf, number, scale, box, sought, measured }: Props) {
   const t = useStrings()
   const picture = useRef<HTMLDivElement>(null)
   const words = useRef<HTMLDivElement>(null)
   const [page, setPage] = useState<PDFPageProxy>()
   const [failed, setFailed] = useState(false)
+  useShownWords(page ? words.current : null, sought)
   const report = useEffectEvent(measured)
   const fail = useEffectEvent((error: Error) => /Cancelled|Abort/.test(error.name) || setFailed(true))
 

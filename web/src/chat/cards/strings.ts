@@ -5,6 +5,7 @@ export const useStrings = defineStrings(
     tools: {
       list_files: 'List files',
       search_files: 'Search files',
+      search_project: 'Search the project',
       read_file: 'Read file',
       create_file: 'Create file',
       edit_file: 'Edit file',
@@ -103,6 +104,7 @@ export const useStrings = defineStrings(
     tools: {
       list_files: 'Список файлов',
       search_files: 'Поиск в файлах',
+      search_project: 'Поиск в проекте',
       read_file: 'Чтение файла',
       create_file: 'Создание файла',
       edit_file: 'Правка файла',

@@ -29,6 +29,7 @@ const ICONS = new Map<string, LucideIcon>([
   ['delete_file', Trash2],
   ['restore_file', FileClock],
   ['search_files', Search],
+  ['search_project', Search],
   ['run_python', SquareTerminal],
   ['publish_files', Globe],
   ['search_web', Search],

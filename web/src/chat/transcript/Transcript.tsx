@@ -3,6 +3,8 @@ import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef, use
 import type { Head, Ref } from '../../api.generated'
 import { move } from '../../app/place'
 import { useSeen } from '../../inbox/useSeen'
+import { showWords } from '../../search/marking'
+import { useSought } from '../../search/sought'
 import { useDevice, useLink, useOutbox } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { useLive } from '../../sync/live'
@@ -48,7 +50,11 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
     if (newest) toBottom()
   }, [newest, toBottom])
 
+  const sought = useSought(target?.id)
   const placed = useRef(false)
+  useLayoutEffect(() => {
+    if (sought) placed.current = false
+  }, [sought])
   useLayoutEffect(() => {
     const article = target && !placed.current && document.getElementById(target.id)
     if (!article) return
@@ -56,6 +62,7 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
     placed.current = view.older !== 'loading' && view.newer !== 'loading'
     toMessage(article)
     article.dataset.linked = ''
+    if (sought) showWords(article, sought.words)
   })
 
   const blank = !rows.length && !unsent.length

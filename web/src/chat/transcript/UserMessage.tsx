@@ -7,6 +7,7 @@ import { nameOf } from '../../files/paths'
 import { putInDraft, useUploads } from '../../files/useUploads'
 import { useCommon } from '../../i18n/common'
 import { useFormat } from '../../i18n/format'
+import { useSought } from '../../search/sought'
 import { useAccount, useSession } from '../../sync/account'
 import { draftDoc, useSend } from '../../sync/commands'
 import { Button, IconButton } from '../../ui/Button'
@@ -33,6 +34,7 @@ const FOOTER = 'flex h-8 touch:h-9 items-center justify-end'
 const ATTACHED = 'ml-auto max-w-[85%] flex-wrap justify-end not-nth-last-2:mb-1.5'
 
 interface BubbleProps {
+  id?: string
   text: string
   mentions?: Mention[]
   pale?: boolean
@@ -40,9 +42,10 @@ interface BubbleProps {
   children?: ReactNode
 }
 
-function Bubble({ text, mentions = [], pale, aside, children }: BubbleProps) {
+function Bubble({ id, text, mentions = [], pale, aside, children }: BubbleProps) {
   const t = useStrings()
   const [whole, setWhole] = useState(false)
+  if (useSought(id) && !whole) setWhole(true)
   const cut = !whole && text.length > PREVIEW
   if (!text.trim()) return null
   return (
@@ -159,6 +162,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
             text={text}
             mentions={edited === undefined ? message.mentions : []}
             pale={unread}
+            id={message.id}
             aside={message.aside}
           >
             {row.parts.map(
