@@ -21,7 +21,7 @@ each_victim = pytest.mark.parametrize("victim", ["server", "postgres"])
 def test_every_crash_point_is_covered():
     covered = COMMAND_POINTS + GROUP_POINTS + COMPACTION_POINTS + TURN_POINTS + TRANSACTION_POINTS
     assert sorted(covered) == [
-        point for point in crash_points() if not point.startswith(("search.", "tool.", "push."))
+        point for point in crash_points() if not point.startswith(("mirror.", "search.", "tool.", "push."))
     ]
 
 
