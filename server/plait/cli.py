@@ -7,9 +7,10 @@ import click
 from plait import config
 from plait.invocation import data_option, run
 from plait.operating import verbs as operating
+from plait.terminal import verbs as terminal
 
 
-@click.group(commands=operating.VERBS)
+@click.group(commands=[*operating.VERBS, *terminal.VERBS])
 @click.version_option(package_name="plait")
 def main() -> None:
     """A workspace where people and agents work in the same documents."""

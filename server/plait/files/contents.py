@@ -1,17 +1,15 @@
 """What a file holds: text, which is a shared document, or other bytes, which stay whole."""
 
-import codecs
 from collections.abc import AsyncIterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from plait.blobs.store import Blob, Blobs
-from plait.files import paths
+from plait.files.sniffing import MAX_TEXT_BYTES, Reason, why_not_text
+from plait.projects.shape import FileKind
+from plait.tables import delimited, limits
 from plait_sync.problems import Refusal
 
-MAX_TEXT_BYTES = 4 * 2**20
 _SNIFFED_BYTES = 64 * 2**10
-
-Reason = Literal["binary", "encoding", "too_large"]
 
 
 class Binary(NamedTuple):
@@ -37,21 +35,17 @@ def check_size(text: str, *, beside: int = 0) -> None:
 
 async def classify(blobs: Blobs, blob: Blob, path: str) -> Content:
     """Text keeps its byte order mark and line ends, so it downloads as it came."""
-    media_type = paths.media_type(path)
-    small = blob.size <= MAX_TEXT_BYTES
-    data = await blobs.read(blob, None if small else _SNIFFED_BYTES)
-    is_media = (
-        media_type.startswith(("image/", "audio/", "video/", "application/pdf")) and "svg" not in media_type
-    )
-    if is_media:
-        return Binary(blob, "binary")
-    try:
-        text = codecs.getincrementaldecoder("utf-8")().decode(data, final=small)
-    except UnicodeDecodeError:
-        return Binary(blob, "encoding" if media_type.startswith("text/") or b"\0" not in data else "binary")
-    if "\0" in text:
-        return Binary(blob, "binary")
-    return text if small else Binary(blob, "too_large")
+    data = await blobs.read(blob, None if blob.size <= MAX_TEXT_BYTES else _SNIFFED_BYTES)
+    reason = why_not_text(path, blob.size, data)
+    return Binary(blob, reason) if reason else data.decode()
+
+
+async def replacing(blobs: Blobs, blob: Blob, path: str, kind: FileKind) -> Content:
+    """What new bytes are to a file that exists. A table takes more CSV than a text file could hold."""
+    if kind != "table":
+        return await classify(blobs, blob, path)
+    limits.check_file(blob.size)
+    return delimited.decoded(await blobs.read(blob))
 
 
 def size_of(content: Content) -> int:
