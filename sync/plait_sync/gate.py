@@ -47,7 +47,7 @@ class Missing(Record, frozen=True):
     """The update builds on something that the server lacks: store nothing, and resync."""
 
 
-class _UnknownIdError(LookupError):
+class UnknownIdError(LookupError):
     def __init__(self) -> None:
         super().__init__("The update builds on one that the outline has not taken in.")
 
@@ -56,8 +56,17 @@ def _split_character() -> Refusal:
     return Refusal("invalid", "The edit cuts a character, such as an emoji, in half.")
 
 
-def _document_full(limit: str) -> Refusal:
+def document_full(limit: str) -> Refusal:
     return Refusal("too_large", f"The document would have {limit}. Continue in a new one.")
+
+
+def read_only() -> Refusal:
+    return Refusal("forbidden", "You may read this document but not edit it.")
+
+
+def check_size(update: bytes) -> None:
+    if len(update) > MAX_UPDATE_BYTES:
+        raise Refusal("too_large", f"The edit is over {MAX_UPDATE_BYTES >> 20} MB. Make it in smaller parts.")
 
 
 class Outline:
@@ -83,18 +92,15 @@ class Outline:
         """Take in a device's update, or raise Refusal. The outline changes only on `Admitted`."""
         if writable and self._goes_on_typing(update):
             return Admitted(update)
-        if len(update) > MAX_UPDATE_BYTES:
-            raise Refusal(
-                "too_large", f"The edit is over {MAX_UPDATE_BYTES >> 20} MB. Make it in smaller parts."
-            )
+        check_size(update)
         news = self._news(decode_update(update, MAX_PIECES))
         if not news.structs and not news.deleted:
             return Admitted(b"")
         if not writable:
-            raise Refusal("forbidden", "You may read this document but not edit it.")
+            raise read_only()
         try:
             self._take(news, trusted=False)
-        except _UnknownIdError:
+        except UnknownIdError:
             return Missing()
         if len(self._carets) > _MAX_CARETS:
             self._carets.clear()
@@ -148,7 +154,7 @@ class Outline:
             more_ranges = 0
             for client, edges in news.deleted.items():
                 if edges[-1] > ordering.clocks.get(client, 0):
-                    raise _UnknownIdError
+                    raise UnknownIdError
                 if not trusted and any(self._splits_pair(client << CLOCK_BITS | edge) for edge in edges):
                     raise _split_character()
                 growth -= sum(edges[1::2]) - sum(edges[::2])
@@ -157,11 +163,11 @@ class Outline:
             if not trusted:
                 # A document at a limit can still shrink.
                 if growth > 0 and self._length + growth > MAX_TEXT_LENGTH:
-                    raise _document_full(f"more than {MAX_TEXT_LENGTH:,} characters")
+                    raise document_full(f"more than {MAX_TEXT_LENGTH:,} characters")
                 pieces = ordering.run_count + self._deleted_ranges + more_ranges
                 if pieces > MAX_PIECES and pieces > run_count + self._deleted_ranges:
-                    raise _document_full(f"a history of more than {MAX_PIECES:,} separate changes")
-        except (Refusal, _UnknownIdError):
+                    raise document_full(f"a history of more than {MAX_PIECES:,} separate changes")
+        except (Refusal, UnknownIdError):
             self._unplace(placed)
             ordering.effort = effort
             raise
@@ -187,11 +193,11 @@ class Outline:
                     client, goal = waiting.popitem()
                     continue
                 if progress.get(client, 0) == len(structs.get(client, ())):
-                    raise _UnknownIdError
+                    raise UnknownIdError
                 struct = structs[client][progress[client]]
                 first, length, origin, right, _ = struct
                 if first & CLOCK_MASK != ordering.clocks.get(client, 0):
-                    raise _UnknownIdError
+                    raise UnknownIdError
                 needed = right if ordering.knows(origin) else origin
                 if not ordering.knows(needed):
                     waiting[client] = goal
@@ -206,7 +212,7 @@ class Outline:
                 if middles := pair_middles(struct):
                     self._pair_middles.setdefault(client, array("I")).extend(middles)
                 if ordering.effort > allowed_effort and not trusted:
-                    raise _document_full("too many simultaneous insertions at one place")
+                    raise document_full("too many simultaneous insertions at one place")
                 progress[client] += 1
                 total += length
         return total

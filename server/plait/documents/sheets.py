@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, time
 from io import BytesIO
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -13,9 +13,16 @@ from openpyxl import load_workbook
 from plait.documents.formats import MAX_CHARACTERS
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_DECIMALS = re.compile(r"0\.(0+)(?![0E,])")
 
 
-def read(data: bytes, archive: ZipFile) -> Iterator[str]:
+class Worksheet(NamedTuple):
+    name: str
+    hidden: bool
+    rows: Iterator[list[str]]
+
+
+def each(data: bytes, archive: ZipFile) -> Iterator[Worksheet]:
     values = load_workbook(BytesIO(data), read_only=True, data_only=True)
     # Formulas take a second pass, which a large export of data can do without.
     has_formulas = any(
@@ -23,15 +30,19 @@ def read(data: bytes, archive: ZipFile) -> Iterator[str]:
     )
     formulas = load_workbook(BytesIO(data), read_only=True) if has_formulas else None
     for sheet in values.worksheets:
-        rows, room = [], MAX_CHARACTERS
         twins = _cells(formulas[sheet.title]) if formulas else repeat(None)
-        for cells, twin in zip(_cells(sheet), twins, strict=False):
-            if row := _row(cells, twin or cells):
-                rows.append(row)
-                if (room := room - len(" | ".join(row))) < 0:
-                    break
-        hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
-        yield f"## {sheet.title}{hidden}\n\n{_table(rows) if rows else '(This sheet is empty.)'}"
+        yield Worksheet(sheet.title, sheet.sheet_state != "visible", map(_row, _cells(sheet), twins))
+
+
+def read(data: bytes, archive: ZipFile) -> Iterator[str]:
+    for sheet in each(data, archive):
+        rows, room = [], MAX_CHARACTERS
+        for row in filter(None, sheet.rows):
+            rows.append([" ".join(cell.split()).replace("|", r"\|") for cell in row])
+            if (room := room - len(" | ".join(row))) < 0:
+                break
+        hidden = " (hidden)" if sheet.hidden else ""
+        yield f"## {sheet.name}{hidden}\n\n{_table(rows) if rows else '(This sheet is empty.)'}"
 
 
 def _cells(sheet: Any) -> Any:
@@ -41,8 +52,8 @@ def _cells(sheet: Any) -> Any:
 
 
 def _row(cells: Any, formulas: Any) -> list[str]:
-    row = list(map(_shown, cells, formulas))
-    while row and not row[-1]:
+    row = list(map(_shown, cells, formulas or cells))
+    while row and not row[-1].strip():
         row.pop()
     return row
 
@@ -57,12 +68,21 @@ def _shown(cell: Any, formula: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if type(value) in (int, float):
-        if cell.number_format.endswith("%"):
-            return f"{value * 100:.15g}%"
-        if set(cell.number_format) == {"0"} and isinstance(value, int):
-            return str(value).zfill(len(cell.number_format))
-        return f"{value:.15g}" if isinstance(value, float) else str(value)
-    return " ".join(str(value).split()).replace("|", r"\|")
+        return _number(value, cell.number_format)
+    return str(value)
+
+
+def _number(value: float, format: str) -> str:
+    """Shows the zeros that its format adds, and never rounds."""
+    if format.endswith("%"):
+        return f"{value * 100:.15g}%"
+    if set(format) == {"0"} and isinstance(value, int):
+        return str(value).zfill(len(format))
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    if "e" not in text and (zeros := _DECIMALS.search(format)):
+        whole, _, decimals = text.partition(".")
+        return f"{whole}.{decimals.ljust(len(zeros[1]), '0')}"
+    return text
 
 
 def _table(rows: list[list[str]]) -> str:

@@ -8,6 +8,10 @@ from plait.files import tree, versions, writing
 from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
+from plait.tables import changes, delimited
+from plait.tables import shape as tables
+from plait.tables.changes import Changes
+from plait.tables.shape import Maps
 from plait_sync import undoing
 from plait_sync.database import Sql
 from plait_sync.frames import Person
@@ -52,8 +56,23 @@ async def _with_undone_since(sql: Sql, file: UUID, numbers: list[int]) -> list[E
     return edits
 
 
+async def _undoing_table(sql: Sql, file: UUID, numbers: list[int], now: Maps) -> Changes:
+    states = [
+        [await versions.state_of(sql, file, each) for each in (number - 1, number)] for number in numbers
+    ]
+    return await compute(
+        sql, lambda: changes.undoing([(tables.maps_of(old), tables.maps_of(new)) for old, new in states], now)
+    )
+
+
 async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
     after = await versions.load(sql, file, numbers[-1])
+    if (await tree.get(sql, file)).kind == "table":
+        maps = await compute(sql, tables.maps_of, after.state)
+        back = await _undoing_table(sql, file, numbers, maps)
+        return Difference(
+            await compute(sql, lambda: delimited.write(tables.read(changes.applied(maps, back)))), after
+        )
     replaced = await versions.load(sql, file, max(set(range(numbers[-1])) - set(numbers)))
     if isinstance(after.content, str) and isinstance(replaced.content, str):
         undone = await compute(sql, undoing.undo, await _edits(sql, file, numbers), after.state)
@@ -64,6 +83,13 @@ async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
 async def _take_back(tx: Transaction, change: Change, file: UUID, author: Author) -> bool:
     """False, with nothing changed, if the turn made the file and all that it holds."""
     numbers, is_new = change.versions, change.action == "created"
+    if (await tree.get(tx.sql, file)).kind == "table":
+        maps = await writing.table_maps(tx, file)
+        back = await _undoing_table(tx.sql, file, numbers, maps)
+        if is_new and not any(changes.applied(maps, back).values()):
+            return False
+        await writing.change_table(tx, file, back, author)
+        return True
     without, after = await difference(tx.sql, file, numbers)
     await versions.note_typing(tx, file)
     now = await versions.current(tx, file)

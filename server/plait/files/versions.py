@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from uuid import UUID
 
+import msgspec
 from msgspec import Struct
 
 from plait.blobs.store import Blob
 from plait.files import tree
-from plait.files.contents import Binary, Content
+from plait.files.computing import compute
+from plait.files.contents import Binary, Content, size_of
 from plait.projects import indexes
 from plait.projects.shape import BlobEntry
+from plait.tables import delimited
+from plait.tables import shape as tables
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
@@ -47,6 +51,7 @@ class Snapshot(NamedTuple):
     """A file at one moment, from which a change can be merged back."""
 
     content: Content
+    """For a table, its CSV."""
     state: bytes
     version: int
     """For a binary file, the version that this is."""
@@ -103,7 +108,17 @@ async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
 
 
 def of_state(state: bytes, version: int = 0) -> Snapshot:
-    return Snapshot(str(SharedText(new_doc(state))), state, version)
+    doc = new_doc(state)
+    text = delimited.write(tables.read(tables.maps_in(doc))) if tables.is_table(doc) else str(SharedText(doc))
+    return Snapshot(text, state, version)
+
+
+async def state_of(sql: Pool | Sql, file: UUID, number: int) -> bytes:
+    """Like `load`, without working out the content."""
+    state = await sql.fetchval(
+        "SELECT state FROM file_versions WHERE file = $1 AND number = $2", file, number
+    )
+    return state or EMPTY_UPDATE
 
 
 async def current(tx: Transaction, id: UUID) -> Snapshot:
@@ -113,13 +128,27 @@ async def current(tx: Transaction, id: UUID) -> Snapshot:
     if file.kind == "blob":
         return await load(tx.sql, id, await newest(tx.sql, id))
     doc = await tx.open(tree.doc_of(id))
+    if file.kind == "table":
+        return await compute(tx.sql, of_state, doc.get_update())
     return Snapshot(str(SharedText(doc)), doc.get_update(), 0)
+
+
+async def _digest(tx: Transaction, file: UUID) -> bytes:
+    """A table's covers its types and views, which its CSV lacks."""
+    doc = await tx.open(tree.doc_of(file))
+    if tables.is_table(doc):
+        return await compute(tx.sql, _table_digest, doc.get_update())
+    return hashlib.sha256(str(SharedText(doc)).encode()).digest()
+
+
+def _table_digest(state: bytes) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(tables.maps_of(state), order="deterministic")).digest()
 
 
 async def note_typing(tx: Transaction, file: UUID) -> None:
     """Makes a version of what devices have written since the last one, if they have."""
     doc_id = tree.doc_of(file)
-    doc = await tx.open(doc_id)
+    now = await _digest(tx, file)
     digest = await tx.sql.fetchval(
         "SELECT digest FROM file_versions WHERE file = $1 AND blob IS NULL ORDER BY number DESC LIMIT 1", file
     )
@@ -128,7 +157,7 @@ async def note_typing(tx: Transaction, file: UUID) -> None:
         SELECT name FROM typists JOIN people ON id = person::uuid ORDER BY name""",
         doc_id,
     )
-    if hashlib.sha256(str(SharedText(doc)).encode()).digest() != (digest or _NO_TEXT):
+    if now != (digest or _NO_TEXT):
         await _add_text(tx, file, await newest(tx.sql, file) + 1, "typing", [name for (name,) in names])
 
 
@@ -145,11 +174,14 @@ async def add_text(tx: Transaction, file: UUID, author: Author) -> int:
 
 async def _add_text(tx: Transaction, file: UUID, number: int, cause: Cause, authors: list[str]) -> None:
     doc = await tx.open(tree.doc_of(file))
-    data = str(SharedText(doc)).encode()
+    state = doc.get_update()
+    content = (
+        (await compute(tx.sql, of_state, state)).content if tables.is_table(doc) else str(SharedText(doc))
+    )
     await tx.sql.execute(
         """INSERT INTO file_versions (file, number, cause, authors, size, digest, state)
         VALUES ($1, $2, $3, $4, $5, $6, $7)""",
-        *(file, number, cause, authors, len(data), hashlib.sha256(data).digest(), doc.get_update()),
+        *(file, number, cause, authors, size_of(content), await _digest(tx, file), state),
     )
     await _show(tx, file, None)
 
@@ -176,7 +208,7 @@ async def add_binary(tx: Transaction, file: UUID, content: Binary, author: Autho
 
 async def _show(tx: Transaction, id: UUID, blob: BlobEntry | None) -> None:
     file = await tree.get(tx.sql, id)
-    if blob or file.kind != "text":
+    if blob or file.kind == "blob":
         entries = await indexes.files(tx, file.project)
         entry = entries[id]
         entry.kind, entry.blob = "blob" if blob else "text", blob

@@ -9,7 +9,12 @@ from plait.files import contents, tree, versions
 from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
+from plait.tables import changes, limits, merging
+from plait.tables import shape as tables
+from plait.tables.changes import Changes
+from plait.tables.shape import Maps
 from plait_sync import text as texts
+from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
 from plait_sync.problems import Refusal
 from plait_sync.text import SharedText
@@ -48,6 +53,8 @@ async def write(
     file = await tree.get(tx.sql, id)
     if file.kind == "folder":
         raise Refusal("invalid", f"{file.path} is a folder.")
+    if file.kind == "table":
+        return await _write_csv(tx, file, content, author, base)
     doc = await tx.open(tree.doc_of(id))
     await versions.note_typing(tx, id)
     if isinstance(content, str):
@@ -68,6 +75,58 @@ async def write(
         )
     diverged = base is not None and base.version != await versions.newest(tx.sql, id)
     return Written(await versions.add_binary(tx, id, content, author, diverged=diverged), None, diverged)
+
+
+async def restore(tx: Transaction, id: UUID, number: int, author: Author) -> int:
+    """Adds a version with an older one's content."""
+    old = await versions.load(tx.sql, id, number)
+    if (await tree.get(tx.sql, id)).kind == "table":
+        return await write_table(tx, id, await compute(tx.sql, tables.maps_of, old.state), author)
+    return (await write(tx, id, old.content, author)).version
+
+
+async def table_maps(tx: Transaction, file: UUID) -> Maps:
+    return await compute(tx.sql, tables.maps_of, (await tx.open(tree.doc_of(file))).get_update())
+
+
+async def change_table(tx: Transaction, file: UUID, change: Changes, author: Author) -> int:
+    """Changes a table as it is now, and returns the version that this makes."""
+    await versions.note_typing(tx, file)
+    now = await table_maps(tx, file)
+    await compute(tx.sql, lambda: limits.check_stored(now, changes.applied(now, change)))
+    doc = await tx.open(tree.doc_of(file))
+    doc.apply_update(await compute(tx.sql, changes.as_update, doc.get_update(), change))
+    return await versions.add_text(tx, file, author)
+
+
+async def write_table(tx: Transaction, file: UUID, maps: Maps, author: Author) -> int:
+    """Makes a table equal to `maps`, which need not be trusted."""
+    await compute(tx.sql, limits.check_keys, maps)
+    return await change_table(
+        tx, file, await compute(tx.sql, changes.between, await table_maps(tx, file), maps), author
+    )
+
+
+async def _write_csv(
+    tx: Transaction, file: tree.File, content: Content, author: Author, base: Snapshot | None
+) -> Written:
+    """Where a cell has changed on both sides, this write wins, and the version before it keeps the other value."""
+    if not isinstance(content, str):
+        raise Refusal(
+            "invalid", f"{file.path} is a table, which only CSV in UTF-8 can replace. Import other files."
+        )
+    now = await table_maps(tx, file.id)
+    state = base.state if base else (await tx.open(tree.doc_of(file.id))).get_update()
+
+    def merge() -> tuple[Changes, bytes]:
+        read = tables.of_state(state)
+        change = merging.changes(read, content)
+        return changes.rebased(change, read.maps, now), new_doc(
+            state, changes.as_update(state, change)
+        ).get_update()
+
+    change, written = await compute(tx.sql, merge)
+    return Written(await change_table(tx, file.id, change, author), written)
 
 
 async def remember_read(sql: Pool | Sql, file: UUID, name: str, state: bytes) -> None:

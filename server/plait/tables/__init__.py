@@ -1,0 +1,1 @@
+"""Tables: typed columns that people and the agent edit cell by cell."""

@@ -1,0 +1,105 @@
+"""CSV, in and out."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from plait.tables import limits, values
+from plait.tables.layout import Line, Sheet
+from plait.tables.shape import Column, Table
+from plait_sync.problems import Refusal
+
+# On a tie the comma loses, because it also turns up inside numbers and sentences.
+_DELIMITERS = "\t;,|"
+_SAMPLED_ROWS = 60
+_NAMED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?\n')
+# Apostrophes are counted in, so that reading takes off exactly what writing puts on.
+_could_be_formula = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])").match
+
+
+def write(table: Table) -> str:
+    if not table.columns:
+        return ""
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(_guarded(column.name) for column in table.columns)
+    writer.writerows(zip(*(_written(table, column) for column in table.columns), strict=True))
+    return out.getvalue()
+
+
+def _guarded(value: str) -> str:
+    """A spreadsheet reads a cell that starts with an apostrophe as text."""
+    return f"'{value}" if _could_be_formula(value) else value
+
+
+def _written(table: Table, column: Column) -> list[str]:
+    is_numeric = column.type == "number"
+    return [
+        f"'{value}" if _could_be_formula(value) and not (is_numeric and values.is_number(value)) else value
+        for value in table.values(column)
+    ]
+
+
+def decoded(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal("invalid", "The file is not UTF-8 text. Save it as CSV UTF-8, or as XLSX.") from None
+
+
+def tidied(value: str) -> str:
+    """A stored value as `read` gives it back."""
+    return value.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def read(text: str) -> Sheet:
+    if "\0" in text:
+        raise Refusal("invalid", "The file is not UTF-8 text. Save it as CSV UTF-8, or as XLSX.")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if named := _NAMED_DELIMITER.match(text):
+        delimiter, text = named[1], text[named.end() - 1 :]
+    else:
+        delimiter = _delimiter(text[: 2**17])
+    return Sheet.of(_lines(text, delimiter), point_is_usual=delimiter != ";")
+
+
+def _delimiter(sample: str) -> str:
+    """The one that gives the most rows of one width. A title or a decimal comma misleads `csv.Sniffer`."""
+
+    def agreement(delimiter: str) -> tuple[int, bool]:
+        widths: list[int] = []
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
+            widths += map(len, islice(filter(None, rows), _SAMPLED_ROWS))
+        width, count = (
+            Counter(width for width in widths if width > 1).most_common(1)[0]
+            if max(widths, default=0) > 1
+            else (0, 0)
+        )
+        # A stray semicolon in a single column of sentences splits few of its rows.
+        is_header = bool(widths) and widths[0] == width
+        return (count if is_header or 2 * count >= len(widths) else 0), is_header
+
+    best = max(_DELIMITERS, key=agreement)
+    return best if agreement(best)[0] else ","
+
+
+def _lines(text: str, delimiter: str) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            yield Line(number, [c[1:].strip() if c[:1] == "'" and _could_be_formula(c) else c for c in cells])
+            number = reader.line_num + 1
+    except csv.Error as error:
+        cause = (
+            f"has a cell of over {limits.MAX_CELL_CHARACTERS:,} characters, or a quote that is never closed"
+            if "limit" in str(error)
+            else 'has a quote that is not closed, or has text after one. Write a quote inside a quoted value as ""'
+        )
+        raise Refusal("invalid", f"The row on line {number} {cause}.") from None

@@ -1,0 +1,61 @@
+"""Numbers as people write them."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from plait.tables.values import is_number
+
+_SPACE = " \u00a0\u202f\u2009'’"
+_CURRENCY = "[$€£₽¥₹₴₸]"
+_FRAMED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−]?)\s?(?P<before>{_CURRENCY}?)\s?(?P<inner>[-−]?)"
+    rf"(?P<body>[0-9.,][0-9.,{_SPACE}]{{0,40}}?)(?P<exponent>[eE][-+][0-9]{{1,2}})?"
+    rf"\s?(?P<after>{_CURRENCY}|%|руб\.?|)(?P<behind>-?)(?(open)\))"
+)
+_WITH_POINT = re.compile(
+    rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[,{_SPACE}][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|)(?:\.([0-9]+))?"
+)
+_WITH_COMMA = re.compile(rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[.{_SPACE}][0-9]{{3}})+)(?:,([0-9]+))?")
+_GROUPING = str.maketrans("", "", f".,{_SPACE}")
+# Leading zeros, a phone number, more digits than a spreadsheet keeps, or a network address.
+is_code = re.compile(
+    r"0[0-9]+|\+[0-9][0-9 ]{7,}|[0-9]{16,}|(?:[12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}"
+).fullmatch
+
+
+class Number(NamedTuple):
+    """As stored, if a point or if a comma marks the decimals."""
+
+    point: str | None
+    comma: str | None
+    unit: str = ""
+
+
+def parse(text: str) -> Number | None:
+    if is_number(text):
+        whole, _, decimals = text.partition(".")
+        may_group = len(decimals) == 3 and len(digits := whole.lstrip("-")) <= 3 and digits != "0"
+        return Number(text, whole + decimals if may_group or not decimals else None)
+    framed = _FRAMED.fullmatch(text)
+    if not framed or (framed["before"] and framed["after"]):
+        return None
+    signs = [sign for sign in framed.group("open", "sign", "inner", "behind") if sign]
+    if len(signs) > 1:
+        return None
+    sign = "-" if signs and signs != ["+"] else ""
+    point, comma = (
+        _stored(pattern.fullmatch(framed["body"]), sign, framed["exponent"])
+        for pattern in (_WITH_POINT, _WITH_COMMA)
+    )
+    unit = framed["before"] or framed["after"]
+    return Number(point, comma, "₽" if unit.startswith("руб") else unit) if point or comma else None
+
+
+def _stored(match: re.Match[str] | None, sign: str, exponent: str | None) -> str | None:
+    if match is None:
+        return None
+    text = sign + (match[1].translate(_GROUPING) or "0") + (f".{match[2]}" if match[2] else "")
+    if exponent:
+        text = f"{Decimal(text + exponent):f}"
+    return text if is_number(text) else None
