@@ -41,7 +41,7 @@ class Update(NamedTuple):
     deleted: dict[int, list[int]]
 
 
-def _malformed(reason: str) -> Refusal:
+def malformed(reason: str) -> Refusal:
     return Refusal("invalid", f"The data is not in the Yjs format: {reason}.")
 
 
@@ -69,8 +69,8 @@ def read_varint(data: bytes, at: int) -> tuple[int, int]:
                 return value + (byte << shift), at + 1
             value += (byte - 0x80) << shift
     except IndexError:
-        raise _malformed("it ends too soon") from None
-    raise _malformed("a number has more than 53 bits")
+        raise malformed("it ends too soon") from None
+    raise malformed("a number has more than 53 bits")
 
 
 def read_varbytes(data: bytes, at: int) -> tuple[bytes, int]:
@@ -78,7 +78,7 @@ def read_varbytes(data: bytes, at: int) -> tuple[bytes, int]:
     length, at = read_varint(data, at)
     end = at + length
     if end > len(data):
-        raise _malformed("it ends too soon")
+        raise malformed("it ends too soon")
     return data[at:end], end
 
 
@@ -124,15 +124,15 @@ def edge_ranges(edges: Sequence[int]) -> Iterable[tuple[int, int]]:
 def decode_vector(data: bytes) -> dict[int, int]:
     count, at = read_varint(data, 0)
     if count > MAX_VECTOR_CLIENTS:
-        raise _malformed(f"a state vector names more than {MAX_VECTOR_CLIENTS:,} clients")
+        raise malformed(f"a state vector names more than {MAX_VECTOR_CLIENTS:,} clients")
     clocks = {}
     for _ in range(count):
         client, at = read_varint(data, at)
         clocks[client], at = read_varint(data, at)
         if clocks[client] > MAX_CLOCK:
-            raise _malformed("a clock is out of range")
+            raise malformed("a clock is out of range")
     if at != len(data):
-        raise _malformed("bytes follow its end")
+        raise malformed("bytes follow its end")
     return clocks
 
 
@@ -153,10 +153,10 @@ def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
         count, at = read_varint(data, at)
         max_entries -= count + 1
         if max_entries < 0:
-            raise _too_many_entries(count, data)
+            raise too_many_entries(count, data)
         client, at = read_varint(data, at)
         if client in structs:
-            raise _malformed("it lists a client twice")
+            raise malformed("it lists a client twice")
         structs[client], at = _read_structs(data, at, client, count)
 
     deleted: dict[int, list[int]] = {}
@@ -166,9 +166,9 @@ def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
         count, at = read_varint(data, at)
         max_entries -= count + 1
         if max_entries < 0:
-            raise _too_many_entries(count, data)
+            raise too_many_entries(count, data)
         if client in deleted:
-            raise _malformed("it lists a client twice")
+            raise malformed("it lists a client twice")
         ranges = []
         for _ in range(count):
             clock, at = read_varint(data, at)
@@ -176,13 +176,13 @@ def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
             ranges.append((clock, clock + length))
         deleted[client] = range_edges(ranges)
     if at != len(data):
-        raise _malformed("bytes follow its end")
+        raise malformed("bytes follow its end")
     return Update(structs, deleted)
 
 
-def _too_many_entries(count: int, data: bytes) -> Refusal:
+def too_many_entries(count: int, data: bytes) -> Refusal:
     if count > len(data):
-        return _malformed("it ends too soon")
+        return malformed("it ends too soon")
     return Refusal("too_large", "The edit has too many separate changes. Send it in smaller parts.")
 
 
@@ -202,9 +202,9 @@ def _read_structs(data: bytes, at: int, client: int, count: int) -> tuple[list[S
             raise _not_plain_text()
         origin = right = EDGE
         if info & _HAS_ORIGIN:
-            origin, at = _read_id(data, at)
+            origin, at = read_id(data, at)
         if info & _HAS_RIGHT:
-            right, at = _read_id(data, at)
+            right, at = read_id(data, at)
         if info == kind:
             if not data.startswith(_IN_TEXT_ROOT, at):
                 raise _not_plain_text()
@@ -215,24 +215,24 @@ def _read_structs(data: bytes, at: int, client: int, count: int) -> tuple[list[S
             try:
                 text = encoded.decode()
             except UnicodeDecodeError:
-                raise _malformed("its text is not UTF-8") from None
+                raise malformed("its text is not UTF-8") from None
             length = utf16_length(text)
         else:
             length, at = read_varint(data, at)
         if not length:
-            raise _malformed("it has an empty insertion")
+            raise malformed("it has an empty insertion")
         if clock + length > MAX_CLOCK:
-            raise _malformed("a clock is out of range")
+            raise malformed("a clock is out of range")
         structs.append((client << CLOCK_BITS | clock, length, origin, right, text))
         clock += length
     return structs, at
 
 
-def _read_id(data: bytes, at: int) -> tuple[int, int]:
+def read_id(data: bytes, at: int) -> tuple[int, int]:
     client, at = read_varint(data, at)
     clock, at = read_varint(data, at)
     if clock > MAX_CLOCK:
-        raise _malformed("a clock is out of range")
+        raise malformed("a clock is out of range")
     return client << CLOCK_BITS | clock, at
 
 
@@ -244,14 +244,14 @@ def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
     for client in sorted(update.structs, reverse=True):
         structs = update.structs[client]
         write_varint(out, len(structs))
-        _write_id(out, structs[0][0])
+        write_id(out, structs[0][0])
         for _, length, origin, right, text in structs:
             kind = _DELETED if text is None else _STRING
             out.append(kind | (origin != EDGE and _HAS_ORIGIN) | (right != EDGE and _HAS_RIGHT))
             if origin != EDGE:
-                _write_id(out, origin)
+                write_id(out, origin)
             if right != EDGE:
-                _write_id(out, right)
+                write_id(out, right)
             elif origin == EDGE:
                 out.append(1)
                 write_varbytes(out, root.encode())
@@ -270,7 +270,7 @@ def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
     return bytes(out)
 
 
-def _write_id(out: bytearray, packed: int) -> None:
+def write_id(out: bytearray, packed: int) -> None:
     write_varint(out, packed >> CLOCK_BITS)
     write_varint(out, packed & CLOCK_MASK)
 
@@ -290,7 +290,7 @@ def continuation_head(first: int, right: int) -> bytes:
     out += client
     write_varint(out, clock - 1)
     if right != EDGE:
-        _write_id(out, right)
+        write_id(out, right)
     return bytes(out)
 
 
