@@ -33,6 +33,7 @@ from plait.search.routes import search
 from plait.secrets import routes as secrets
 from plait.spending import routes as spending
 from plait.static_files import web_app
+from plait.tables import routes as tables
 from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Code, Problem, Refusal, unavailable
 
@@ -141,6 +142,7 @@ def create_app(node: Node) -> Litestar:
             *providers.ROUTES,
             *secrets.ROUTES,
             *spending.ROUTES,
+            *tables.ROUTES,
             search,
             show_audit,
         ],

@@ -15,6 +15,7 @@ import plait.chats.message_commands
 import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands  # noqa: F401
+import plait.tables.commands
 from plait import commands, rights
 from plait.accounts import origins, tokens
 from plait.node import Node

@@ -5,12 +5,13 @@ from typing import Literal, get_args
 from uuid import UUID
 
 from plait.projects.shape import Role
+from plait.tables.shape import ROOTS
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal, not_found
 from plait_sync.session import Grant
 
-Kind = Literal["project", "chat", "file", "text", "board"]
+Kind = Literal["project", "chat", "file", "text", "table", "board"]
 
 _RANKS: tuple[Role, ...] = get_args(Role)
 _PROJECTS_OF: dict[Kind, str] = {
@@ -19,6 +20,7 @@ _PROJECTS_OF: dict[Kind, str] = {
     "file": "files",
     "board": "boards",
     "text": "(SELECT id, project FROM files WHERE kind = 'text')",
+    "table": "(SELECT id, project FROM files WHERE kind = 'table')",
 }
 _UUID = "([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _OWN = {
@@ -33,6 +35,7 @@ _SHARED: dict[Kind, re.Pattern[str]] = {
     "project": re.compile(f"project:{_UUID}"),
     "chat": re.compile(rf"chat:{_UUID}|page:{_UUID}:\d+"),
     "text": re.compile(f"file:{_UUID}"),
+    "table": re.compile(f"file:{_UUID}"),
 }
 
 
@@ -122,9 +125,11 @@ async def grants(sql: Pool, person: Person, docs: list[str]) -> dict[str, Grant]
             if own.groupdict().get("person", person.id) == person.id:
                 granted[own.string] = grant
     for kind, pattern in _SHARED.items():
-        ids = {doc: UUID(match[match.lastindex or 0]) for doc in docs if (match := pattern.fullmatch(doc))}
+        matches = filter(None, (pattern.fullmatch(doc) for doc in docs if doc not in granted))
+        ids = {match.string: UUID(match[match.lastindex or 0]) for match in matches}
         roles = await _roles(sql, person, kind, list(ids.values()), hold=False) if ids else {}
         for doc, id in ids.items():
             if id in roles:
-                granted[doc] = Grant(kind == "text", kind == "text" and at_least(roles[id][1], "editor"))
+                is_file, maps = kind in ("text", "table"), ROOTS if kind == "table" else ()
+                granted[doc] = Grant(is_file, is_file and at_least(roles[id][1], "editor"), maps)
     return granted

@@ -20,6 +20,8 @@ class Returned(NamedTuple):
     doc: str
     text: str
     problem: Problem
+    state: bytes = b""
+    """The whole document as its author saw it, for one that is not a text."""
 
 
 class Kept(NamedTuple):
@@ -105,7 +107,8 @@ class Replica:
         if frame.reset:
             self._start_over()
         if frame.update:
-            self._apply(self.text.catch_up if frame.vector else self.doc.apply_update, frame.update)
+            is_text = frame.vector and str(self.text)
+            self._apply(self.text.catch_up if is_text else self.doc.apply_update, frame.update)
         self.cursor, self.writable, self.is_synced, self.peers = frame.cursor, frame.writable, True, {}
         if frame.vector and was_known:
             self._resend([self.doc.get_update(frame.vector)])
@@ -150,7 +153,7 @@ class Replica:
 
     def _refused(self, problem: Problem) -> None:
         if self._unsaved:
-            self._give_back(Returned(self.id, str(self.text), problem))
+            self._give_back(Returned(self.id, str(self.text), problem, self.doc.get_update()))
         self._unsaved, self.is_synced = {}, False
         self._start_over()
 

@@ -9,6 +9,7 @@ from plait_sync.committer import Committer
 from plait_sync.gate import Admitted, Missing, Outline
 from plait_sync.hub import INLINE_BYTES
 from plait_sync.log import Entry, Head
+from plait_sync.map_gate import MapOutline
 from plait_sync.problems import unavailable
 from plait_sync.room import Reader, Room
 
@@ -36,7 +37,13 @@ def submit(committer: Committer, room: Room, author: Reader, seq: int, update: b
 
 
 async def submit_slowly(
-    committer: Committer, room: Room, author: Reader, seq: int, update: bytes, writable: bool
+    committer: Committer,
+    room: Room,
+    author: Reader,
+    seq: int,
+    update: bytes,
+    writable: bool,
+    maps: tuple[str, ...],
 ) -> None:
     """For a room's first edit, which builds its outline, and for large ones. The work is done in a thread.
 
@@ -49,7 +56,7 @@ async def submit_slowly(
             with room.witness() as missed:
                 outline, room.outline = room.outline, None
                 if outline is None:
-                    state, outline = await committer.hub.state(room), Outline()
+                    state, outline = await committer.hub.state(room), MapOutline(maps) if maps else Outline()
                     await asyncio.to_thread(outline.absorb, state.update)
                 try:
                     verdict = await asyncio.to_thread(outline.admit, update, writable=writable)
@@ -68,7 +75,12 @@ def _check_space(committer: Committer) -> None:
 
 
 def _queue(
-    committer: Committer, room: Room, outline: Outline, author: Reader, seq: int, verdict: Admitted | Missing
+    committer: Committer,
+    room: Room,
+    outline: Outline | MapOutline,
+    author: Reader,
+    seq: int,
+    verdict: Admitted | Missing,
 ) -> None:
     if isinstance(verdict, Missing):
         vector = outline.vector()

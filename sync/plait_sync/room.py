@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from plait_sync.frames import Peer, Person
 from plait_sync.gate import Outline
 from plait_sync.log import Head
+from plait_sync.map_gate import MapOutline
 from plait_sync.problems import Problem
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Room:
         self.readers: dict[type[Reader], set[Reader]] = {}
         self.watchers: list[Callable[[Head | None], None]] = []
         self.witnesses: dict[object, list[tuple[str, bytes]]] = {}
-        self.outline: Outline | None = None
+        self.outline: Outline | MapOutline | None = None
         self.edits: EditQueue | None = None
         self.busy = asyncio.Lock()
         self.gate = asyncio.Lock()

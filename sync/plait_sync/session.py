@@ -27,6 +27,8 @@ MAX_PRESENCE_CONTAINERS = 200
 class Grant(NamedTuple):
     device_written: bool
     writable: bool
+    maps: tuple[str, ...] = ()
+    """The root maps of strings that devices write. Without any, they write one text."""
 
 
 class Host(Protocol):
@@ -200,7 +202,7 @@ class Session(ABC):
             self.link.read_with(committer.intake)
             edit = (committer, room, self, seq, update, grant.writable)
             if not edits.submit(*edit):
-                return asyncio.shield(self._edit_slowly(doc, seq, edits.submit_slowly(*edit)))
+                return asyncio.shield(self._edit_slowly(doc, seq, edits.submit_slowly(*edit, grant.maps)))
         except Refusal as refusal:
             self.rejected(doc, seq, refusal.problem)
         return None

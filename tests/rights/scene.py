@@ -15,6 +15,8 @@ IN_PROJECT = {
     "message",
     "file",
     "folder",
+    "table",
+    "sheet",
     "board",
     "invitation",
 }
@@ -89,6 +91,16 @@ class Scene:
 
     async def file(self):
         return await self._owner.new_file(f"{uuid4()}.txt", project=self._team.project)
+
+    async def sheet(self):
+        return await self._owner.new_file(f"{uuid4()}.csv", "Name\nTea\n", self._team.project)
+
+    async def table(self):
+        id = str(uuid4())
+        await self._owner.command(
+            "file.create", file_id=id, project_id=self._team.project, path=id, kind="table"
+        )
+        return id
 
     async def folder(self):
         id = str(uuid4())

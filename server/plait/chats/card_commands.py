@@ -113,6 +113,8 @@ def _worded(question: Question, reply: Reply) -> str:
 class DecideTools(CardCommand, tag="tool.decide"):
     parts: Annotated[list[int], Meta(min_length=1, max_length=200)]
     decision: Literal["allow", "deny", "always"]
+    plans: Annotated[list[str], Meta(max_length=200)] = []
+    """The digests of the plans that were shown. A card whose plan has changed is allowed only by naming the new one."""
 
 
 @handles
@@ -132,6 +134,9 @@ async def decide_tools(command: DecideTools, tx: Transaction, person: Person) ->
                 raise Refusal(
                     "forbidden", f"This uses a secret of {owner.name}'s, so only they can allow it."
                 )
+            plan = call.approval.plan if call.approval.replanned or command.plans else None
+            if allow and plan and plan.digest not in command.plans:
+                raise Refusal("conflict", "The rows changed, so there is a new plan. Look at it first.")
             call.by, decided = person, True
             await audit.record(
                 tx.sql, person, _ACTIONS[command.decision], call.name, project=chat.head.project, chat=chat.id

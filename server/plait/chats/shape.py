@@ -18,6 +18,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from plait.tables.plans import TablePlan
 from plait_sync.frames import Person
 
 Span = tuple[int, int, int]
@@ -276,6 +277,9 @@ class Approval(Struct):
     owner: Person | None = None
     """Whose own secret is among them. Nobody else can allow the call."""
     caution: Caution | None = None
+    plan: TablePlan | None = None
+    replanned: bool = False
+    """Whether an earlier plan was allowed on this card, and the rows then turned out to have changed."""
 
 
 class ToolPart(BasePart, tag="tool"):

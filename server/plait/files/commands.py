@@ -24,11 +24,11 @@ class FileCommand(Command):
 
 
 class CreateFile(FileCommand, tag="file.create"):
-    """Makes an empty text file or a folder, and the folders above it. A name that is taken gets a number."""
+    """Makes an empty text file, table or folder, and the folders above it. A name that is taken gets a number."""
 
     project_id: UUID
     path: str
-    kind: Literal["text", "folder"] = "text"
+    kind: Literal["text", "table", "folder"] = "text"
 
 
 @handles
@@ -66,7 +66,9 @@ class ReplaceFile(FileCommand, tag="file.replace"):
 @handles
 async def replace_file(command: ReplaceFile, tx: Transaction, person: Person, node: Node) -> None:
     blob = await uploads.finished(tx.sql, person, command.upload_id)
-    content = await contents.classify(node.blobs, blob, (await tree.get(tx.sql, command.file_id)).path)
+    await rights.require(tx.sql, person, "file", command.file_id, "viewer")
+    file = await tree.get(tx.sql, command.file_id)
+    content = await contents.replacing(node.blobs, blob, file.path, file.kind)
     await rights.require(tx.sql, person, "file", command.file_id, "editor")
     base = None if command.base is None else await versions.load(tx.sql, command.file_id, command.base)
     await writing.write(tx, command.file_id, content, Author(person, "upload"), base)
@@ -123,8 +125,7 @@ class RestoreVersion(FileCommand, tag="version.restore"):
 @handles
 async def restore_version(command: RestoreVersion, tx: Transaction, person: Person) -> None:
     await rights.require(tx.sql, person, "file", command.file_id, "editor")
-    old = await versions.load(tx.sql, command.file_id, command.number)
-    await writing.write(tx, command.file_id, old.content, Author(person, "restore"))
+    await writing.restore(tx, command.file_id, command.number, Author(person, "restore"))
 
 
 class RevertTurn(ChatCommand, tag="turn.revert"):

@@ -1,7 +1,7 @@
 """Long work on a text, done in a thread while its transaction stays open."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar, TypeVarTuple
 
 from plait_sync.database import Sql
@@ -13,8 +13,12 @@ Arguments = TypeVarTuple("Arguments")
 
 
 async def compute(sql: Sql, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    return await staying_open(sql, asyncio.to_thread(work, *arguments))
+
+
+async def staying_open(sql: Sql, work: Awaitable[T]) -> T:
     """PostgreSQL ends a silent transaction as a paused process's, and would end every retry of it too."""
-    result = asyncio.create_task(asyncio.to_thread(work, *arguments))
+    result = asyncio.ensure_future(work)
     try:
         while (await asyncio.wait([result], timeout=_SIGN_OF_LIFE_SECONDS))[1]:
             await sql.execute("SELECT")

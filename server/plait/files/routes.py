@@ -53,11 +53,12 @@ async def read_file(
                 raise Refusal("conflict", f"{file.path} is in the trash. Restore it first.")
             return archives.send(node, file, await tree.below(tx.sql, file.project, file.path))
         snapshot = await (versions.current(tx, id) if version is None else versions.load(tx.sql, id, version))
-        is_live = version is None and file.kind == "text"
+        is_live = version is None and file.kind != "blob"
         etag = tx.head(tree.doc_of(id)).cursor if is_live else f"v{snapshot.version}"
     if is_live:
         await writing.remember_read(node.engine.pool, id, etag, snapshot.state)
-    return responses.send(request, node.blobs, file.path, snapshot.content, etag, download=download)
+    name = f"{file.path.removesuffix('.csv')}.csv" if file.kind == "table" else file.path
+    return responses.send(request, node.blobs, name, snapshot.content, etag, download=download)
 
 
 async def _base(node: Node, file: UUID, etag: str) -> Snapshot:
@@ -92,9 +93,8 @@ async def write_file(
             digest.update(piece)
             yield piece
 
-    content = await contents.classify(
-        node.blobs, await node.blobs.put(pool, body()), (await tree.get(pool, id)).path
-    )
+    blob, file = await node.blobs.put(pool, body()), await tree.get(pool, id)
+    content = await contents.replacing(node.blobs, blob, file.path, file.kind)
     # The same bytes from the same version are one command, so a retry adds nothing.
     command = uuid5(id, f"{person.id} {etag} {digest.hexdigest()}") if etag else uuid4()
     async with node.engine.transaction() as tx:

@@ -18,7 +18,7 @@ from uuid import UUID
 from msgspec import Struct
 
 Role = Literal["viewer", "editor", "admin", "owner"]
-FileKind = Literal["text", "blob", "folder"]
+FileKind = Literal["text", "blob", "folder", "table"]
 Audience = Literal["project", "link"]
 
 

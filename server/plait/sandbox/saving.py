@@ -60,6 +60,8 @@ async def _save(work: Work, changed: Changed) -> Saved:
 async def _obstacle(work: Work, file: File, base: Snapshot, content: Content) -> str | None:
     """Text and other bytes have no merge, so a change from one to the other is saved beside the file."""
     tx = work.chat.tx
+    if file.kind == "table":
+        return f"{file.path} is a table, which a script only reads. import_table or change_rows changes it."
     text = await tree.text_of(tx, file.id)
     if not isinstance(content, str):
         return f"It cannot replace the text in {file.path}. {content.explanation}" if str(text) else None

@@ -96,15 +96,13 @@ async def restore_file(arguments: RestoreFile, work: Work) -> Outcome:
     if not arguments.version:
         return Outcome(await _history(chat, await places.existing(chat, arguments.path)))
     file = await places.writable(chat, arguments.path)
-    old = await versions.load(tx.sql, file.id, arguments.version)
     # A version of its own, so that the turn's earlier writes can still be gone back to.
-    written = await writing.write(
-        tx, file.id, old.content, places.author(work, file.id)._replace(own_versions=())
-    )
+    author = places.author(work, file.id)._replace(own_versions=())
+    version = await writing.restore(tx, file.id, arguments.version, author)
     await writing.forget_read(tx.sql, file.id, chat.doc_id)
     return Outcome(
         f"{places.link(file)} now has the content of version {arguments.version}.",
-        [Change("edited", file.path, file.id, [written.version])],
+        [Change("edited", file.path, file.id, [version])],
     )
 
 

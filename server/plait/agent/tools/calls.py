@@ -17,7 +17,7 @@ from plait import rights
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
 from plait.agent.tools import intents, places, registry, results, secrets, taint
 from plait.agent.tools.output import Output
-from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Tool, ToolError, Unknown
+from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Proposal, Tool, ToolError, Unknown
 from plait.chats import turns
 from plait.chats.pages import Post
 from plait.chats.shape import Approval, Caution, Change, TextPart, ToolPart, ToolStatus
@@ -207,10 +207,29 @@ async def _perform(claim: Claim, index: int) -> None:
         call = _call(work, index)
         if not isinstance(outcome, Outcome):
             await _check_approval(work, call, tool, arguments)
+            if isinstance(outcome, Proposal):
+                if await _show_plan(claim, work, index, call, outcome):
+                    return
+                outcome = outcome.commit
             outcome = await _limited(tool, mask, outcome(work))
+            crash.point("tool.after_later_changes")
         if tool.effect == "outside":
             outcome = outcome._replace(changes=[Change("outside", tool.name)])
         await _record(work, index, call, tool, mask, outcome)
+
+
+async def _show_plan(claim: Claim, work: Work, index: int, call: ToolPart, proposal: Proposal) -> bool:
+    """Puts a plan on the call's card, unless that very plan is allowed."""
+    shown, project = call.approval and call.approval.plan, work.chat.head.project
+    if shown and shown.digest == proposal.plan.digest:
+        return False
+    if not shown and call.name in await members.always_allowed(work.chat.tx, project):
+        return False
+    expires = time.time() + claim.node.config.approval_seconds
+    call.status, call.started, call.by = "approval", None, None
+    call.approval = Approval(expires, "", plan=proposal.plan, replanned=bool(shown))
+    work.answer.put(index, call)
+    return True
 
 
 def _call(work: Work, index: int) -> ToolPart:

@@ -26,6 +26,8 @@ Confirmation = Annotated[
 
 async def editable(chat: Chat, path: str) -> File:
     file = await places.writable(chat, path)
+    if file.kind == "table":
+        raise ToolError(f"{file.path} is a table. Change it with edit_rows, change_rows or edit_columns.")
     if file.kind != "text" and isinstance(held := (await versions.current(chat.tx, file.id)).content, Binary):
         raise ToolError(f"{file.path} cannot be edited as text. {held.explanation}")
     return file

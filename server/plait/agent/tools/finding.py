@@ -66,7 +66,7 @@ async def list_files(arguments: ListFiles, work: Work) -> Outcome:
 def _entry(file: File, size: int | None) -> str:
     if file.kind == "folder":
         return f"/{file.path}/"
-    kind = "text" if file.kind == "text" else formats.format_of(file.path) or "binary"
+    kind = file.kind if file.kind != "blob" else formats.format_of(file.path) or "binary"
     return f"/{file.path} ({kind}{f', {contents.size_in_words(size)}' if size else ''})"
 
 

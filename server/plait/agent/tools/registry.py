@@ -16,6 +16,9 @@ import plait.agent.tools.reading
 import plait.agent.tools.searching
 import plait.agent.tools.secrets  # noqa: F401
 import plait.memory.tool
+import plait.tables.plan_tools
+import plait.tables.query_tools
+import plait.tables.tools
 from plait.agent.claim import Work
 from plait.agent.tools.tool import TOOLS, Tool
 from plait.models.conversation import ToolSpec

@@ -10,6 +10,7 @@ import msgspec
 from plait.agent.claim import Work
 from plait.chats.shape import Caution, Change, Question, Source
 from plait.node import Node
+from plait.tables.plans import TablePlan
 
 Effect = Literal["reads", "changes", "repeatable", "outside"]
 """
@@ -54,7 +55,15 @@ class Outcome(NamedTuple):
 Commit = Callable[[Work], Awaitable[Outcome]]
 """Makes a call's changes, in the transaction that records its result."""
 
-Later = Callable[[Outside], Awaitable[Outcome | Commit]]
+
+class Proposal(NamedTuple):
+    """Changes that wait for approval of their plan. The call then runs again, and asks again if the plan differs."""
+
+    plan: TablePlan
+    commit: Commit
+
+
+Later = Callable[[Outside], Awaitable[Outcome | Commit | Proposal]]
 """Runs with no lock or transaction held. It changes nothing itself, so after a crash the call starts over."""
 
 
