@@ -1,6 +1,7 @@
 """HTTP calls through a saved connection, which fixes the address and adds a key that the model never sees."""
 
 import asyncio
+import re
 from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import unquote
@@ -34,7 +35,7 @@ def address(base: str, path: str) -> str:
     """Refuses whatever would lead out from under `base`, and take the key along."""
     base, path = base.removesuffix("/"), path.strip()
     url = path if links.is_web(path) else base + ("" if path[:1] in "/?" else "/") + path
-    steps = unquote(unquote(url.partition("?")[0])).replace("\\", "/").split("/")
+    steps = unquote(unquote(re.split("[?#]", url)[0])).replace("\\", "/").split("/")
     is_under = url.startswith(base) and url[len(base) : len(base) + 1] in "/?"
     if not is_under or any(step.partition(";")[0] == ".." for step in steps):
         raise ToolError(f"This connection reaches only what is under {base}.")

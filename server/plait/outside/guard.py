@@ -54,7 +54,8 @@ def parse(url: str) -> httpx2.URL:
         is_web = False
     if not is_web or len(url) > MAX_URL_CHARACTERS:
         raise Refused(
-            f"That is not a web address. One starts with https:// or http:// and has up to {MAX_URL_CHARACTERS:,} characters."
+            "That is not a web address. One starts with https:// or http:// "
+            f"and has up to {MAX_URL_CHARACTERS:,} characters."
         )
     if parsed.userinfo:
         raise Refused("An address cannot hold a user name or a password.")

@@ -23,7 +23,7 @@ def identity(address: str) -> str:
     """What a request for it would tell its host. The scheme, a last slash and the fragment make no difference."""
     try:
         url = httpx2.URL(with_scheme(address.strip()))
-        return f"{url.netloc.decode()}{url.raw_path.decode()}".removesuffix("/")
+        return (url.userinfo + b"@" + url.netloc + url.raw_path).decode().removesuffix("/")
     except (httpx2.InvalidURL, UnicodeError):
         return address
 

@@ -23,7 +23,7 @@ _LISTING_SECONDS = 30
 
 
 async def _load_sdk() -> None:
-    await asyncio.to_thread(importlib.import_module, "plait.outside.mcp_session")
+    await asyncio.to_thread(importlib.import_module, "plait.outside.mcp_pool")
 
 
 async def discover(node: Node, service: Service) -> list[McpTool]:
@@ -108,29 +108,48 @@ async def follow_programs(node: Node) -> None:
 
 async def _run(service: Service, tool: McpTool, arguments: dict[str, Any], outside: Outside) -> Outcome:
     await _load_sdk()
-    from plait.outside import mcp_session
+    from plait.outside import mcp_pool, mcp_session
 
-    is_sent = False
+    node, is_sent = outside.node, False
+    session = mcp_pool.take(node, service, outside.chat)
     try:
-        async with mcp_session.opened(outside.node, service) as client:
-            listed = await mcp_session.list_tools(client, service.tools)
-            versions = {it.version for it in listed}
-            if versions != {it.version for it in service.tools} or service.settings.problem:
-                await _store(outside.node, service, listed)
-            if tool.version not in versions:
-                raise ToolError(
-                    f"{service.name} has changed or withdrawn this tool, so it did not run. "
-                    "If it is still offered, read its description again."
-                )
-            is_sent = True
-            result = await mcp_session.call(client, tool.name, arguments)
-    except mcp_session.Broken as error:
-        raise (Unknown if is_sent and tool.mode != "safe" else ToolError)(str(error)) from None
-    return Outcome(result, sources=[Source("", service.name, read=True)])
+        listing = partial(mcp_session.list_tools, known=service.tools)
+        try:
+            listed = await session.do(listing)
+        except mcp_session.Broken:
+            if not session.is_used:
+                raise
+            # The server may have restarted, or forgotten the session, since the last call.
+            session = mcp_pool.Session(node, service, outside.chat)
+            listed = await session.do(listing)
+        versions = {it.version for it in listed}
+        if versions != {it.version for it in service.tools} or service.settings.problem:
+            await _store(node, service, listed)
+        if tool.version not in versions:
+            raise ToolError(
+                f"{service.name} has changed or withdrawn this tool, so it did not run. "
+                "If it is still offered, read its description again."
+            )
+        is_sent = True
+        result = await session.do(partial(mcp_session.call, name=tool.name, arguments=arguments))
+    except (mcp_session.Broken, ToolError) as error:
+        is_in_doubt = is_sent and tool.mode != "safe" and isinstance(error, mcp_session.Broken)
+        raise (Unknown if is_in_doubt else ToolError)(_masked(node, service, str(error))) from None
+    finally:
+        session.put_back()
+    return Outcome(_masked(node, service, result), sources=[Source("", service.name, read=True)])
+
+
+def _masked(node: Node, service: Service, text: str) -> str:
+    program = programs.configured(node.config.mcp_config).get(service.name)
+    return program.mask(text) if program else text
 
 
 async def _caution(arguments: dict[str, Any], work: Work) -> Caution | None:
-    return await trust.of_addresses(work, links.in_arguments(arguments))
+    try:
+        return await trust.of_addresses(work, links.in_arguments(arguments))
+    except RecursionError:
+        return "address"
 
 
 def tools(service: Service, seconds: float) -> list[Tool]:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ MAX_RESULT_CHARACTERS = 1_000_000
 _CLOSING_SECONDS = 1
 _NOT_RUN = (types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
 
-_programs = asyncio.Semaphore(8)
+_programs = asyncio.Semaphore(16)
 
 # A server's faults are shown on the call's card. The SDK would log them too, with what the server sent.
 for _logger in ("mcp", "client"):
@@ -85,8 +86,10 @@ async def _transport(
 
     http = await stack.enter_async_context(guard.client(node.config, headers=service.headers(node.vault)))
     http.event_hooks["response"].append(note)
-    # The guard already limits every response.
-    return streamable_http_client(service.settings.url, http_client=http, max_sse_event_size=None)
+    # The guard already limits every response. Kept open, the SDK passes on why a request failed.
+    return streamable_http_client(
+        service.settings.url, http_client=http, max_sse_event_size=None, keep_open_on_network_error=True
+    )
 
 
 def _first(error: BaseException) -> BaseException:
@@ -119,8 +122,8 @@ async def list_tools(client: Client, known: list[McpTool]) -> list[McpTool]:
         if len(listed) > MAX_TOOLS:
             break
         if not (cursor := page.next_cursor):
-            by_version = {tool.version: tool for tool in known}
-            return await asyncio.to_thread(lambda: [_checked(it, by_version) for it in listed.values()])
+            check = partial(_checked, known={tool.version: tool for tool in known})
+            return await asyncio.to_thread(list, map(check, listed.values()))
     raise ToolError(f"The server lists over {MAX_TOOLS} tools, or over {MAX_PAGES} pages of them.")
 
 

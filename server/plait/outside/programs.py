@@ -9,6 +9,9 @@ from msgspec import Struct
 
 from plait.embedded.errors import SetupError
 from plait.outside import services
+from plait.secrets.masking import Mask
+
+_SECRET = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL", re.IGNORECASE)
 
 
 class Program(Struct):
@@ -20,6 +23,10 @@ class Program(Struct):
     @property
     def digest(self) -> str:
         return services.digest(self.command, self.args, self.cwd)
+
+    @property
+    def mask(self) -> Mask:
+        return Mask((name, value) for name, value in self.env.items() if _SECRET.search(name))
 
 
 class _File(Struct, rename="camel"):
