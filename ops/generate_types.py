@@ -12,6 +12,7 @@ from plait.audit.routes import AuditPage
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import shape as chats
+from plait.crew.shape import Agent
 from plait.devices import routes as devices
 from plait.files import routes as files
 from plait.files import versions
@@ -96,6 +97,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(Agent, CrewMode=chats.CrewMode)
     api.add(Hits)
     api.add(outside.Services)
     api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)

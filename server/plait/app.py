@@ -20,6 +20,7 @@ from plait.audit.routes import show_audit
 from plait.blobs import uploads
 from plait.boards import routes as boards
 from plait.chats import routes as chats
+from plait.crew.routes import list_tools
 from plait.devices import routes as devices
 from plait.documents import routes as documents
 from plait.exports import routes as exports
@@ -145,6 +146,7 @@ def create_app(node: Node) -> Litestar:
             *tables.ROUTES,
             search,
             show_audit,
+            list_tools,
         ],
         response_headers={"cache-control": "no-store"},
     )

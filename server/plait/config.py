@@ -75,6 +75,13 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     max_steps: Count = 200
     max_turn_seconds: Seconds = 2 * 3600
 
+    subagents: Count = 10
+    subagent_calls: Count = 150
+    subagent_seconds: Seconds = 40 * 60
+    # Together they stay under a worker's 1,000 jobs, and the rest are for people's own chats.
+    subagent_jobs: Annotated[int, Meta(gt=0, le=500)] = 200
+    task_jobs: Annotated[int, Meta(gt=0, le=300)] = 20
+
 
 def from_environment() -> Config:
     try:

@@ -12,6 +12,9 @@ import plait.boards.commands
 import plait.chats.card_commands
 import plait.chats.commands
 import plait.chats.message_commands
+import plait.crew.agent_commands
+import plait.crew.chat_commands
+import plait.crew.proposals
 import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands  # noqa: F401

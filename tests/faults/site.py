@@ -11,6 +11,7 @@ COMMAND_POINTS = ["command.before_commit", "command.after_commit"]
 GROUP_POINTS = ["group.before_commit", "group.after_commit"]
 COMPACTION_POINTS = ["compaction.before_commit"]
 TURN_POINTS = ["turn.claimed", "turn.mid_text", "turn.before_finish"]
+CREW_POINTS = ["crew.before_report", "crew.after_report"]
 TRANSACTION_POINTS = ["transaction.before_commit", "transaction.after_commit"]
 
 

@@ -9,7 +9,14 @@ import pytest
 from plait_sync.compactor import BUSY_BYTES
 from tests.device.wire import Wire
 from tests.faults.recital import QUESTION, Recital
-from tests.faults.site import COMMAND_POINTS, COMPACTION_POINTS, GROUP_POINTS, TRANSACTION_POINTS, TURN_POINTS
+from tests.faults.site import (
+    COMMAND_POINTS,
+    COMPACTION_POINTS,
+    CREW_POINTS,
+    GROUP_POINTS,
+    TRANSACTION_POINTS,
+    TURN_POINTS,
+)
 from tests.support.launcher import crash_points
 from tests.support.waiting import until
 from tests.sync.inside import log_length, stored_text
@@ -20,6 +27,7 @@ each_victim = pytest.mark.parametrize("victim", ["server", "postgres"])
 
 def test_every_crash_point_is_covered():
     covered = COMMAND_POINTS + GROUP_POINTS + COMPACTION_POINTS + TURN_POINTS + TRANSACTION_POINTS
+    covered += CREW_POINTS  # in tests/crew/test_recovery.py
     assert sorted(covered) == [
         point for point in crash_points() if not point.startswith(("mirror.", "search.", "tool.", "push."))
     ]

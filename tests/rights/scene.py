@@ -17,6 +17,7 @@ IN_PROJECT = {
     "folder",
     "table",
     "sheet",
+    "agent",
     "board",
     "invitation",
 }
@@ -106,6 +107,13 @@ class Scene:
         id = str(uuid4())
         await self._owner.command(
             "file.create", file_id=id, project_id=self._team.project, path=id, kind="folder"
+        )
+        return id
+
+    async def agent(self):
+        id = str(uuid4())
+        await self._owner.command(
+            "agent.create", project_id=self._team.project, agent_id=id, settings={"name": id}
         )
         return id
 

@@ -34,7 +34,19 @@ SECRET = {"name": "{secret}", "value": "a value for the table"}
 SERVICE = {"kind": "mcp", "name": "Shop", "url": "not an address"}
 NOWHERE = {"kind": "openai", "url": "not an address"}
 
+AGENT = PROJECT | {"agent_id": "{agent}"}
+
 COMMANDS = [
+    Row("agent.create", EDITOR, PROJECT | {"agent_id": "{new}", "settings": {"name": "{new}"}}),
+    Row("agent.configure", EDITOR, AGENT | {"settings": {"name": "{new}"}}),
+    Row("agent.archive", EDITOR, AGENT | {"archived": True}),
+    Row("agent.new_chat", EDITOR, AGENT | {"chat_id": "{new}"}),
+    Row("agent.share", EDITOR, AGENT | {"to_project_id": "{project}", "copy_id": "{new}"}, then=400),
+    Row("chat.pin_agents", EDITOR, CHAT | {"agent_ids": []}),
+    Row("task.start", EDITOR, CHAT | {"task_id": "{new}", "text": " "}, then=400),
+    Row("goal.set", EDITOR, CHAT | {"text": " "}, then=400),
+    Row("goal.steer", EDITOR, CHAT | {"action": "clear"}),
+    Row("proposal.decide", EDITOR, MESSAGE | {"part": 0}, then=404),
     Row("project.create", PERSON, {"project_id": "{new}", "name": "New"}),
     Row("project.rename", ADMIN, PROJECT | {"name": "Renamed"}),
     Row("project.ask_again", ADMIN, PROJECT | {"tool": "delete_file"}),
@@ -163,6 +175,7 @@ ROUTES = [
     Row("DELETE /api/secrets/{secret}?project={project}", ADMIN),
     Row("POST /api/chats/{chat}/secret", EDITOR, CARD | {"value": "x"}, then=409),
     Row("GET /api/chats/{chat}/messages", VIEWER),
+    Row("GET /api/projects/{project}/tools", VIEWER),
     Row("GET /api/chats/{chat}/messages/{message}/changes/{file}", VIEWER, then=404),
     Row("GET /api/files/{file}/content", VIEWER),
     Row("PUT /api/files/{file}/content", EDITOR, {}),

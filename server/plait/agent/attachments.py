@@ -24,7 +24,7 @@ _DROPPED_AT_ONCE = 10
 async def were_sent(chat: Chat, answer: Post) -> bool:
     """Whether a message that this answer replies to has attachments."""
     async for post in chat.back_from(answer.message.parent):
-        if post.message.role == "assistant":
+        if post.message.role == "assistant" and not post.message.aside:
             break
         if post.part(0, FilePart):
             return True

@@ -7,6 +7,7 @@ from plait.agent import routing
 from plait.agent.claim import Action, Claim, Work
 from plait.chats import turns
 from plait.chats.shape import Cause, NoticePart
+from plait.crew import voices
 from plait.models.conversation import ModelError
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
@@ -21,7 +22,7 @@ _MIN_WINDOW = 500
 
 async def candidates(work: Work, known: Catalog) -> list[Model]:
     """The model to ask, then those that can replace it."""
-    choice = work.chat.head.model
+    choice, _ = await voices.present_setup(work.chat)
     easy = choice == catalog.AUTO and await routing.is_easy(work.chat, work.answer)
     models = known.candidates(choice, easy=easy)
     return [model for model in models if catalog.id_of(model) not in work.turn.replaced] or models

@@ -1,7 +1,7 @@
 """A worker's hold on a chat's turn. Every write goes through it, and fails once the fence has moved."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
 from typing import NamedTuple
 from uuid import UUID
 
@@ -20,6 +20,10 @@ Action = Callable[[], Awaitable[None]]
 """What a turn does next, outside the chat's lock."""
 
 
+Gate = AbstractAsyncContextManager[None]
+"""What a turn passes before it takes a database connection."""
+
+
 class Work(NamedTuple):
     chat: Chat
     turn: Turn
@@ -31,8 +35,8 @@ class Work(NamedTuple):
 
 
 class Claim:
-    def __init__(self, node: Node, chat_id: UUID, fence: int) -> None:
-        self.node, self.chat_id, self.fence = node, chat_id, fence
+    def __init__(self, node: Node, chat_id: UUID, fence: int, gate: Gate) -> None:
+        self.node, self.chat_id, self.fence, self._gate = node, chat_id, fence, gate
         self.previews = ExitStack()
         """Takes away what the agent shows in files."""
 
@@ -42,7 +46,7 @@ class Claim:
 
     @asynccontextmanager
     async def chat(self) -> AsyncIterator[Chat]:
-        async with self.node.engine.transaction() as tx:
+        async with self._gate, self.node.engine.transaction() as tx:
             chat = await Chat.load(tx, self.chat_id)
             self.check(chat)
             yield chat

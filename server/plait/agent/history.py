@@ -21,6 +21,7 @@ from plait.chats.shape import (
     TextPart,
     ToolPart,
 )
+from plait.crew import prompts as crew
 from plait.models.conversation import Answered, Call, Entry, Image, Result, Said, Text, Thinking
 from plait.spending.amounts import BYTES_PER_TOKEN, TOKENS_PER_IMAGE
 
@@ -38,15 +39,20 @@ class Stretch(NamedTuple):
     tokens: int
     thinker: str | None = None
     """The model whose reasoning it holds, which is the only one to get that back."""
+    speaker: tuple[UUID | None, str] | None = None
+    """The id and name of the agent that took the step. To any other it is something that was said."""
 
 
 class History(NamedTuple):
     summary: str
     stretches: list[Stretch]
 
-    def entries(self, model: str) -> list[Entry]:
+    def entries(self, model: str, agent: UUID | None) -> list[Entry]:
         entries: list[Entry] = [Said(prompts.summarised(self.summary))] if self.summary else []
         for stretch in self.stretches:
+            if stretch.speaker and stretch.speaker[0] != agent:
+                entries.append(Said(prompts.signed(stretch.speaker[1], overheard(stretch))))
+                continue
             is_own = stretch.thinker in (None, model)
             entries += stretch.entries if is_own else map(_without_thinking, stretch.entries)
         return entries
@@ -94,6 +100,9 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
         if post.message.role == "user":
             said: list[Entry] = [await _said(chat, post, parts, shared)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
+        elif note := post.message.task:
+            said = [Said(prompts.signed("a background task", crew.task_report(note, parts[0][1].text)))]
+            newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         else:
             summary = summary or next((p for _, p in reversed(parts) if isinstance(p, SummaryPart)), None)
             newest_first += reversed(_steps(post, parts, shared))
@@ -114,6 +123,8 @@ async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]], shared: b
     )
     files = await attachments.presented(chat.tx.sql, [p for _, p in parts if isinstance(p, FilePart)])
     text = "\n\n".join(filter(None, [post.message.folders, files.text, text]))
+    if post.message.task:
+        text = crew.handed_over(text)
     if shared:
         author = post.message.author
         name = f"{author.name}, by an imported archive" if author.id == IMPORTED else author.name
@@ -142,8 +153,14 @@ def _steps(post: Post, parts: list[tuple[int, Part]], shared: bool) -> list[Stre
                 blocks.append(Thinking(post.text_of(index, part), part.signature, part.redacted))
         if not all(isinstance(block, Thinking) for block in blocks):
             entries = [Answered(blocks), *results]
-            stretches.append(Stretch(post.message.id, step[0][0], entries, tokens(entries), thinker))
+            speaker = post.message.agent, post.message.author.name
+            stretches.append(Stretch(post.message.id, step[0][0], entries, tokens(entries), thinker, speaker))
     return stretches
+
+
+def overheard(stretch: Stretch) -> str:
+    """A step as plain text, for an agent that did not take it."""
+    return "\n".join(retell(entry).removeprefix("Assistant: ") for entry in stretch.entries)
 
 
 def _without_thinking(entry: Entry) -> Entry:

@@ -10,6 +10,7 @@ from plait.agent.step import Step
 from plait.agent.tools import registry
 from plait.chats import turns
 from plait.chats.shape import Cause, TextPart
+from plait.crew import panels, voices
 from plait.memory import prompt as memory
 from plait.models.conversation import Answered, Request, Said, Text
 from plait.providers import catalog
@@ -31,6 +32,8 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
     answer.message.tainted |= await attachments.were_sent(chat, answer)
     answer.save()
     turn.tainted |= answer.message.tainted
+    if await panels.next_round(work):
+        return None
     unfinished = _unfinished_text(work)
     selection = None
     if asked := await rewrite.selection_of(work):
@@ -45,22 +48,25 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
             turns.set_phase(turn, "summarising")
             write = partial(summary.write, claim, work.payer, known, model, window, past, count)
             return partial(attempts.run, known, write)
-        entries, tokens = past.entries(model_id), past.tokens
+        entries, tokens = past.entries(model_id, answer.message.agent), past.tokens
         offered = await registry.for_chat(claim.node, work, known.outside)
         tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
         system += prompts.SHARED if await chat.is_shared() else ""
         system += await memory.of(claim.node, work, window)
+        system += await voices.system_prompt(claim.node, work, tools)
         turn.tainted |= any(offered[spec.name].unvetted for spec in tools if spec.name in offered)
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
+    at_limit |= voices.is_spent(config, work)
     if unfinished:
         entries.append(Said(prompts.go_on(unfinished[1])))
     elif at_limit and not selection:
         entries.append(Said(prompts.SUM_UP))
     elif isinstance(entries[-1], Answered):
         entries.append(Said(prompts.GO_ON))
-    request = Request(model.name, system, entries, tools, chat.head.effort, allow_tools=not at_limit)
+    _, effort = await voices.present_setup(chat)
+    request = Request(model.name, system, entries, tools, effort, allow_tools=not at_limit)
     planned = Step(work.payer, known, model, request, tokens, answer.message.steps, unfinished, selection)
     return partial(attempts.run, known, partial(step.take, claim, attempts, planned))
 

@@ -52,7 +52,7 @@ async def apply(work: Work, selection: SelectionPart) -> Cause | None:
     await rights.require_of_all(chat.tx.sql, turn.people, "file", selection.file)
     path = (await tree.get(chat.tx.sql, selection.file)).path
     try:
-        await places.check_writable(chat, path)
+        await places.check_attached(chat, path)
     except ToolError:
         return Cause("rights", f"{path} is in a folder that is attached to this chat as read-only.")
     text = await tree.text_of(chat.tx, selection.file)

@@ -12,6 +12,7 @@ from plait.agent.recorder import Recorder
 from plait.chats import turns
 from plait.chats.pages import Post
 from plait.chats.shape import Cause, Context, SelectionPart, TextPart, ToolPart
+from plait.crew import voices
 from plait.models.conversation import Answered, Call, Finished, ModelError, Request, Text
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
@@ -93,7 +94,8 @@ async def _conclude(
     if finished.reason == "refusal":
         cause = Cause("refusal", "The model declined to answer.")
         quoted = f"{cause.message} It said: {written[:_QUOTED_CHARACTERS]}" if written else cause.message
-        replaced = work.chat.head.model == catalog.AUTO and await attempts.replace(work, step.known, quoted)
+        choice, _ = await voices.present_setup(work.chat)
+        replaced = choice == catalog.AUTO and await attempts.replace(work, step.known, quoted)
         if replaced or step.selection:
             # The words of a refusal must not become the start of the next model's answer, or of a passage.
             cause.message = quoted
@@ -104,6 +106,7 @@ async def _conclude(
     elif calls and (repeated := _repeated(answer, calls)):
         cause = Cause("repeating", f"The agent kept calling {repeated} with the same arguments and result.")
     elif calls:
+        work.turn.calls += len(calls)
         for call in calls:
             answer.add(ToolPart(step=step.number, call=call.id, name=call.name, arguments=call.arguments))
         return

@@ -9,11 +9,12 @@ import structlog
 from plait import rights
 from plait.agent import planning
 from plait.agent.attempts import Attempts
-from plait.agent.claim import DATABASE_AWAY, Action, Claim, Work
+from plait.agent.claim import DATABASE_AWAY, Action, Claim, Gate, Work
 from plait.agent.tools import calls
 from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.chats.shape import Cause
+from plait.crew import subagents
 from plait.node import Node
 from plait.spending import switch
 from plait_sync import crash
@@ -25,10 +26,10 @@ from plait_sync.tail import Fenced
 logger = structlog.get_logger()
 
 
-async def run(node: Node, chat_id: UUID, job: int) -> None:
+async def run(node: Node, chat_id: UUID, job: int, gate: Gate) -> None:
     """Works until the turn ends, waits for a person or is taken away. A job that fails is queued again."""
     with suppress(Fenced, Refusal, *UNAVAILABLE):
-        async with node.engine.transaction() as tx:
+        async with gate, node.engine.transaction() as tx:
             chat = await Chat.load(tx, chat_id)
             head = tx.head(chat.doc_id)
             claimed = await tx.sql.fetchval(
@@ -43,7 +44,7 @@ async def run(node: Node, chat_id: UUID, job: int) -> None:
         if claimed is not False:
             return
         crash.point("turn.claimed")
-        claim = Claim(node, chat_id, head.fence)
+        claim = Claim(node, chat_id, head.fence, gate)
         working = asyncio.create_task(_work(claim))
 
         def watch(now: Head | None) -> None:
@@ -85,7 +86,8 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     if turn.answer:
         answer = await chat.post(turn.answer)
         await calls.recover(claim, Work(chat, turn, answer))
-        if not answer.message.rewrites and await chat.unread():
+        is_busy = await subagents.gather(Work(chat, turn, answer))
+        if not (is_busy or answer.message.rewrites) and await chat.unread():
             await turns.interrupt(chat, turn, answer)
     if turn.answer is None and not await turns.answer_next(chat, turn):
         await turns.end(chat, turn)
@@ -101,6 +103,9 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
         await turns.finish(*work, "stopped", switch.OFF)
         return None
     for index, call in work.answer.last_calls():
+        if call.status in turns.OPEN and call.name == turns.DELEGATE:
+            await subagents.advance(claim.node.config, work)
+            return None
         if call.status in turns.OPEN:
             return await calls.advance(claim, work, index, call)
     if calls.ends_answer(work.answer):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from itertools import count
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from pgqueuer.queries import Queries
 from plait.agent import titles, turn
 from plait.chats import turns
 from plait.chats.chat import Chat
+from plait.crew import news
 from plait.node import Node, running
 from plait.outside import mcp_servers
 from plait.providers import catalog
@@ -26,6 +27,8 @@ from plait_sync.engine import Engine
 from plait_sync.problems import Refusal
 
 MAX_JOBS = 1000
+_CHILD_CONNECTIONS = 5
+"""Of a process's ten, so that subagents and tasks cannot keep people waiting for one."""
 _SWEEP_SECONDS = 0.5
 _HAND_OVER_SECONDS = 3
 
@@ -76,7 +79,19 @@ async def run(node: Node) -> None:
 
     @queue.entrypoint("turn")
     async def run_turn(job: Job) -> None:
-        await until_shutdown(turn.run(node, UUID(bytes=job.payload), job.id))
+        await until_shutdown(turn.run(node, UUID(bytes=job.payload), job.id, nullcontext()))
+
+    children = asyncio.Semaphore(_CHILD_CONNECTIONS)
+
+    @queue.entrypoint("subagent", concurrency_limit=node.config.subagent_jobs)
+    @queue.entrypoint("task", concurrency_limit=node.config.task_jobs)
+    async def run_child(job: Job) -> None:
+        await until_shutdown(turn.run(node, UUID(bytes=job.payload), job.id, children))
+
+    @queue.entrypoint("news")
+    async def tell_parent(job: Job) -> None:
+        async with children:
+            await until_shutdown(news.deliver(node.engine, UUID(bytes=job.payload)))
 
     @queue.entrypoint("title")
     async def write_title(job: Job) -> None:
@@ -93,7 +108,11 @@ async def run(node: Node) -> None:
     )
     try:
         async with running(
-            _sweep(node.engine), _warm(node), mcp_servers.follow_programs(node), meter.keep(node)
+            _sweep(node.engine),
+            news.sweep(node.engine),
+            _warm(node),
+            mcp_servers.follow_programs(node),
+            meter.keep(node),
         ):
             await asyncio.shield(taking)
     finally:

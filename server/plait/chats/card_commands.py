@@ -56,7 +56,11 @@ async def cancel_tool(command: CancelTool, tx: Transaction, person: Person) -> N
         call = _card(answer, command.part)
         if call.status in turns.OPEN:
             call.by = person
-            turns.cancel_call(answer, command.part, call, f"{person.name} cancelled this call")
+            reason = f"{person.name} cancelled this call"
+            if call.child and chat.head.turn:
+                await turns.take_report(chat, chat.head.turn, answer, command.part, call, reason)
+            else:
+                turns.cancel_call(answer, command.part, call, reason)
             await go_on(chat, answer)
 
 
@@ -72,6 +76,8 @@ async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Pe
     async with editing(tx, person, command.chat_id) as chat:
         answer = await chat.find(command.message_id)
         call = _card(answer, command.part)
+        if call.proposed:
+            raise Refusal("invalid", "This card is a proposal. Accept or decline it in the web app.")
         if call.secret:
             raise Refusal("invalid", "This card asks for a secret, which goes through its own form.")
         mask = await store.mask(tx.sql, node, person.id, chat.head.project)

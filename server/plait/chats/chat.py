@@ -10,12 +10,12 @@ from uuid import UUID
 import msgspec
 from pycrdt import Doc
 
-from plait import rights
+from plait import jobs, rights
 from plait.chats.pages import MAX_BYTES, MAX_MESSAGES, Page, Post
 from plait.chats.shape import Fork, Head, Message, Part, Ref
 from plait.inbox import entries as inbox
 from plait.projects import indexes
-from plait.projects.shape import Role, Written
+from plait.projects.shape import ChatEntry, Role, Written
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.records import Records
@@ -39,10 +39,19 @@ class Chat:
         """Fields of the index entry to change."""
         self.notices: list[inbox.Notice] = []
         self._written: Message | None = None
+        self.new_entry: ChatEntry | None = None
+        """The index entry of a chat that has just been made."""
+        self.children: dict[UUID, Chat] = {}
+        """The subagents and tasks that are open. They are saved with this chat, once all are locked."""
 
     @classmethod
     async def load(cls, tx: Transaction, id: UUID) -> Self:
         return cls(tx, id, await tx.open(f"chat:{id}"))
+
+    async def child(self, id: UUID) -> "Chat":
+        if id not in self.children:
+            self.children[id] = await Chat.load(self.tx, id)
+        return self.children[id]
 
     @property
     def _state(self) -> str:
@@ -51,9 +60,14 @@ class Chat:
 
     async def save(self) -> None:
         self._heads["head"] = self.head
-        if self.listing or self._state != self._state_at_open:
+        for child in self.children.values():
+            await child.save()
+        if self.head.parent and self._state != self._state_at_open:
+            await self.tx.sql.execute("UPDATE chats SET news = true WHERE id = $1", self.id)
+            await jobs.enqueue(self.tx.sql, "news", self.id)
+        if self.listing or self.new_entry or self._state != self._state_at_open:
             entries = await indexes.chats(self.tx, self.head.project)
-            entry = entries[self.id]
+            entry = self.new_entry or entries[self.id]
             for field, value in {**self.listing, "state": self._state}.items():
                 setattr(entry, field, value)
             if new := self._written:
@@ -116,9 +130,15 @@ class Chat:
         return posts[::-1]
 
     async def append(
-        self, id: UUID, author: Person, parts: Sequence[Part] = (), *, aside: bool = False
+        self,
+        id: UUID,
+        author: Person,
+        parts: Sequence[Part] = (),
+        *,
+        aside: bool = False,
+        prompt: bool = False,
     ) -> Post:
-        """Adds a message after the leaf."""
+        """Adds a message after the leaf. A `prompt` stands where a person's would, whoever wrote it, and is read."""
         if id == _key(None):
             raise Refusal("invalid", "A message's id cannot be all zeros. Give each command a random id.")
         head = self.head
@@ -126,8 +146,10 @@ class Chat:
             await self._page(head.pages, create=True)
             head.pages += 1
         number, now = self.next_number(), time.time()
-        if author == AGENT:
-            message = Message(id, number, head.leaf, "assistant", author, "streaming", now)
+        if prompt:
+            message = Message(id, number, head.leaf, "user", author, "done", now)
+        elif author.id == AGENT.id:
+            message = Message(id, number, head.leaf, "assistant", author, "streaming", now, aside=aside)
         else:
             message = Message(
                 id, number, head.leaf, "user", author, "done" if aside else "queued", now, aside=aside

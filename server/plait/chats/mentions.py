@@ -1,13 +1,16 @@
-"""Finds the people whom a message names with @."""
+"""Finds the people and agents whom a message names with @."""
 
 import re
 from itertools import islice
 
 from plait.chats.chat import AGENT, Chat
 from plait.chats.shape import Mention
+from plait.crew import agents
 from plait_sync.frames import Person
 from plait_sync.updates import utf16_length
 
+ALL = Person("all", "all")
+"""Every member of a chat's group of agents."""
 MAX_MENTIONS = 200
 _CODE = r"```.*?(?:```|\Z)|`[^`\n]*`"
 
@@ -32,4 +35,6 @@ async def find(chat: Chat, text: str) -> list[Mention]:
         "SELECT id, name FROM members JOIN people ON id = person WHERE members.project = $1",
         chat.head.project,
     )
-    return among([AGENT, *(Person(str(id), name) for id, name in rows)], text)
+    custom = agents.mentionable(await agents.active(chat.tx.sql, chat.head.project))
+    group = [ALL] if chat.head.crew and chat.head.crew.mode == "group" else []
+    return among([AGENT, *group, *(Person(str(id), name) for id, name in rows), *custom], text)

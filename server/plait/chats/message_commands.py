@@ -182,10 +182,10 @@ async def regenerate(command: Regenerate, tx: Transaction, person: Person) -> No
     async with editing(tx, person, command.chat_id) as chat:
         _check_at_rest(chat, command.leaf)
         old = (await chat.find(command.message_id)).message
-        if old.role != "assistant":
+        if old.role != "assistant" or old.aside:
             raise Refusal("invalid", "Only an answer can be regenerated.")
         chat.head.leaf, chat.head.context = old.parent, None
-        await turns.begin_answer(chat, turns.begin(chat, command.id, person), old.rewrites)
+        await turns.begin_answer(chat, turns.begin(chat, command.id, person), old.rewrites, old)
         await turns.dispatch(chat)
 
 

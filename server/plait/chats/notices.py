@@ -8,6 +8,7 @@ from plait.chats.pages import Post
 from plait.chats.shape import Mention, TextPart, Turn
 from plait.inbox.entries import Notice
 from plait.inbox.shape import InboxEntry, Kind
+from plait_sync.frames import Person
 
 LONG_SECONDS = 30
 LONG_STEPS = 10
@@ -55,10 +56,18 @@ def card(chat: Chat, turn: Turn, answer: Post) -> None:
         chat.notices.append(Notice(f"card:{chat.id}", entry, None))
 
 
+def report(chat: Chat, post: Post, person: Person, text: str) -> None:
+    """Tells the person who started a background task that it has ended."""
+    cause = post.message.cause
+    entry = _entry(chat, post, "failed" if cause else "finished", cause.message if cause else text)
+    chat.notices.append(Notice(str(post.message.id), entry, [person.id]))
+
+
 async def outcome(chat: Chat, turn: Turn, answer: Post) -> None:
     """Tells those who asked that a turn has ended. Their inbox lists one that was cut short or took long."""
     cause = answer.message.cause
     listed = bool(cause) or turn.worked + time.time() - turn.since >= LONG_SECONDS or turn.steps >= LONG_STEPS
+    listed |= chat.head.goal is not None and chat.head.goal.turn == turn.id
     askers = {turn.person.id}
     async for post in chat.back_from(answer.ref):
         if not post.message.aside:

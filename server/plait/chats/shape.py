@@ -18,6 +18,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from plait.projects.shape import WorkOutcome
 from plait.tables.plans import TablePlan
 from plait_sync.frames import Person
 
@@ -43,6 +44,10 @@ ToolStatus = Literal[
     "denied",
     "void",
 ]
+
+
+CrewMode = Literal["one", "poll", "council", "group"]
+GoalPause = Literal["person", "stopped", "failed", "limit", "stuck"]
 
 
 class Ref(Struct, frozen=True):
@@ -93,6 +98,11 @@ class Turn(Struct):
     """Whom the agent is answering. It acts with the rights that they all have."""
     card: str = ""
     """The key of the part that it last waited on."""
+    calls: int = 0
+    speakers: list[UUID | None] = []
+    """The agents that answer after this one, in order. None is the assistant."""
+    handovers: int = 0
+    """How often agents have passed the word since a person's message was read."""
 
 
 class PlanStep(Struct):
@@ -108,6 +118,48 @@ class Context(Struct):
 class AttachedFolder(Struct):
     id: UUID
     writable: bool
+
+
+class Crew(Struct):
+    """The custom agents that are pinned to a chat."""
+
+    agents: list[UUID]
+    mode: CrewMode
+
+
+class Goal(Struct):
+    text: str
+    person: Person
+    status: Literal["active", "paused", "done"] = "active"
+    why: GoalPause | None = None
+    turns: int = 0
+    """How many have ended since it was set or resumed."""
+    turn: UUID | None = None
+    """The last turn that worked on it."""
+
+
+class TaskNote(Struct):
+    """Ties a message to a background task: the request that started it, or its report."""
+
+    chat: UUID
+    request: Ref | None = None
+    quote: str = ""
+    outcome: WorkOutcome | None = None
+
+
+class Parent(Struct):
+    """The chat that a subagent or a task works for."""
+
+    chat: UUID
+    root: UUID
+    """The person's own chat, which is further up for a task's subagent."""
+    kind: Literal["subagent", "task"]
+    agent: UUID | None = None
+    tools: list[str] | None = None
+    """All that its parent had when it began. None stands for all."""
+    task: TaskNote | None = None
+    """The task that it is, or is part of."""
+    unattended: bool = False
 
 
 class Head(Struct):
@@ -128,6 +180,11 @@ class Head(Struct):
     folders: list[AttachedFolder] = []
     titled: bool = False
     """Whether a title has been set by a person or asked of a model."""
+    parent: Parent | None = None
+    crew: Crew | None = None
+    goal: Goal | None = None
+    tainted: bool = False
+    """Whether a report with untrusted content has come that no answer has read. It taints the next."""
     moves: int = 0
     """How often it has changed project, which is the one thing that rewrites messages already read."""
 
@@ -197,6 +254,13 @@ class Message(Struct):
     aside: bool = False
     """It is for people only. It is never unread, and the model meets it in the history of later answers."""
     mentions: list[Mention] = []
+    agent: UUID | None = None
+    """The custom agent that wrote it. `author` has the name that it had then."""
+    panel: Crew | None = None
+    """The poll or council that this answer consults before it speaks."""
+    task: TaskNote | None = None
+    goal_turn: int = 0
+    """On a message that nobody wrote, the number of the goal's turn that it starts."""
 
 
 class BasePart(Struct, tag_field="type", kw_only=True):
@@ -282,6 +346,16 @@ class Approval(Struct):
     """Whether an earlier plan was allowed on this card, and the rows then turned out to have changed."""
 
 
+class Proposed(Struct):
+    """What a call would have people make. The rest of the card is in the call's arguments."""
+
+    kind: Literal["agent", "project"]
+    id: UUID
+    folders: list[UUID] = []
+    accepted_as: str = ""
+    """The name that it was given."""
+
+
 class ToolPart(BasePart, tag="tool"):
     """One tool call. `text` is its live output."""
 
@@ -300,6 +374,9 @@ class ToolPart(BasePart, tag="tool"):
     """The name of the secret that its one question asks for. The reply goes to the vault."""
     by: Person | None = None
     """Who approved, denied, answered or cancelled."""
+    child: UUID | None = None
+    """The chat of the subagent or task that it began."""
+    proposed: Proposed | None = None
     changes: list[Change] = []
     image: UUID | None = None
     """The blob of an image that the model is shown with the result."""

@@ -6,12 +6,14 @@ from uuid import UUID, uuid4
 from msgspec.structs import replace
 
 from plait import jobs
+from plait.agent.tools import results
 from plait.chats import drafts, notices
-from plait.chats.chat import AGENT, Chat
+from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import (
     Cause,
     Change,
+    Message,
     NoticePart,
     Phase,
     Ref,
@@ -21,10 +23,14 @@ from plait.chats.shape import (
     ToolStatus,
     Turn,
 )
+from plait.crew import floor, goals, reports
 from plait.files import chat_folders
 from plait_sync.frames import Person
+from plait_sync.problems import Refusal
 
 OPEN: tuple[ToolStatus, ...] = ("pending", "approval", "question", "running")
+DELEGATE = "delegate"
+_REPORTED: dict[str, ToolStatus] = {"done": "done", "partial": "failed", "stopped": "cancelled"}
 
 
 def set_phase(turn: Turn, phase: Phase, detail: str = "", retry_at: float | None = None) -> None:
@@ -47,10 +53,16 @@ async def _replace_job(chat: Chat, job: int | None) -> None:
         await jobs.withdraw(chat.tx.sql, old)
 
 
+async def _enqueue(chat: Chat, after: float = 0) -> int:
+    parent = chat.head.parent
+    kind: jobs.Kind = "turn" if parent is None else "task" if parent.task else "subagent"
+    return await jobs.enqueue(chat.tx.sql, kind, chat.id, after)
+
+
 async def dispatch(chat: Chat) -> None:
     """Hands the turn to a new job, which goes on from what is committed."""
     await resume(chat)
-    await _replace_job(chat, await jobs.enqueue(chat.tx.sql, "turn", chat.id))
+    await _replace_job(chat, await _enqueue(chat))
 
 
 async def resume(chat: Chat) -> None:
@@ -73,19 +85,76 @@ async def wait_for_person(chat: Chat, turn: Turn, answer: Post, until: float | N
     set_phase(turn, "waiting")
     _set_status(answer, "waiting")
     notices.card(chat, turn, answer)
-    job = None if until is None else await jobs.enqueue(chat.tx.sql, "turn", chat.id, until - time.time())
+    job = None if until is None else await _enqueue(chat, until - time.time())
     await _replace_job(chat, job)
 
 
+def _is_subagent_at_work(call: ToolPart) -> bool:
+    return call.status == "running" and call.child is not None
+
+
+async def subagents(chat: Chat, answer: Post) -> list[tuple[int, ToolPart, Chat]]:
+    """Locks those that the answer is waiting for. Call it before locking a file or the project."""
+    calls = [(index, call) for index, call in answer.last_calls() if _is_subagent_at_work(call)]
+    return [(index, call, await chat.child(call.child)) for index, call in calls if call.child]
+
+
+async def wait_for_subagents(chat: Chat, turn: Turn, answer: Post) -> None:
+    """Frees the worker. Their news brings the next."""
+    theirs = [child.head.turn for _, _, child in await subagents(chat, answer)]
+    needs_person = any(it and it.phase == "waiting" for it in theirs)
+    phase: Phase = "waiting" if needs_person else "tool"
+    if phase != turn.phase:
+        set_phase(turn, phase, DELEGATE)
+        if needs_person:
+            chat.listing["card"] = chat.next_number()  # Its own last card stays settled.
+    _set_status(answer, "waiting" if needs_person else "streaming")
+    await _replace_job(chat, None)
+
+
+async def take_report(chat: Chat, turn: Turn, answer: Post, index: int, call: ToolPart, reason: str) -> None:
+    """Ends a subagent's call with what it has done, stopping it first if it still works."""
+    assert call.child is not None
+    child = await chat.child(call.child)
+    if child.head.turn:
+        await stop(child, child.head.turn)
+    report = await reports.take(child)
+    call.changes = report.changes
+    for change in report.changes:
+        note_change(turn, change)
+    chat.head.folder = chat.head.folder or child.head.folder
+    answer.message.tainted |= report.last.tainted
+    answer.save()
+    end_call(
+        answer, index, call, _REPORTED[report.outcome], await results.fit(chat, report.for_model(reason))
+    )
+
+
+async def stop_subagents(chat: Chat, turn: Turn, answer: Post, reason: str) -> None:
+    for index, call, _ in await subagents(chat, answer):
+        await take_report(chat, turn, answer, index, call, reason)
+        # No step of this turn will read the report.
+        chat.head.tainted |= answer.message.tainted
+
+
 def begin(chat: Chat, id: UUID, person: Person) -> Turn:
+    if chat.head.parent and chat.head.parent.kind == "subagent":
+        raise Refusal("conflict", "This subagent has finished. Write in the chat that it worked for.")
     if all(step.status == "done" for step in chat.head.plan):
         chat.head.plan = []
     chat.head.turn = Turn(id, person, "queued", time.time(), people=[person])
     return chat.head.turn
 
 
-async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None) -> Post:
-    answer = await chat.append(uuid4(), AGENT)
+async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None, like: Message | None = None) -> Post:
+    """It is by whoever wrote `like`, or has the floor. A rewrite is the assistant's."""
+    if like:
+        speaker = floor.Speaker(like.author, like.agent, like.panel)
+    else:
+        speaker = floor.Speaker() if rewrites else await floor.take(chat, turn)
+    turn.tainted, chat.head.tainted = turn.tainted or chat.head.tainted, chat.head.tainted and bool(rewrites)
+    answer = await chat.append(uuid4(), speaker.author)
+    answer.message.agent, answer.message.panel = speaker.agent, speaker.panel
     answer.message.turn, answer.message.rewrites, answer.message.tainted = turn.id, rewrites, turn.tainted
     answer.save()
     turn.answer = answer.ref
@@ -107,8 +176,7 @@ async def answer_next(chat: Chat, turn: Turn) -> bool:
             turn.asked = True
     if turn.rewrites:
         await begin_answer(chat, turn, turn.rewrites.pop(0))
-    elif turn.asked:
-        turn.asked = False
+    elif turn.asked or turn.speakers:
         await begin_answer(chat, turn, None)
     return turn.answer is not None
 
@@ -123,12 +191,15 @@ async def make_way(chat: Chat, id: UUID, person: Person) -> bool:
         answer = await chat.post(turn.answer)
         if answer.message.rewrites or is_running_a_tool(answer):
             return False
-        await interrupt(chat, turn, answer)
+        # With subagents at work, the job that is dispatched decides how long the message waits.
+        if not any(_is_subagent_at_work(call) for _, call in answer.last_calls()):
+            await interrupt(chat, turn, answer)
     return True
 
 
 def is_running_a_tool(answer: Post) -> bool:
-    return any(call.status == "running" for _, call in answer.last_calls())
+    """Whether a worker is. A subagent keeps none of its parent's busy."""
+    return any(call.status == "running" and call.child is None for _, call in answer.last_calls())
 
 
 async def interrupt(chat: Chat, turn: Turn, answer: Post) -> None:
@@ -186,19 +257,35 @@ def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str
 
 async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Cause | None = None) -> None:
     """Ends an answer, and begins the next or ends the turn: a chat at work never looks finished."""
+    await stop_subagents(chat, turn, answer, "the turn ended")
     answer.message.cause = cause
     end_answer(chat, turn, answer, status)
+    if status == "done":
+        await floor.hand_over(chat, turn, answer)
+    elif status == "stopped" or (cause and cause.kind == "rights"):
+        turn.speakers = []
     if status == "done" and not chat.head.titled:
         chat.head.titled = True
         await jobs.enqueue(chat.tx.sql, "title", chat.id)
-    if not (turn.asked or turn.rewrites) and await chat.unread():
+    if not (turn.asked or turn.rewrites or chat.head.parent) and await chat.unread():
         turn.people = []
     if not await answer_next(chat, turn):
-        await notices.outcome(chat, turn, answer)
+        goes_on = goals.goes_on(chat, turn, answer)
+        if not (goes_on or chat.head.parent):
+            await notices.outcome(chat, turn, answer)
         await end(chat, turn)
+        if goes_on:
+            # No person has spoken in between, so the rights and the taint stay, and Stop knows it by the same id.
+            following = begin(chat, turn.id, turn.person)
+            following.people, following.tainted = turn.people, turn.tainted
+            await goals.nudge(chat, following)
+            await dispatch(chat)
 
 
 async def stop(chat: Chat, turn: Turn) -> None:
+    if turn.answer:
+        await stop_subagents(chat, turn, await chat.post(turn.answer), "a person stopped the turn")
+    goals.pause(chat, "stopped")
     for post in await chat.unread():
         await drafts.take_back(chat, post)
     if turn.answer is None and turn.asked:
@@ -211,7 +298,7 @@ async def stop(chat: Chat, turn: Turn) -> None:
 
 async def end(chat: Chat, turn: Turn) -> None:
     if turn.changes:
-        async for post in chat.back_from(chat.head.leaf):
+        async for post in chat.exchange():
             if post.message.role == "assistant":
                 post.message.changes = turn.changes
                 post.save()

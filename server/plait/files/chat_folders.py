@@ -1,6 +1,6 @@
 """A chat's working folder, and the attachments that land in it."""
 
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ from plait.blobs import uploads
 from plait.blobs.store import Blobs
 from plait.chats.chat import Chat
 from plait.chats.shape import FilePart
+from plait.crew import agents
 from plait.files import contents, paths, tree, writing
 from plait.files.contents import Content
 from plait.files.tree import File
@@ -36,15 +37,31 @@ async def working_folder(chat: Chat) -> File:
     """Made at first need, and again if it has been put in the trash."""
     if folder := await existing(chat):
         return folder
-    title = str(chat.listing.get("title") or (await indexes.chats(chat.tx, chat.head.project))[chat.id].title)
+    sql, project, root = (
+        chat.tx.sql,
+        chat.head.project,
+        chat.head.parent.root if chat.head.parent else chat.id,
+    )
+    title = str(chat.listing.get("title") or (await indexes.chats(chat.tx, project))[root].title)
     name = paths.as_name(title[:_NAME_CHARACTERS].strip(". ").replace(".", " "))
-    folder = await tree.create(chat.tx, chat.head.project, uuid4(), f"{PARENT}/{name}", "folder")
+    # A chat and its subagents and tasks arrive at the same id, so whichever comes first makes it for all.
+    id = uuid5(root, f"folder after {chat.head.folder}")
+    folder = await tree.in_use(sql, id, project)
+    if folder is None or folder.kind != "folder":
+        id = uuid4() if await sql.fetchval("SELECT 1 FROM files WHERE id = $1", id) else id
+        folder = await tree.create(chat.tx, project, id, f"{PARENT}/{name}", "folder")
     chat.head.folder = folder.id
     return folder
 
 
 async def attached(chat: Chat) -> list[tuple[File, bool]]:
-    """The chat's extra folders, each with whether it is writable."""
+    """The chat's extra folders, each with whether it is writable, and the knowledge of the agent that is speaking."""
+    own, agent = await _own_folders(chat), await agents.speaking(chat)
+    known = await agents.knowledge(chat.tx.sql, agent) if agent else []
+    return own + [(folder, False) for folder in known if all(folder != other for other, _ in own)]
+
+
+async def _own_folders(chat: Chat) -> list[tuple[File, bool]]:
     folders = [
         (await tree.in_use(chat.tx.sql, folder.id, chat.head.project), folder.writable)
         for folder in chat.head.folders

@@ -70,7 +70,9 @@ async def follow_role(tx: Transaction, person: str, project: UUID, role: Role | 
         await drop(tx, person, lambda entry: entry.project == project and (role is None or entry.card > 0))
 
 
-async def forget_chat(tx: Transaction, project: UUID, chat: UUID) -> None:
+async def forget_chat(tx: Transaction, project: UUID, *chats: UUID) -> None:
     for person in sorted((await indexes.members(tx, project)).all()):
-        await drop(tx, person, lambda entry: entry.chat == chat)
-        (await indexes.marks(tx, person)).discard(chat)
+        await drop(tx, person, lambda entry: entry.chat in chats)
+        marks = await indexes.marks(tx, person)
+        for chat in chats:
+            marks.discard(chat)

@@ -6,6 +6,7 @@
     chats     chat id -> ChatEntry
     files     file id -> FileEntry
     boards    board id -> BoardEntry
+    agents    see `plait.crew.shape`
 `person:{person}`:
     projects  project id -> Membership
     marks     chat id -> Marks
@@ -20,6 +21,7 @@ from msgspec import Struct
 Role = Literal["viewer", "editor", "admin", "owner"]
 FileKind = Literal["text", "blob", "folder", "table"]
 Audience = Literal["project", "link"]
+WorkOutcome = Literal["done", "partial", "stopped"]
 
 
 class Project(Struct):
@@ -55,6 +57,11 @@ class ChatEntry(Struct):
     written: Written | None = None
     card: int = 0
     """The number of the newest question or approval. It is open while the chat is waiting."""
+    parent: UUID | None = None
+    """The chat that this subagent or task works for. Such a chat stays out of lists of chats."""
+    task: bool = False
+    outcome: WorkOutcome | None = None
+    """How a subagent's or task's last turn ended."""
 
 
 class BlobEntry(Struct):

@@ -130,6 +130,9 @@ export function useChats(projectId: string): Chat[] {
           archived: false,
           written: null,
           card: 0,
+          parent: null,
+          task: false,
+          outcome: null,
         }
         chats.set(id, { ...entry, id, titled: 'first_line', state: 'idle', pinned: false, read: 0 })
       }

@@ -21,6 +21,7 @@ from plait.agent.tools.tool import TOOLS, Arguments, Outcome, Outside, Proposal,
 from plait.chats import turns
 from plait.chats.pages import Post
 from plait.chats.shape import Approval, Caution, Change, TextPart, ToolPart, ToolStatus
+from plait.crew import voices
 from plait.projects import members
 from plait.secrets.masking import Mask
 from plait_sync import crash
@@ -41,7 +42,7 @@ async def recover(claim: Claim, work: Work) -> None:
     """Settles a call that an earlier worker left running."""
     answer = work.answer
     for index, call in answer.last_calls():
-        if call.status == "running":
+        if call.status == "running" and call.child is None:
             tool = await registry.find(claim.node, work, call.name)
             # The ledger has the last word, since a tool can be marked safe while it runs.
             if tool and tool.effect != "outside" and not await intents.unknown(work.chat, call.name):
@@ -69,6 +70,10 @@ def ends_answer(answer: Post) -> bool:
 async def advance(claim: Claim, work: Work, index: int, call: ToolPart) -> Action | None:
     """Takes the answer's first open call one stage on, and returns the work of running it once it may run."""
     chat, turn, answer = work
+    if call.status == "pending" and (
+        why := await voices.objection(claim.node.config, work, index, call.name)
+    ):
+        turns.end_call(answer, index, call, "failed", why)
     if call.status == "pending" and not (call.approval and call.approval.allowed):
         await _ask_approval(claim, work, index, call)
         call = answer.part(index, ToolPart) or call
@@ -87,8 +92,12 @@ async def _parse(claim: Claim, work: Work, call: ToolPart) -> tuple[Tool, Argume
     if tool is None:
         names = ", ".join(sorted(await registry.for_chat(claim.node, work)))
         raise ToolError(f"There is no tool named {call.name!r}. The tools are: {names}.")
+    return tool, decode(call, tool)
+
+
+def decode(call: ToolPart, tool: Tool) -> Any:
     try:
-        return tool, msgspec.json.decode(call.arguments.strip() or "{}", type=tool.arguments, strict=False)
+        return msgspec.json.decode(call.arguments.strip() or "{}", type=tool.arguments, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ToolError(f"The arguments are not valid: {error}. Correct them and call again.") from None
 
@@ -293,12 +302,13 @@ def _taint(answer: Post, tool: Tool) -> None:
 async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask, outcome: Outcome) -> None:
     if outcome.questions:
         call.status, call.questions, call.started = "question", outcome.questions, None
-        call.secret = outcome.secret
+        call.secret, call.proposed = outcome.secret, outcome.proposed
         work.answer.put(index, call)
         await turns.wait_for_person(*work, None)
         return
     call.image, call.sources, call.incomplete = outcome.image, list(outcome.sources), outcome.incomplete
     taint.check(work.turn, call, tool, outcome.changes)
+    call.child = outcome.child
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
     for change in call.changes:
         turns.note_change(work.turn, change)

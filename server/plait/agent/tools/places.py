@@ -8,6 +8,7 @@ from msgspec import Meta
 from plait.agent.claim import Work
 from plait.agent.tools.tool import ToolError
 from plait.chats.chat import AGENT, Chat
+from plait.crew import agents
 from plait.files import chat_folders, contents, paths, tree
 from plait.files.tree import File
 from plait.files.versions import Author
@@ -72,6 +73,14 @@ async def for_new(chat: Chat, path: str) -> str:
 
 
 async def check_writable(chat: Chat, path: str) -> None:
+    """Takes a project path. An agent's instructions change only when a person says how."""
+    for held in await agents.instruction_paths(chat.tx.sql, chat.head.project):
+        if paths.is_within(held, path):
+            raise ToolError(f"/{held} holds an agent's instructions. Propose a change with propose_agent.")
+    await check_attached(chat, path)
+
+
+async def check_attached(chat: Chat, path: str) -> None:
     """Takes a project path. A folder that holds a read-only one cannot be moved or deleted either."""
     for folder, writable in await chat_folders.attached(chat):
         if not writable and (paths.is_within(path, folder.path) or paths.is_within(folder.path, path)):

@@ -62,7 +62,8 @@ async def run_python(arguments: RunPython, work: Work) -> Later:
     The result links each saved file. Documents and images are reopened, and the result says what was found and
     what was not checked. Fix what is wrong, and tell the person what was not checked."""
     attached = [Root(folder, writable) for folder, writable in await chat_folders.attached(work.chat)]
-    return partial(_run, arguments, Root(await chat_folders.existing(work.chat), True), attached)
+    working, parent = Root(await chat_folders.existing(work.chat), True), work.chat.head.parent
+    return partial(_run, arguments, working, attached, 1 if parent and parent.task else 0)
 
 
 @cache
@@ -71,13 +72,18 @@ def _sandbox(config: Config) -> Sandbox:
     return Sandbox(Cache(user_cache_path("plait") / "sandbox"), limits, namespaces=config.sandbox == "auto")
 
 
-async def _run(arguments: RunPython, working: Root, attached: list[Root], outside: Outside) -> Commit:
+async def _run(
+    arguments: RunPython, working: Root, attached: list[Root], spared: int, outside: Outside
+) -> Commit:
+    """`spared` is how many places a background task leaves to people's own chats."""
     node, code, output = outside.node, arguments.code, outside.output
     sandbox = _sandbox(node.config)
     try:
         # Before taking a place, so that scripts which need no library do not queue behind the installation.
         await sandbox.prepare(output, libraries=imports_libraries(code))
-        async with slots.take(node.data / "sandbox", node.config.sandbox_runs, output) as folder:
+        async with slots.take(
+            node.data / "sandbox", max(1, node.config.sandbox_runs - spared), output
+        ) as folder:
             checkout = Checkout(folder, working, attached)
             await checkout.fill(node, min(sandbox.limits.disk, spare_bytes(folder)))
             if any(map(imports_libraries, checkout.modules_named_in(code))):

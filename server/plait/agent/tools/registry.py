@@ -15,19 +15,33 @@ import plait.agent.tools.python
 import plait.agent.tools.reading
 import plait.agent.tools.searching
 import plait.agent.tools.secrets  # noqa: F401
+import plait.crew.delegating
+import plait.crew.goal_tool
+import plait.crew.proposals
 import plait.memory.tool
 import plait.tables.plan_tools
 import plait.tables.query_tools
 import plait.tables.tools
 from plait.agent.claim import Work
 from plait.agent.tools.tool import TOOLS, Tool
+from plait.config import Config
+from plait.crew import agents, voices
 from plait.models.conversation import ToolSpec
 from plait.node import Node
 from plait.outside import offer
+from plait_sync.database import Pool, Sql
+
+
+async def for_project(
+    sql: Pool | Sql, config: Config, project: UUID, stamp: UUID | None = None
+) -> dict[str, Tool]:
+    return TOOLS | await offer.tools(sql, config, project, stamp)
 
 
 async def for_chat(node: Node, work: Work, stamp: UUID | None = None) -> dict[str, Tool]:
-    return TOOLS | await offer.tools(work.chat.tx.sql, node.config, work.chat.head.project, stamp)
+    chat, agent = work.chat, await agents.speaking(work.chat)
+    tools = await for_project(chat.tx.sql, node.config, chat.head.project, stamp)
+    return {name: tool for name, tool in tools.items() if voices.has_tool(chat, agent, name)}
 
 
 async def find(node: Node, work: Work, name: str) -> Tool | None:

@@ -8,7 +8,7 @@ from uuid import UUID
 import msgspec
 
 from plait.agent.claim import Work
-from plait.chats.shape import Caution, Change, Question, Source
+from plait.chats.shape import Caution, Change, Proposed, Question, Source
 from plait.node import Node
 from plait.tables.plans import TablePlan
 
@@ -47,6 +47,10 @@ class Outcome(NamedTuple):
     """The blob of an image that the model is shown with the result."""
     secret: str = ""
     """Makes its one question a protected form for the secret of this name."""
+    proposed: Proposed | None = None
+    """Makes its one question a card that people can edit and accept."""
+    child: UUID | None = None
+    """The chat of the subagent or task that it began."""
     sources: Sequence[Source] = ()
     incomplete: str = ""
     """What a search could not cover."""
