@@ -1,0 +1,1 @@
+"""More than one agent: custom agents, subagents, groups, background tasks and goals."""

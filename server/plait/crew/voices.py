@@ -1,0 +1,102 @@
+"""What an answer's speaker brings to it: instructions, a model and a choice of tools."""
+
+from plait.agent.claim import Work
+from plait.chats.chat import Chat
+from plait.chats.shape import Effort
+from plait.config import Config
+from plait.crew import agents, prompts
+from plait.crew.shape import Agent
+from plait.models.conversation import ToolSpec
+from plait.node import Node
+from plait.secrets import store
+
+ALWAYS = frozenset({"read_result", "finish_goal"})
+"""Other tools, or a goal, cannot work without these, so they are not a matter of choice."""
+_NOT_FOR_CHILDREN = frozenset({"start_task", "propose_agent", "propose_project", "suggest_replies"})
+_NEED_A_PERSON = frozenset({"ask_user", "ask_secret"})
+
+
+def setup(chat: Chat, agent: Agent | None) -> tuple[str | None, Effort | None]:
+    """A child's model and effort were chosen when it began."""
+    if agent is None or chat.head.parent:
+        return chat.head.model, chat.head.effort
+    return agent.settings.model or chat.head.model, agent.settings.effort or chat.head.effort
+
+
+async def present_setup(chat: Chat) -> tuple[str | None, Effort | None]:
+    return setup(chat, await agents.speaking(chat))
+
+
+def selection(chat: Chat, agent: Agent | None) -> list[str] | None:
+    """The tools that both the agent and whoever started this chat have. None stands for all."""
+    own, inherited = (
+        agent.settings.tools if agent else None,
+        chat.head.parent.tools if chat.head.parent else None,
+    )
+    if own is None or inherited is None:
+        return inherited if own is None else own
+    return [name for name in own if name in inherited]
+
+
+def has_tool(chat: Chat, agent: Agent | None, name: str) -> bool:
+    parent, goal = chat.head.parent, chat.head.goal
+    if name == "finish_goal":
+        return goal is not None and goal.status == "active"
+    if parent and (
+        name in _NOT_FOR_CHILDREN
+        or (name == "delegate" and parent.kind == "subagent")
+        or (name in _NEED_A_PERSON and parent.unattended)
+    ):
+        return False
+    selected = selection(chat, agent)
+    return selected is None or name in selected or name in ALWAYS
+
+
+def _is_subagent(chat: Chat) -> bool:
+    return chat.head.parent is not None and chat.head.parent.kind == "subagent"
+
+
+def is_spent(config: Config, work: Work) -> bool:
+    turn = work.turn
+    return _is_subagent(work.chat) and (
+        turn.calls >= config.subagent_calls or turn.worked >= config.subagent_seconds
+    )
+
+
+async def objection(config: Config, work: Work, index: int, name: str) -> str | None:
+    """Why a call may not run. A model can call a tool that it was not offered."""
+    chat, turn, answer = work
+    if not has_tool(chat, await agents.speaking(chat), name):
+        return f"{name} is not among your tools here, so it did not run."
+    if (
+        _is_subagent(chat)
+        and turn.calls - sum(i > index for i, _ in answer.last_calls()) > config.subagent_calls
+    ):
+        return f"You have used all {config.subagent_calls} of your tool calls, so this did not run."
+    return None
+
+
+async def system_prompt(node: Node, work: Work, tools: list[ToolSpec]) -> str:
+    """What the usual prompt gains from the speaker, and from what the chat is for."""
+    chat, sql, head = work.chat, work.chat.tx.sql, work.chat.head
+    agent = await agents.speaking(chat)
+    sections = [""]
+    if agent:
+        mask = await store.mask(sql, node, *work.payer)
+        folders = [folder.path for folder in await agents.knowledge(sql, agent)]
+        sections.append(prompts.identity(agent, mask(await agents.instructions(sql, agent)), folders))
+    others = [other for other in await agents.active(sql, head.project) if other != agent]
+    if others and any(tool.name in ("delegate", "start_task") for tool in tools):
+        sections.append(prompts.roster(others))
+    if head.parent:
+        sections.append(prompts.SUBAGENT if _is_subagent(chat) else prompts.TASK)
+        sections += [prompts.UNATTENDED] if head.parent.unattended else []
+    elif agent or others:
+        sections.append(prompts.OTHERS)
+    if agent and head.crew and head.crew.mode == "group":
+        sections.append(prompts.group([it for it in await agents.pinned(chat) if it != agent]))
+    if panel := work.answer.message.panel:
+        sections.append(prompts.COMPARE if panel.mode == "poll" else prompts.CONCLUDE)
+    if head.goal and head.goal.status == "active":
+        sections.append(prompts.goal(head.goal.text))
+    return "\n\n".join(sections)
