@@ -36,6 +36,9 @@ export interface Turn {
   replaced: Array<string>
   people: Array<Person>
   card: string
+  calls: number
+  speakers: Array<string | null>
+  handovers: number
 }
 
 export interface PlanStep {
@@ -53,6 +56,37 @@ export interface AttachedFolder {
   writable: boolean
 }
 
+export interface TaskNote {
+  chat: string
+  request: Ref | null
+  quote: string
+  outcome: "done" | "partial" | "stopped" | null
+}
+
+export interface Parent {
+  chat: string
+  root: string
+  kind: "subagent" | "task"
+  agent: string | null
+  tools: Array<string> | null
+  task: TaskNote | null
+  unattended: boolean
+}
+
+export interface Crew {
+  agents: Array<string>
+  mode: "council" | "group" | "one" | "poll"
+}
+
+export interface Goal {
+  text: string
+  person: Person
+  status: "active" | "done" | "paused"
+  why: "failed" | "limit" | "person" | "stopped" | "stuck" | null
+  turns: number
+  turn: string | null
+}
+
 export interface Head {
   project: string
   creator: Person
@@ -67,6 +101,10 @@ export interface Head {
   folder: string | null
   folders: Array<AttachedFolder>
   titled: boolean
+  parent: Parent | null
+  crew: Crew | null
+  goal: Goal | null
+  tainted: boolean
   moves: number
 }
 
@@ -113,6 +151,10 @@ export interface Message {
   folders: string
   aside: boolean
   mentions: Array<Mention>
+  agent: string | null
+  panel: Crew | null
+  task: TaskNote | null
+  goal_turn: number
 }
 
 export interface Project {
@@ -137,6 +179,9 @@ export interface ChatEntry {
   archived: boolean
   written: Written | null
   card: number
+  parent: string | null
+  task: boolean
+  outcome: "done" | "partial" | "stopped" | null
 }
 
 export interface BlobEntry {
@@ -148,7 +193,7 @@ export interface BlobEntry {
 export interface FileEntry {
   path: string
   created: number
-  kind: "blob" | "folder" | "text"
+  kind: "blob" | "folder" | "table" | "text"
   trashed: boolean
   trashed_with: string | null
   blob: BlobEntry | null
@@ -232,6 +277,55 @@ export interface FilePart {
   writer: number
 }
 
+export interface PlannedColumn {
+  source: string
+  name: string
+  type: "checkbox" | "choice" | "date" | "datetime" | "number" | "person" | "text"
+  is_new: boolean
+  examples: Array<string>
+}
+
+export interface Unclear {
+  option: "date_order" | "decimal"
+  column: string
+  line: number
+  value: string
+}
+
+export interface Misfit {
+  line: number
+  column: string
+  value: string
+}
+
+export interface CellChange {
+  row: string
+  column: string
+  before: string
+  after: string
+}
+
+export interface TablePlan {
+  path: string
+  digest: string
+  source: string
+  sheet: string
+  sheets: Array<string>
+  zone: string
+  columns: Array<PlannedColumn>
+  unclear: Array<Unclear>
+  left_out: Array<string>
+  added: number
+  present: number
+  repeated: number
+  skip_repeats: boolean
+  invalid: number
+  misfits: Array<Misfit>
+  changed: number
+  deleted: number
+  changes: Array<CellChange>
+}
+
 export interface Approval {
   expires: number
   target: string
@@ -240,6 +334,8 @@ export interface Approval {
   secrets: Array<string>
   owner: Person | null
   caution: "address" | "lasting" | "query" | null
+  plan: TablePlan | null
+  replanned: boolean
 }
 
 export interface Option {
@@ -257,6 +353,13 @@ export interface Reply {
   kind: "answer" | "decide" | "skip"
   chosen: Array<string>
   text: string
+}
+
+export interface Proposed {
+  kind: "agent" | "project"
+  id: string
+  folders: Array<string>
+  accepted_as: string
 }
 
 export interface Source {
@@ -279,6 +382,8 @@ export interface ToolPart {
   replies: Array<Reply>
   secret: string
   by: Person | null
+  child: string | null
+  proposed: Proposed | null
   changes: Array<Change>
   image: string | null
   sources: Array<Source>
@@ -413,6 +518,26 @@ export interface InboxEntry {
   card: number
   read: boolean
 }
+
+export interface AgentSettings {
+  name: string
+  about: string
+  model: string | null
+  effort: "high" | "low" | "medium" | null
+  tools: Array<string> | null
+  folders: Array<string>
+}
+
+export interface Agent {
+  id: string
+  project: string
+  settings: AgentSettings
+  file: string
+  chat: string
+  archived: boolean
+}
+
+export type CrewMode = "council" | "group" | "one" | "poll"
 
 export interface Hit {
   kind: "chat" | "file" | "message"
@@ -745,6 +870,7 @@ export interface DecideTools {
   message_id: string
   parts: Array<number>
   decision: "allow" | "always" | "deny"
+  plans?: Array<string>
 }
 
 export interface SentDraft {
@@ -820,13 +946,96 @@ export interface ContinueTurn {
   message_id: string
 }
 
+export interface CreateAgent {
+  type: "agent.create"
+  id: string
+  project_id: string
+  agent_id: string
+  settings: AgentSettings
+  instructions?: string
+}
+
+export interface ConfigureAgent {
+  type: "agent.configure"
+  id: string
+  project_id: string
+  agent_id: string
+  settings: AgentSettings
+}
+
+export interface ArchiveAgent {
+  type: "agent.archive"
+  id: string
+  project_id: string
+  agent_id: string
+  archived: boolean
+}
+
+export interface OpenAgentChat {
+  type: "agent.new_chat"
+  id: string
+  project_id: string
+  agent_id: string
+  chat_id: string
+}
+
+export interface ShareAgent {
+  type: "agent.share"
+  id: string
+  project_id: string
+  agent_id: string
+  to_project_id: string
+  copy_id: string
+}
+
+export interface PinAgents {
+  type: "chat.pin_agents"
+  id: string
+  chat_id: string
+  agent_ids: Array<string>
+  mode?: "council" | "group" | "one" | "poll"
+}
+
+export interface StartTask {
+  type: "task.start"
+  id: string
+  chat_id: string
+  task_id: string
+  text: string
+}
+
+export interface SetGoal {
+  type: "goal.set"
+  id: string
+  chat_id: string
+  text: string
+}
+
+export interface SteerGoal {
+  type: "goal.steer"
+  id: string
+  chat_id: string
+  action: "clear" | "pause" | "resume"
+}
+
+export interface DecideProposal {
+  type: "proposal.decide"
+  id: string
+  chat_id: string
+  message_id: string
+  part: number
+  settings?: AgentSettings | null
+  name?: string | null
+  text?: string
+}
+
 export interface CreateFile {
   type: "file.create"
   id: string
   file_id: string
   project_id: string
   path: string
-  kind?: "folder" | "text"
+  kind?: "folder" | "table" | "text"
 }
 
 export interface UploadFile {
@@ -937,4 +1146,30 @@ export interface SetMember {
   role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember
+export interface ColumnChoice {
+  source: string
+  name: string
+  type?: "checkbox" | "choice" | "date" | "datetime" | "number" | "person" | "text" | null
+}
+
+export interface ImportOptions {
+  sheet?: string
+  decimal?: "," | "." | null
+  date_order?: "day_first" | "month_first" | null
+  zone?: string
+  columns?: Array<ColumnChoice>
+  key?: Array<string>
+  skip_repeats?: boolean
+}
+
+export interface ImportTable {
+  type: "table.import"
+  id: string
+  file_id: string
+  table_id: string
+  path?: string
+  options?: ImportOptions
+  plan?: string
+}
+
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | ImportTable
