@@ -5,6 +5,8 @@ import type * as Y from 'yjs'
 import { type Replica, type SendOptions, spansOf } from '../../sync/client/src/index.ts'
 import { Browser, type Command, type StoreFault, type Tab } from '../../sync/client/test/browser.ts'
 
+import { exportStore, importStore, type Stored } from './stored.ts'
+
 type Roots = Record<string, string | Record<string, string>>
 
 function rootsOf(doc: Y.Doc): Roots {
@@ -45,6 +47,7 @@ class Page {
   keep = (docs: string[]) => this.#tab.device.keep(docs)
   send = (command: Command, options: SendOptions) => this.#tab.device.send(command, options)
   announce = (doc: string, state: Record<string, unknown> | null) => this.#replica(doc).announce(state)
+  upload = (name: string, text: string) => this.#tab.device.upload(new Blob([text]), { name })
   history = () => this.#history
 
   view() {
@@ -118,6 +121,8 @@ class Profile {
 
   tab = async () => register(new Page(await this.#browser.tab()))
   wipe = () => this.#browser.wipe()
+  exportStore = () => exportStore(this.#browser.name)
+  importStore = (stored: Stored) => importStore(this.#browser.name, stored)
 
   fail(fault: StoreFault) {
     this.#browser.fault = fault

@@ -19,6 +19,8 @@ class Wire:
     def __init__(self, upstream):
         self.copies = lambda frame: 1
         self.connections = 0
+        self.protocol = None
+        """A version for the device to claim in place of its own."""
         self._upstream = upstream.replace("http", "ws", 1)
         self._offline = False
         self._last = False
@@ -81,6 +83,8 @@ class Wire:
         self._sockets.add(device)
         try:
             address = self._upstream + device.request.path
+            if self.protocol is not None:
+                address += f"&protocol={self.protocol}"
             async with connect(address, additional_headers=headers, proxy=None, **PLAIN) as server:
                 self.connections += 1
                 await asyncio.gather(self._carry(device, server), self._carry(server, device))

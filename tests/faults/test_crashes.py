@@ -29,7 +29,9 @@ def test_every_crash_point_is_covered():
     covered = COMMAND_POINTS + GROUP_POINTS + COMPACTION_POINTS + TURN_POINTS + TRANSACTION_POINTS
     covered += CREW_POINTS  # in tests/crew/test_recovery.py
     assert sorted(covered) == [
-        point for point in crash_points() if not point.startswith(("mirror.", "search.", "tool.", "push."))
+        point
+        for point in crash_points()
+        if not point.startswith(("backup.", "restore.", "mirror.", "search.", "tool.", "push."))
     ]
 
 
