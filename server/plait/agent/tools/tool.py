@@ -82,7 +82,8 @@ class Unknown(Exception):
 class Tool(msgspec.Struct, kw_only=True):
     name: str
     description: str
-    arguments: type[Any]
+    arguments: Any
+    """The type that its JSON is decoded to."""
     run: Callable[[Any, Any], Awaitable[Outcome | Later]]
     effect: Effect
     target: Callable[[Any, Work], Awaitable[str]] | None
@@ -115,7 +116,13 @@ def define(
     **options: Any,
 ) -> Tool:
     """A tool that acts outside, and that only some chats have. `run` gives an `Outcome` or a `Commit`."""
-    usual = {"target": None, "secrets": None, "sends_data": False, "ends_answer": False, "seconds": 120}
+    usual: dict[str, Any] = {
+        "target": None,
+        "secrets": None,
+        "sends_data": False,
+        "ends_answer": False,
+        "seconds": 120,
+    }
     return Tool(
         name=name,
         description=description,
