@@ -13,7 +13,7 @@ export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 # Playwright's own Node needs libatomic, which a minimal system lacks.
 export PLAYWRIGHT_NODEJS_PATH := $(CURDIR)/.tools/bin/node
 
-.PHONY: run test lint soak smoke bench types lock wheel packages web browser
+.PHONY: run test lint soak smoke bench types lock wheel shell packages web browser
 .NOTPARALLEL:
 
 # Pass options through ARGS, as in `make run ARGS='--port 9000'` or `make test ARGS='-k outbox'`.
@@ -52,6 +52,10 @@ lock: $(UV)
 
 wheel: $(UV)
 	$(UV) build --wheel --python $(python)
+
+# Prepares the Xcode project in mobile_bridge/shell. Nothing else needs its packages.
+shell: web
+	cd mobile_bridge/shell && npm install --no-package-lock --no-audit --no-fund && node build.mjs
 
 web: .venv/.web
 	@$(BIN)/python -m ops.setup.web build

@@ -36,6 +36,7 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
 
     app_origin: str = "capacitor://localhost"
     push_contact: Annotated[str, Meta(pattern=r"^(mailto:|https://)\S+$")] | None = None
+    push_seconds: Seconds = 1
     apns_key: str | None = None
     apns_key_id: str | None = None
     apns_team: str | None = None

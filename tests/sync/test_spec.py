@@ -29,4 +29,4 @@ def test_the_wire_schema_changes_only_with_the_protocol_version():
 def test_every_rule_has_a_test_that_names_it():
     rules = set(re.findall(r"\*\*([A-Z]\d+)\*\*", (ROOT / "sync/SPEC.md").read_text()))
     sources = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
-    assert {name.upper() for name in re.findall(r"def test_([cremyp]\d)_", sources)} == rules
+    assert {name.upper() for name in re.findall(r"def test_([cremypx]\d)_", sources)} == rules
