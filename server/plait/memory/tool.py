@@ -52,7 +52,9 @@ async def remember(arguments: Remember, work: Work) -> Outcome:
     else:
         file = await editing.editable(chat, f"/{path}")
     present = str(await tree.text_of(tx, file.id))
-    start, end, new = _replacement(present, arguments) if arguments.replaces else _addition(present, arguments)
+    start, end, new = (
+        _replacement(present, arguments) if arguments.replaces else _addition(present, arguments)
+    )
     if present[start:end] == new:
         return Outcome(f"That is in {places.link(file)} already.")
     if (growth := len(new) - (end - start)) > 0 and len(present) + growth > notes.MAX_CHARACTERS:

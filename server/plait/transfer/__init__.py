@@ -1,0 +1,1 @@
+"""Bringing chats and projects in, taking them out, and moving a chat between projects."""

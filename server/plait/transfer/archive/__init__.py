@@ -1,0 +1,1 @@
+"""A project as a ZIP, and back."""

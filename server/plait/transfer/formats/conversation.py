@@ -1,0 +1,204 @@
+"""A conversation from elsewhere, and how the nodes of an export become its messages."""
+
+import heapq
+import re
+import time
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from plait.chats.shape import Part, ReasoningPart, TextPart, ToolPart
+from plait.transfer.splitting import Broken
+
+MAX_MESSAGES = 50_000
+_MILLISECONDS_FROM = 1e11
+
+Role = Literal["user", "assistant"]
+Moment = float | str | None
+
+
+class Attachment(Struct):
+    name: str
+    data: bytes | None = None
+    asset: str = ""
+    """The id with which its file's name starts in the export's ZIP."""
+
+
+class Result(Struct):
+    """What a tool gave. It joins the call before it."""
+
+    name: str
+    text: str
+    failed: bool = False
+
+
+class Item(Struct):
+    """A node of an export's tree. One with no role is hidden, and only links the others."""
+
+    id: str
+    parent: str | None
+    role: Role | None = None
+    at: float | None = None
+    parts: list[Part | Result] = []
+    attachments: list[Attachment] = []
+    model: str | None = None
+
+
+class Utterance(Struct):
+    id: str
+    parent: "Utterance | None"
+    role: Role
+    at: float
+    parts: list[Part] = []
+    attachments: list[Attachment] = []
+    model: str | None = None
+    steps: int = 0
+
+
+class Conversation(Struct):
+    key: str
+    """The same in every export of it."""
+    title: str
+    utterances: list[Utterance]
+    """Oldest first, and always after their parents."""
+    leaf: Utterance | None
+    updated: float
+    archived: bool
+
+
+def seconds(moment: Moment) -> float | None:
+    """From seconds or milliseconds since 1970, or ISO 8601. What cannot be a past time counts as unknown."""
+    if isinstance(moment, str):
+        try:
+            moment = float(moment)
+        except ValueError:
+            try:
+                parsed = datetime.fromisoformat(str(moment).strip().upper())
+            except ValueError:
+                return None
+            moment = parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+    if moment and moment > _MILLISECONDS_FROM:
+        moment /= 1000
+    return moment if moment and 0 < moment < time.time() + 86_400 else None
+
+
+def said(text: str | None) -> list[Part | Result]:
+    return [TextPart(text=text)] if text and text.strip() else []
+
+
+def thought(text: str | None) -> list[Part | Result]:
+    return [ReasoningPart(text=text.strip(), model="")] if text and text.strip() else []
+
+
+def call(name: str | None, arguments: Any) -> ToolPart:
+    """In the form that providers demand of a history, since the chat can go on here."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", name or "tool")[:64]
+    encoded = msgspec.json.encode(arguments if isinstance(arguments, dict) else {"input": arguments})
+    return ToolPart(call="", name=name, arguments=encoded.decode(), status="done")
+
+
+def assemble(
+    key: str | None,
+    title: str | None,
+    items: list[Item],
+    *,
+    leaf: str | None,
+    created: Moment,
+    updated: Moment,
+    archived: bool = False,
+) -> Conversation:
+    """Drops hidden and empty nodes, and joins each run of the assistant's into one answer."""
+    if len(items) > MAX_MESSAGES:
+        raise Broken(f"It has over {MAX_MESSAGES:,} messages.")
+    shown, nearest = _shown(items)
+    start = seconds(created) or min((item.at for item in items if item.at), default=time.time())
+    utterances: list[Utterance] = []
+    holders: dict[str | None, Utterance] = {}
+    # Parents come first whatever the clocks say: an answer is often stamped before its question.
+    ready = [(item.at or start, order, None, item) for order, item in shown[None]]
+    queue: list[tuple[float, int, str | None, Item]] = sorted(ready)
+    while queue:
+        at, _, above, item = heapq.heappop(queue)
+        assert item.role
+        holder = parent = holders.get(above)
+        if not (holder and holder.role == item.role == "assistant" and len(shown[above]) == 1):
+            utterances.append(holder := Utterance(item.id, parent, item.role, at))
+        _add(holder, item)
+        holders[item.id] = holder
+        for order, child in shown[item.id]:
+            heapq.heappush(queue, (child.at or at, order, item.id, child))
+    for utterance in utterances:
+        _finish(utterance)
+    first = utterances[0] if utterances else None
+    # Without an id it is known by its opening, which a newer export still has.
+    opening = first and [first.id, seconds(created), [part.text for part in first.parts]]
+    return Conversation(
+        key or msgspec.json.encode(opening).decode(),
+        " ".join((title or "").split())[:200],
+        utterances,
+        holders.get(nearest.get(leaf)) or (utterances[-1] if utterances else None),
+        seconds(updated) or max((utterance.at for utterance in utterances), default=start),
+        archived,
+    )
+
+
+def _shown(
+    items: list[Item],
+) -> tuple[dict[str | None, list[tuple[int, Item]]], dict[str | None, str | None]]:
+    """The visible children of each visible node, and the nearest visible node at or above every node."""
+    ids = {item.id for item in items}
+    if len(ids) < len(items):
+        raise Broken("Two of its messages have the same id.")
+    children: dict[str | None, list[tuple[int, Item]]] = defaultdict(list)
+    for order, item in enumerate(items):
+        children[item.parent if item.parent in ids else None].append((order, item))
+    shown: dict[str | None, list[tuple[int, Item]]] = defaultdict(list)
+    nearest: dict[str | None, str | None] = {None: None}
+    stack: list[str | None] = [None]
+    while stack:
+        above = nearest[parent := stack.pop()]
+        for order, item in children[parent]:
+            nearest[item.id] = above
+            if item.role and (item.parts or item.attachments):
+                nearest[item.id] = item.id
+                shown[above].append((order, item))
+            stack.append(item.id)
+    if len(nearest) <= len(items):
+        raise Broken("Its messages follow one another in a circle.")
+    return shown, nearest
+
+
+def _add(utterance: Utterance, item: Item) -> None:
+    parts = utterance.parts
+    utterance.attachments += item.attachments
+    utterance.model = item.model or utterance.model
+    for part in item.parts:
+        last = parts[-1] if parts else None
+        if isinstance(part, Result):
+            if not isinstance(last, ToolPart):
+                parts.append(last := call(part.name, {}))
+            last.result = "\n\n".join(filter(None, [last.result, part.text]))
+            last.status = "failed" if part.failed else last.status
+        elif isinstance(part, TextPart | ReasoningPart) and last and type(last) is type(part):
+            last.text += f"\n\n{part.text}"
+        else:
+            parts.append(part)
+
+
+def _finish(utterance: Utterance) -> None:
+    """A step ends with each call, since its result came before whatever follows."""
+    if utterance.role == "user":
+        utterance.parts = [
+            TextPart(text="\n\n".join(p.text for p in utterance.parts if isinstance(p, TextPart)))
+        ]
+        return
+    step = 0
+    for part in utterance.parts:
+        part.step = step
+        step += isinstance(part, ToolPart)
+        if isinstance(part, ReasoningPart):
+            part.model = utterance.model or ""
+    utterance.steps = utterance.parts[-1].step + 1 if utterance.parts else 0

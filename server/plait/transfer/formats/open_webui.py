@@ -1,0 +1,160 @@
+"""Open WebUI's export: a tree in `history`, alone or inside `chat`. Reasoning and calls are HTML in an answer's text."""
+
+import base64
+import html
+import re
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from plait.chats.shape import Part
+from plait.transfer.formats import conversation
+from plait.transfer.formats.conversation import Attachment, Conversation, Item, Moment, Result, Role
+
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+# A block that was cut short runs to the end, so no opening tag is searched past twice.
+_BLOCK = re.compile(
+    r'^<details type="(?P<type>reasoning|tool_calls)"(?P<attributes>[^<>]*+)>\s*+'
+    r"(?:<summary>[^<]*+</summary>)?(?P<body>.*?)(?:</details>|\Z)"
+    r"|\A\s*<think>(?P<thought>.*?)(?:</think>|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_ATTRIBUTE = re.compile(r' (\w++)="([^"]*+)"')
+_IMAGE = re.compile(r"data:image/(\w+);base64,")
+
+
+class _Extracted(Struct):
+    content: str | None = None
+
+
+class _Stored(Struct):
+    data: _Extracted | None = None
+
+
+class _File(Struct):
+    name: str | None = None
+    url: str | None = None
+    file: _Stored | None = None
+
+
+class _Piece(Struct):
+    text: str | None = None
+
+
+class _Output(Struct):
+    type: str = ""
+    content: str | list[_Piece] | None = None
+    summary: list[_Piece] | None = None
+    output: str | list[_Piece] | None = None
+    name: str | None = None
+    arguments: Any = None
+
+
+class _Message(Struct, rename={"parent": "parentId"}):
+    role: str | None = None
+    id: str | None = None
+    parent: str | None = None
+    content: str | list[_Piece] | None = None
+    output: list[_Output] | None = None
+    timestamp: Moment = None
+    model: str | None = None
+    files: list[_File] | None = None
+
+
+class _History(Struct, rename={"current": "currentId"}):
+    messages: dict[str, _Message] = {}
+    current: str | None = None
+
+
+class Export(Struct):
+    id: str | None = None
+    title: str | None = None
+    history: _History | None = None
+    messages: list[_Message] | None = None
+    """The active branch again, and all that the oldest exports have."""
+    timestamp: Moment = None
+    chat: "Export | None" = None
+    created_at: Moment = None
+    updated_at: Moment = None
+    archived: bool | None = None
+
+    def read(self) -> Conversation:
+        chat = self.chat or self
+        history = chat.history or _History()
+        items = [_item(id, message.parent, message) for id, message in history.messages.items()]
+        for number, message in enumerate([] if items else chat.messages or []):
+            items.append(_item(message.id or str(number), items[-1].id if items else None, message))
+        return conversation.assemble(
+            self.id and f"open-webui {self.id}",
+            self.title or chat.title,
+            items,
+            leaf=history.current,
+            created=self.created_at or chat.timestamp,
+            updated=self.updated_at,
+            archived=bool(self.archived),
+        )
+
+
+def _item(id: str, parent: str | None, message: _Message) -> Item:
+    role, text = _ROLES.get((message.role or "").lower()), _text(message.content)
+    if role != "assistant":
+        parts = conversation.said(text)
+    elif text.strip():
+        parts = _blocks(text)
+    else:
+        parts = [part for output in message.output or () for part in _output(output)]
+    attachments = [_attachment(file) for file in message.files or ()]
+    return Item(id, parent, role, conversation.seconds(message.timestamp), parts, attachments, message.model)
+
+
+def _text(content: str | list[_Piece] | None) -> str:
+    return content if isinstance(content, str) else "\n\n".join(it.text for it in content or () if it.text)
+
+
+def _output(output: _Output) -> list[Part | Result]:
+    match output.type:
+        case "reasoning":
+            return conversation.thought(_text(output.content) or _text(output.summary))
+        case "function_call":
+            return [conversation.call(output.name, _decoded(output.arguments))]
+        case "function_call_output":
+            return [Result("", _text(output.output))]
+    return conversation.said(_text(output.content))
+
+
+def _blocks(text: str) -> list[Part | Result]:
+    parts: list[Part | Result] = []
+    done = 0
+    for block in _BLOCK.finditer(text):
+        parts += conversation.said(text[done : block.start()].strip())
+        done = block.end()
+        if block["type"] == "tool_calls":
+            given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(block["attributes"])}
+            parts.append(conversation.call(given.get("name"), _decoded(given.get("arguments", "{}"))))
+            parts.append(Result("", given.get("result") or html.unescape(block["body"].strip())))
+        else:
+            unquoted = html.unescape(re.sub(r"(?m)^> ?", "", block["body"] or ""))
+            parts += conversation.thought(block["thought"] or unquoted)
+    return parts + conversation.said(text[done:].strip() if done else text)
+
+
+def _decoded(arguments: Any) -> Any:
+    """They are JSON, often inside a JSON string."""
+    try:
+        while isinstance(arguments, str):
+            arguments = msgspec.json.decode(arguments)
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    return arguments
+
+
+def _attachment(file: _File) -> Attachment:
+    if file.url and (image := _IMAGE.match(file.url)):
+        try:
+            return Attachment(file.name or f"image.{image[1]}", base64.b64decode(file.url[image.end() :]))
+        except ValueError:
+            pass
+    if text := file.file and file.file.data and file.file.data.content:
+        return Attachment(f"{(file.name or 'file').removesuffix('.txt')}.txt", text.encode())
+    return Attachment(file.name or "file")

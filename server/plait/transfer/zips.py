@@ -1,0 +1,101 @@
+"""Reads an uploaded ZIP within limits. Nothing is ever unpacked under a name that the ZIP gives."""
+
+import asyncio
+import io
+import zlib
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from plait.documents.containers import MAX_RATIO
+from plait.transfer.splitting import Broken
+
+SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_ANY_RATIO_BYTES = 64 * 2**20
+_MAX_DIRECTORY_BYTES = 24 * 2**20
+_PIECE_BYTES = 2**20
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError):
+        raise Broken("The ZIP is damaged or incomplete. Download it again.") from None
+
+
+class _Bounded(io.BufferedReader):  # type: ignore[type-arg]
+    """`zipfile` reads the whole list of entries at once, and keeps several times its size in memory."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _MAX_DIRECTORY_BYTES:
+            raise Broken("The ZIP holds too many files. Import its conversations.json alone.")
+        return super().read(size)
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        if offset < 0 and whence == io.SEEK_SET:
+            raise BadZipFile
+        return super().seek(offset, whence)
+
+
+class Allowance:
+    """What one upload, with the ZIPs inside it, may still expand to."""
+
+    def __init__(self, upload_bytes: int, limit_bytes: int) -> None:
+        self._most = self._left = min(max(_ANY_RATIO_BYTES, MAX_RATIO * upload_bytes), 2 * limit_bytes)
+
+    def take(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise Broken(
+                f"The ZIP expands to over {self._most // 2**20:,} MB, the most for one of its size. "
+                "Unpack it, and import the JSON files in it."
+            )
+
+
+class Zip:
+    def __init__(self, file: IO[bytes], allowance: Allowance) -> None:
+        file.flush()
+        with reading():
+            self._zip = ZipFile(_Bounded(io.FileIO(file.fileno(), closefd=False)))
+        self.allowance = allowance
+        self.entries = {
+            entry.filename.replace("\\", "/"): entry
+            for entry in self._zip.infolist()
+            if not entry.filename.endswith("/") and not entry.filename.startswith("__MACOSX/")
+        }
+
+    def enter_folder_of(self, name: str) -> bool:
+        """Whether that file is at the top or, in a ZIP that was unpacked and packed again, one folder down."""
+        tops = [path[: -len(name)] for path in self.entries if name in (path, path.partition("/")[2])]
+        if tops:
+            top = min(tops, key=len)
+            self.entries = {path[len(top) :]: it for path, it in self.entries.items() if path.startswith(top)}
+        return bool(tops)
+
+    def open(self, entry: ZipInfo) -> IO[bytes]:
+        """It gives no more than the entry's stated size."""
+        if entry.flag_bits & 1:
+            raise Broken("The ZIP has a password. Unpack it, and import the JSON files in it.")
+        # The other methods expand a piece at one go, whatever it grows to.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise Broken("The ZIP uses an unusual compression. Unpack it, and import the JSON files in it.")
+        self.allowance.take(entry.file_size)
+        with reading():
+            return self._zip.open(entry)
+
+    def entry(self, name: str, most: int) -> ZipInfo:
+        if name not in self.entries:
+            raise Broken(f"The archive lacks {name}.")
+        if self.entries[name].file_size > most:
+            raise Broken(f"{name} is over {most // 2**20:,} MB.")
+        return self.entries[name]
+
+    async def stream(self, entry: ZipInfo) -> AsyncIterator[bytes]:
+        with self.open(entry) as member, reading():
+            while piece := await asyncio.to_thread(member.read, _PIECE_BYTES):
+                yield piece
+
+    async def read(self, name: str, most: int) -> bytes:
+        return b"".join([piece async for piece in self.stream(self.entry(name, most))])
