@@ -25,6 +25,7 @@ from plait.providers import shape as providers
 from plait.search.routes import Hits
 from plait.secrets.store import Secret
 from plait.spending.reports import UsageReport
+from plait.transfer.shape import ImportReport, MovePreview
 from plait_sync import frames
 
 ROOT = Path(__file__).parent.parent
@@ -97,6 +98,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
+    api.add(ImportReport, MovePreview)
     api.add(Agent, CrewMode=chats.CrewMode)
     api.add(Hits)
     api.add(outside.Services)

@@ -6,7 +6,7 @@ import resource
 import time
 from functools import partial
 
-from ops.bench import answers, browser, cursors, edits, report, resume, server, sockets
+from ops.bench import answers, browser, cursors, edits, importing, report, resume, server, sockets
 
 GROUPS = {
     **{workload: partial(edits.run, workload) for workload in edits.TARGETS},
@@ -15,6 +15,7 @@ GROUPS = {
     "answers": answers.run,
     "turns": server.turns,
     "files": server.files,
+    "import": importing.run,
     "browser": browser.run,
     "memory": server.memory,
     "resume": resume.run,

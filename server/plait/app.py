@@ -35,6 +35,7 @@ from plait.secrets import routes as secrets
 from plait.spending import routes as spending
 from plait.static_files import web_app
 from plait.tables import routes as tables
+from plait.transfer import routes as transfer
 from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Code, Problem, Refusal, unavailable
 
@@ -79,6 +80,7 @@ def _described(app: Litestar) -> dict[str, Any]:
     paths = schema["paths"]
     paths["/api/commands"]["post"]["requestBody"] = {"content": {"application/json": {"schema": command}}}
     paths["/api/files/{id}/content"]["put"]["requestBody"] = {"content": {"application/octet-stream": {}}}
+    paths["/api/import"]["post"]["requestBody"] = {"content": {"application/octet-stream": {}}}
     for path in paths.values():
         for operation in path.values():
             operation["responses"].pop("400", None)
@@ -143,6 +145,7 @@ def create_app(node: Node) -> Litestar:
             *providers.ROUTES,
             *secrets.ROUTES,
             *spending.ROUTES,
+            *transfer.ROUTES,
             *tables.ROUTES,
             search,
             show_audit,

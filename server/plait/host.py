@@ -19,6 +19,7 @@ import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands  # noqa: F401
 import plait.tables.commands
+import plait.transfer.moving
 from plait import commands, rights
 from plait.accounts import origins, tokens
 from plait.node import Node

@@ -67,9 +67,13 @@ async def require(sql: Pool | Sql, person: Person, kind: Kind, id: UUID, need: R
     found = (await _roles(sql, person, kind, [id], hold=need != "viewer")).get(id)
     if found is None:
         raise not_found()
-    if not at_least(found[1], need):
-        raise Refusal("forbidden", f"This needs the {need} role in the project, and yours is {found[1]}.")
+    check_role(found[1], need)
     return found
+
+
+def check_role(role: Role, need: Role) -> None:
+    if not at_least(role, need):
+        raise Refusal("forbidden", f"This needs the {need} role in the project, and yours is {role}.")
 
 
 async def require_of_all(sql: Sql, people: list[Person], kind: Kind, id: UUID) -> None:

@@ -52,7 +52,7 @@ async def put(tx: Transaction, agent: Agent) -> None:
         raise Refusal("conflict", "This agent id is taken. Choose a new one.")
 
 
-async def _check(tx: Transaction, project: UUID, id: UUID, settings: AgentSettings) -> None:
+async def check(tx: Transaction, project: UUID, id: UUID, settings: AgentSettings) -> None:
     """A name must mean one thing after an @."""
     name = settings.name = " ".join(settings.name.split())
     if re.search(r"[@`]", name) or not name.isprintable():
@@ -82,7 +82,7 @@ async def _check(tx: Transaction, project: UUID, id: UUID, settings: AgentSettin
 async def create(
     tx: Transaction, person: Person, project: UUID, id: UUID, settings: AgentSettings, instructions: str
 ) -> None:
-    await _check(tx, project, id, settings)
+    await check(tx, project, id, settings)
     if await agents.get(tx.sql, project, id):
         raise Refusal("conflict", "This agent id is taken. Choose a new one.")
     file = await _new_file(tx, person, project, settings.name, instructions)
@@ -113,7 +113,7 @@ async def change(
 ) -> None:
     """`instructions` are for an agent whose file has been deleted."""
     agent, entries = await locked(tx, project, id), await indexes.chats(tx, project)
-    await _check(tx, project, id, settings)
+    await check(tx, project, id, settings)
     if (entry := entries.get(agent.chat)) and entry.title == agent.settings.name:
         entry.title = settings.name
         entries[agent.chat] = entry

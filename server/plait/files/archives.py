@@ -11,7 +11,7 @@ from plait.files.tree import File
 from plait.node import Node
 
 
-class _Outlet:
+class Outlet:
     """Takes what `zipfile` writes. Having no `seek`, it makes that write sizes after the data."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class _Outlet:
 
 
 async def _zipped(node: Node, folder: File, files: list[File]) -> AsyncIterator[bytes]:
-    outlet = _Outlet()
+    outlet = Outlet()
     with zipfile.ZipFile(outlet, "w") as archive:
         for file in files:
             # On Windows a backslash would be a step out of the folder.

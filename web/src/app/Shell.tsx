@@ -25,6 +25,7 @@ import { Workspace } from './Workspace'
 
 const Boards = lazy(() => import('../boards/Boards'))
 const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
+const Memory = deferred(async () => (await import('../memory/Memory')).Memory)
 const Members = deferred(async () => (await import('../members/Members')).Members)
 const Settings = lazy(() => import('../settings/Settings'))
 
@@ -133,6 +134,7 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   }
   if (place.list === 'archive') return <Archive project={place.project} />
   if (place.list === 'trash') return <Trash project={place.project} />
+  if (place.list === 'memory') return <Memory project={place.project} />
   if (place.list === 'members') return <Members key={place.project} project={place.project} />
   if (place.list === 'boards') {
     return (

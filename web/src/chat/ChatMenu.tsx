@@ -1,4 +1,15 @@
-import { Archive, ArchiveRestore, Ellipsis, Link2, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  Ellipsis,
+  FolderInput,
+  Link2,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash2,
+} from 'lucide-react'
 import { useState } from 'react'
 import { here, linkTo, move } from '../app/place'
 import { useCommon } from '../i18n/common'
@@ -8,10 +19,13 @@ import { type Chat, useRights } from '../sync/indexes'
 import { IconButton } from '../ui/Button'
 import { copyText } from '../ui/CopyButton'
 import { Confirm, NameDialog } from '../ui/Dialog'
+import { deferred } from '../ui/deferred'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { toast } from '../ui/toast'
 import { noteDraft } from './composer/begun'
 import { useStrings } from './strings'
+
+const MoveDialog = deferred(async () => (await import('../transfer/MoveDialog')).MoveDialog)
 
 export function RenameChat({ chat, onClose }: { chat: Chat; onClose(): void }) {
   const t = useStrings()
@@ -36,7 +50,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
   const device = useDevice()
   const me = useSession().person.id
   const own = me === chat.creator
-  const [dialog, setDialog] = useState<'rename' | 'delete' | null>(null)
+  const [dialog, setDialog] = useState<'rename' | 'move' | 'delete' | null>(null)
   const { id: chat_id, pinned, archived } = chat
 
   function toggleArchived() {
@@ -44,6 +58,12 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
     set(!archived)
     if (!archived) toast(t.archived, { label: common.undo, run: () => set(false) })
   }
+
+  const download = () =>
+    import('../transfer/downloadChat').then(
+      ({ downloadChat }) => downloadChat(chat_id, chat.title || t.newChat),
+      () => toast(common.unreachable),
+    )
 
   function remove() {
     if (here()?.chat === chat_id) move({ chat: undefined, message: undefined })
@@ -73,7 +93,13 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
         >
           {t.copyLink}
         </MenuItem>
+        <MenuItem icon={Download} onSelect={download}>
+          {t.downloadMarkdown}
+        </MenuItem>
         <MenuSeparator />
+        <MenuItem icon={FolderInput} disabled={!admin || !!chat.parent} onSelect={() => setDialog('move')}>
+          {t.moveToProject}
+        </MenuItem>
         <MenuItem icon={archived ? ArchiveRestore : Archive} disabled={!edit} onSelect={toggleArchived}>
           {archived ? t.unarchive : t.archive}
         </MenuItem>
@@ -87,6 +113,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
         </MenuItem>
       </Menu>
       {dialog === 'rename' && <RenameChat chat={chat} onClose={() => setDialog(null)} />}
+      {dialog === 'move' && <MoveDialog project={project} chat={chat_id} onClose={() => setDialog(null)} />}
       {dialog === 'delete' && (
         <Confirm
           title={t.deleteTitle}

@@ -1,8 +1,8 @@
 import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lucide-react'
-import { useContext, useMemo, useState } from 'react'
+import { useContext, useEffect, useMemo, useState } from 'react'
 import type { Head } from '../api.generated'
 import { deferredPane } from '../app/deferredPane'
-import { go, openFile, type Place } from '../app/place'
+import { go, move, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useFileDrop } from '../files/picking'
 import { useStrings as useFileStrings } from '../files/strings'
@@ -52,6 +52,11 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
   const title = chat?.title || t.newChat
   useTitle(chat && title)
   useReadMark(chat, visible && !!head)
+  // A chat that has moved takes its readers, and its old links, along.
+  const movedTo = !chat && head?.project !== project ? head?.project : undefined
+  useEffect(() => {
+    if (movedTo) move({ project: movedTo, file: undefined }, true)
+  }, [movedTo])
 
   const account = useAccount()
   const fileStrings = useFileStrings()

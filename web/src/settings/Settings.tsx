@@ -1,4 +1,5 @@
 import {
+  ArrowDownUp,
   Bell,
   Boxes,
   ChartColumn,
@@ -20,6 +21,7 @@ import { Vault } from '../secrets/Vault'
 import { Limits } from '../spending/Limits'
 import { Usage } from '../spending/Usage'
 import { useSession } from '../sync/account'
+import { ImportAndExport } from '../transfer/ImportAndExport'
 import { PaneHeader } from '../ui/PaneHeader'
 import { AllowedTools } from './AllowedTools'
 import { Appearance } from './Appearance'
@@ -37,6 +39,7 @@ const SECTIONS = [
   { id: 'usage', Icon: ChartColumn, Content: Usage },
   { id: 'limits', Icon: Gauge, Content: Limits, administrators: true },
   { id: 'audit', Icon: ScrollText, Content: AuditLog },
+  { id: 'import', Icon: ArrowDownUp, Content: ImportAndExport },
   { id: 'notifications', Icon: Bell, Content: Notifications },
   { id: 'tokens', Icon: KeyRound, Content: DevicesAndTokens },
   { id: 'password', Icon: LockKeyhole, Content: WaysIn },

@@ -1,5 +1,7 @@
 import {
   Archive,
+  ArrowDownUp,
+  Brain,
   Globe,
   Inbox,
   LogOut,
@@ -63,6 +65,10 @@ export function Sidebar({
           {t.inbox}
           <InboxCount />
         </Link>
+        <Link href={href({ project, list: 'memory' })} className={ACTION}>
+          <Brain aria-hidden className="text-muted" />
+          {t.memory}
+        </Link>
         <Link href={href({ project, list: 'boards' })} className={ACTION}>
           <Globe aria-hidden className="text-muted" />
           {t.boards}
@@ -114,6 +120,9 @@ function AccountMenu({ project }: { project: string }) {
       <MenuSeparator />
       <MenuItem icon={Archive} onSelect={() => go({ project, list: 'archive' })}>
         {t.archive}
+      </MenuItem>
+      <MenuItem icon={ArrowDownUp} onSelect={() => navigate('/settings/import')}>
+        {t.importAndExport}
       </MenuItem>
       <MenuItem icon={Trash2} onSelect={() => go({ project, list: 'trash' })}>
         {t.trash}

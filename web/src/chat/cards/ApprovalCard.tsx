@@ -74,7 +74,7 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
               {t.allow}
             </Button>
             <Button {...choice('deny')}>{t.deny}</Button>
-            {admin && !repeats && !cautions.includes('address') && !secrets.length && (
+            {admin && !repeats && cautions.every((caution) => caution === 'query') && !secrets.length && (
               <Button {...choice('always')}>{t.always}</Button>
             )}
           </>

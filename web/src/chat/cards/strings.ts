@@ -26,6 +26,8 @@ export const useStrings = defineStrings(
     },
     services: { get: (name: string) => `Read from ${name}`, send: (name: string) => `Send to ${name}` },
     cautions: {
+      lasting:
+        'This changes what the agent goes by in later chats, and it has read content that could have told it to. Allow it only if it is what you want.',
       address:
         'The agent made up this address after reading outside content. Check that it carries nothing private.',
       query:
@@ -125,6 +127,8 @@ export const useStrings = defineStrings(
     },
     services: { get: (name: string) => `Чтение из ${name}`, send: (name: string) => `Отправка в ${name}` },
     cautions: {
+      lasting:
+        'Это изменит то, чем агент руководствуется в следующих чатах, а он прочитал текст, который мог его к этому подтолкнуть. Разрешайте, только если вы этого хотите.',
       address:
         'Агент составил этот адрес сам, прочитав внешние материалы. Проверьте, нет ли в нём закрытых данных.',
       query:

@@ -16,6 +16,11 @@ export function Byline({ author, aside }: { author: Person; aside?: boolean }) {
       )}
       <span className="size-2 shrink-0 rounded-full" style={{ background: colourOf(author) }} />
       <bdi className="truncate font-medium text-muted">{author.name}</bdi>
+      {author.id === 'imported' && (
+        <span title={t.importedHint} className="shrink-0 text-faint">
+          {t.imported}
+        </span>
+      )}
     </p>
   )
 }

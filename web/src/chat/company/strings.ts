@@ -8,6 +8,8 @@ export const useStrings = defineStrings(
         : second
           ? `${first} and ${second} are typing…`
           : `${first} is typing…`,
+    imported: 'from an archive',
+    importedHint: 'An imported archive gives this name. No account here wrote the message.',
     aside: 'People only',
     asideHint: 'The agent was not asked. It sees this later as talk between people.',
   },
@@ -18,6 +20,9 @@ export const useStrings = defineStrings(
         : second
           ? `${first} и ${second} печатают…`
           : `${first} печатает…`,
+    imported: 'из архива',
+    importedHint:
+      'Это имя указано в импортированном архиве. Сообщение написано не из здешней учётной записи.',
     aside: 'Только людям',
     asideHint: 'Агента не спрашивали. Позже он увидит это как разговор между людьми.',
   },
