@@ -1,38 +1,12 @@
-import asyncio
 import socket
-import subprocess
-import sys
-from functools import partial
-from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.operating.command_line import assert_refused, plait
 from tests.support.account import Account
 from tests.support.transcript import said
 from tests.support.workspace import Workspace
-
-PLAIT = Path(sys.executable).with_name("plait")
-
-
-async def plait(*arguments, typed="", **env):
-    env = {"PLAIT_LOCAL_MODEL": "false", **env}
-    run = partial(
-        subprocess.run,
-        [PLAIT, *arguments],
-        capture_output=True,
-        text=True,
-        input=typed,
-        env=env,
-        start_new_session=True,
-    )
-    return await asyncio.to_thread(run)
-
-
-def assert_refused(result, advice):
-    assert result.returncode == 1
-    assert advice in result.stderr
-    assert "Traceback" not in result.stderr
 
 
 async def added(workspace, name):
@@ -90,6 +64,7 @@ async def test_a_second_server_on_one_folder_says_what_to_do_and_harms_nothing(w
         ({"PLAIT_MODEL_URL": "http://127.0.0.1:1/v1"}, "set PLAIT_MODEL to"),
         ({"PLAIT_MAX_STEPS": "many"}, "PLAIT_MAX_STEPS"),
         ({"PLAIT_DATABASE_URL": "mysql://nowhere"}, "Check PLAIT_DATABASE_URL"),
+        ({"PLAIT_VALKEY_URL": "valkey://127.0.0.1:port"}, "PLAIT_VALKEY_URL is malformed"),
     ],
 )
 async def test_a_wrong_setting_is_named(tmp_path, env, advice):

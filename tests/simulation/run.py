@@ -28,20 +28,23 @@ class _Found(Exception):
 
 
 async def simulate(seeds, sabotage=None, looking_for=None):
-    """Ends early once the promise that it is `looking_for` is broken."""
-    outcome = Outcome()
     async with Workspace.running("--no-worker", PLAIT_TEST_SABOTAGE=sabotage) as workspace:
-        workspace.model.respond = answers.respond
-        faults = Faults(workspace)
-        try:
-            await faults.start()
-            for start in range(0, len(seeds), AT_ONCE):
-                await _round(workspace, faults, seeds[start : start + AT_ONCE], outcome, looking_for)
-        except* _Found:
-            pass
-        finally:
-            outcome.log = workspace.log
-            print(outcome.log)
+        return await simulate_on(workspace, Faults(workspace), seeds, looking_for)
+
+
+async def simulate_on(workspace, faults, seeds, looking_for=None):
+    """Ends early once the promise that it is `looking_for` is broken."""
+    outcome, usual = Outcome(), workspace.model.respond
+    workspace.model.respond = answers.respond
+    try:
+        await faults.start()
+        for start in range(0, len(seeds), AT_ONCE):
+            await _round(workspace, faults, seeds[start : start + AT_ONCE], outcome, looking_for)
+    except* _Found:
+        pass
+    finally:
+        workspace.model.respond, outcome.log = usual, workspace.log
+        print(outcome.log)
     return outcome
 
 

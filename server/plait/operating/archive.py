@@ -59,11 +59,12 @@ async def shape(sql: Sql) -> Shape:
     """Read from the catalog, so that a new table needs no word here.
 
     The job queue's rows are left out, since no job may run again. Its numbers go on, as rows elsewhere name them.
+    Search's vectors are left out too: they need an extension, and can be computed again.
     """
     tables = await sql.fetch(
         f"""SELECT relname, array_agg(attname ORDER BY attnum) FROM {OWN_TABLES} t
         JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
-        WHERE relname <> 'migrations' AND relname NOT LIKE 'pgqueuer%' GROUP BY relname ORDER BY relname"""
+        WHERE relname NOT IN ('migrations', 'passage_vectors') AND relname NOT LIKE 'pgqueuer%' GROUP BY relname ORDER BY relname"""
     )
     sequences = await sql.fetch(
         "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"

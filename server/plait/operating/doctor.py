@@ -16,11 +16,14 @@ from plait.blobs.store import Blob, Blobs
 from plait.config import Config
 from plait.devices import services
 from plait.embedded.errors import SetupError
-from plait.node import open_database
+from plait.models.gateway import Gateway
+from plait.node import Node, open_database
 from plait.operating import health, installation, model_checks
 from plait.operating.findings import Finding
+from plait.search import operating as search
 from plait.vault import Vault
 from plait_sync.database import Pool
+from plait_sync.engine import Engine
 
 _GB = 2**30
 _OLDEST_POSTGRES = 15
@@ -44,7 +47,7 @@ async def examine(config: Config, data: Path, *, every_blob: bool) -> list[Findi
         found.append(await _valkey(config.valkey_url))
     with _noting_faults(found, "database"):
         installation.require_existing(config, data)
-        async with open_database(config, data, "either") as (pool, _):
+        async with open_database(config, data, "either") as (pool, url):
             found += [finding async for finding in _database(pool)]
             done = await migrate.applied(pool)
             if pending := migrate.pending(done):
@@ -57,7 +60,12 @@ async def examine(config: Config, data: Path, *, every_blob: bool) -> list[Findi
             vault = Vault(secret) if secret else None
             found += [finding async for finding in _site(pool, config, data, vault)]
             with _noting_faults(found, "blobs"), installation.reaching_store(config, data):
-                found.append(await _store(pool, config, data, every_blob))
+                blobs = Blobs.open(config.blob_url, data)
+                found.append(await _store(pool, config, data, blobs, every_blob))
+                if vault:
+                    found.append(
+                        await _search(Node(config, data, Engine(pool, url), vault, Gateway(), blobs))
+                    )
             found += await model_checks.models(pool, config, vault)
     return found
 
@@ -166,8 +174,16 @@ async def _site(pool: Pool, config: Config, data: Path, vault: Vault | None) -> 
         )
 
 
-async def _store(pool: Pool, config: Config, data: Path, every_blob: bool) -> Finding:
-    blobs, place = Blobs.open(config.blob_url, data), installation.store_place(config, data)
+async def _search(node: Node) -> Finding:
+    try:
+        is_well, text = await search.status(node)
+    finally:
+        await node.meili.close()
+    return Finding("ok" if is_well else "warning", "search", text)
+
+
+async def _store(pool: Pool, config: Config, data: Path, blobs: Blobs, every_blob: bool) -> Finding:
+    place = installation.store_place(config, data)
     if (await installation.marks(pool))[1] not in (None, await blobs.mark()):
         raise SetupError(installation.wrong_store(config, data))
     trial = Blob(uuid4(), 5)

@@ -18,12 +18,8 @@ from plait_sync.database import SETTINGS, Pool, Sql
 from plait_sync.engine import Engine
 from plait_sync.transaction import Transaction
 
-Step = Callable[[Transaction], Awaitable[None]]
-
-BEFORE_TURNS: list[Step] = []
-"""Each ends work that would start a turn. Like all of settling, it may be repeated."""
-AFTER_TURNS: list[Step] = [pushes.after_restore]
-"""Each drops what is pending or derived, including what ending the turns has added."""
+STEPS: list[Callable[[Transaction], Awaitable[None]]] = [pushes.after_restore]
+"""Each feature's way to drop what it has pending. They follow the end of the turns, and may be repeated."""
 
 _CAUSE = Cause("restored", "The server was restored from a backup that was made during this answer.")
 _DOUBT = (
@@ -44,7 +40,6 @@ async def require_quiet(sql: Sql, own_pool: Pool) -> None:
 async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
     """No node starts until it has finished. Returns what to tell the operator."""
     await sql.execute("UPDATE installation SET unsettled = true")
-    await _take(engine, BEFORE_TURNS)
     stopped = 0
     # The end of one turn can wake another.
     while busy := await _busy_chats(engine):
@@ -55,7 +50,9 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
                 while turn := chat.head.turn:
                     await _stop_answer(chat, turn)
                 await chat.save()
-    await _take(engine, [_ask_again, *AFTER_TURNS])
+    for step in (_ask_again, _embed_again, *STEPS):
+        async with engine.transaction() as tx:
+            await step(tx)
     await sweeping.discard_strays(sql, blobs)
     mark = await blobs.mark_anew()
     async with sql.transaction():
@@ -73,12 +70,6 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
         "always allowed will ask again.\nAccounts, roles, tokens and board links are as they were then: take away "
         "again any that were taken away since."
     )
-
-
-async def _take(engine: Engine, steps: list[Step]) -> None:
-    for step in steps:
-        async with engine.transaction() as tx:
-            await step(tx)
 
 
 async def _busy_chats(engine: Engine) -> list[UUID]:
@@ -101,6 +92,12 @@ async def _stop_answer(chat: Chat, turn: Turn) -> None:
         if call.status in turns.OPEN and not call.questions:
             turns.end_call(answer, index, call, "unknown", _DOUBT)
     await turns.finish(chat, turn, answer, "stopped", _CAUSE)
+
+
+async def _embed_again(tx: Transaction) -> None:
+    await tx.sql.execute(
+        "UPDATE passages SET embedded = false WHERE embedded AND to_regclass('passage_vectors') IS NULL"
+    )
 
 
 async def _ask_again(tx: Transaction) -> None:
