@@ -100,6 +100,9 @@ async def test_server_that_cannot_be_listed_is_refused_with_the_cause(site, add)
     server.is_endless = True
     await shop.refresh()
     assert "100 pages" in (await shop.shown())["problem"] and "stock" in await shop.tools()
+    site.routes["/mcp"] = {"jsonrpc": "2.0", "id": None, "error": {"code": -32001, "message": f"Bad {KEY}"}}
+    await shop.refresh()
+    assert "Bad [secret Shop]" in (await shop.shown())["problem"]
     for route, cause in [("<p>A home page</p>", "text/html"), (None, "404 Not Found"), (drop, "broke off")]:
         site.routes["/mcp"] = route
         with pytest.raises(Refused, match=cause):

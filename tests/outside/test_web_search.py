@@ -28,7 +28,7 @@ async def test_searxng_results_become_sources_and_failed_engines_are_flagged(sit
         "time_range": "month",
     }
     assert found["sources"] == [{"url": tea, "title": "Tea", "read": False}]
-    assert found["incomplete"] == "bing: timeout" and "incomplete" in found["result"]
+    assert found["incomplete"] == "bing (timeout)" and "incomplete" in found["result"]
     assert page["status"] == "done"
 
 

@@ -51,8 +51,9 @@ class Session:
         """Raises `Broken`, or the job's `ToolError`. Cancelling it ends the session."""
         reply: asyncio.Future[T | ToolError] = asyncio.get_running_loop().create_future()
         self._jobs.put_nowait((job, reply))
+        either: list[asyncio.Future[Any]] = [reply, self._task]
         try:
-            await asyncio.wait([reply, self._task], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             self._task.cancel()
             raise

@@ -23,6 +23,7 @@ from plait.agent.tools.tool import ToolError
 from plait.node import Node
 from plait.outside import guard, pages, programs, services
 from plait.outside.services import McpTool, Service
+from plait.secrets.masking import Mask
 
 MAX_TOOLS = 500
 MAX_PAGES = 100
@@ -64,7 +65,7 @@ async def opened(node: Node, service: Service) -> AsyncIterator[Client]:
         if isinstance(cause, ToolError):
             raise cause from None
         if not is_finished:
-            raise Broken(_worded(service, cause, refusals)) from None
+            raise Broken(_worded(node, service, cause, refusals)) from None
     if not is_finished:
         raise Broken(f"{service.name} stopped answering.")
 
@@ -98,7 +99,7 @@ def _first(error: BaseException) -> BaseException:
     return error.__cause__ if isinstance(error.__cause__, guard.Failure) else error
 
 
-def _worded(service: Service, error: BaseException, refusals: list[httpx2.Response]) -> str:
+def _worded(node: Node, service: Service, error: BaseException, refusals: list[httpx2.Response]) -> str:
     if isinstance(error, guard.Failure):
         return str(error)
     if refusals:
@@ -107,7 +108,9 @@ def _worded(service: Service, error: BaseException, refusals: list[httpx2.Respon
     if isinstance(error, ConnectionClosedError | httpx2.TransportError):
         return f"{service.name} broke off the connection."
     if isinstance(error, MCPError):
-        return f"{service.name} reported an error: {str(error)[:300]}"
+        # This is stored and shown in Settings, and a server may quote the key that it refuses.
+        words = Mask([(service.name, service.key(node.vault))])(str(error))
+        return f"{service.name} reported an error: {words[:300]}"
     if isinstance(error, OSError):
         return f"{service.name} could not be run: {error.strerror}."
     return f"{service.name} does not answer as an MCP server does ({type(error).__name__})."

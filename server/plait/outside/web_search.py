@@ -45,7 +45,7 @@ class Hit(Struct):
 
 class _Searxng(Struct):
     results: list[Hit]
-    unresponsive_engines: list[list[str]] = []
+    unresponsive_engines: list[tuple[str, str]] = []
 
 
 class _BraveWeb(Struct):
@@ -80,7 +80,9 @@ async def _searxng(node: Node, service: Service, asked: SearchWeb) -> Found:
     if response.status_code == 403:
         raise ToolError("SearXNG refuses to answer in JSON. Add json to search.formats in its settings.yml.")
     answer = _decoded(service, response, _Searxng)
-    return Found(answer.results, "; ".join(": ".join(pair) for pair in answer.unresponsive_engines)[:300])
+    return Found(
+        answer.results, "; ".join(f"{name} ({why})" for name, why in answer.unresponsive_engines)[:300]
+    )
 
 
 async def _brave(node: Node, service: Service, asked: SearchWeb) -> Found:

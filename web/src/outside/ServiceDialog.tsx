@@ -36,10 +36,11 @@ export function ServiceDialog({ service, project, onSaved, onClose, ...props }: 
   const dropsKey = service?.has_key && service.kind === kind && !keepsKey
 
   async function save(form: HTMLFormElement) {
-    const { key = '', writes, ...fields } = Object.fromEntries(new FormData(form))
+    const { name, key, header, about, writes } = Object.fromEntries(new FormData(form))
     await api('PUT', `/api/services/${id}`, {
-      ...fields,
-      ...(isSearch && { name: PROVIDERS[kind] }),
+      name: isSearch ? PROVIDERS[kind] : name,
+      header,
+      about,
       kind,
       url,
       key: keepsKey && !key ? null : key,
@@ -61,7 +62,12 @@ export function ServiceDialog({ service, project, onSaved, onClose, ...props }: 
         }}
       >
         {isSearch ? (
-          <Segments label={t.provider} options={PROVIDERS} value={kind} onChange={setKind} />
+          <Segments<keyof typeof PROVIDERS>
+            label={t.provider}
+            options={PROVIDERS}
+            value={kind}
+            onChange={setKind}
+          />
         ) : (
           <Field label={common.name} hint={t.nameHint}>
             <Input

@@ -100,7 +100,7 @@ export const useStrings = defineStrings(
     readsAndWrites: 'чтение, изменения с разрешения',
     hasKey: 'есть ключ',
     toolCount: (on: number, all: number) =>
-      `${pluralRu(all, 'инструмент', 'инструмента', 'инструментов')}, включено: ${on}`,
+      `${pluralRu(all, 'инструмент', 'инструмента', 'инструментов')}, вкл.: ${on}`,
     toReview: (n: number) => `изменилось: ${n}`,
     refresh: 'Обновить',
     modes: { off: 'Выкл.', ask: 'Спрашивает', safe: 'Безопасен' },
