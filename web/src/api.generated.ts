@@ -519,6 +519,49 @@ export interface InboxEntry {
   read: boolean
 }
 
+export interface Skipped {
+  name: string
+  reason: string
+}
+
+export interface ImportReport {
+  project: string
+  state: "done" | "failed" | "interrupted" | "receiving" | "running"
+  progress: number
+  chats: number
+  updated: number
+  unchanged: number
+  empty: number
+  files: number
+  skipped: number
+  problems: Array<Skipped>
+  failure: string
+}
+
+export interface Passage {
+  kind: "message" | "plan" | "reasoning" | "summary" | "tool"
+  author: string
+  text: string
+  quotes_memory: boolean
+}
+
+export interface MovingFile {
+  id: string
+  path: string
+  size: number
+  quotes_memory: boolean
+}
+
+export interface MovePreview {
+  seen: string
+  title: string
+  readers: Array<string>
+  passages: Array<Passage>
+  files: Array<MovingFile>
+  staying: Array<string>
+  has_memory: boolean
+}
+
 export interface AgentSettings {
   name: string
   about: string
@@ -1172,4 +1215,13 @@ export interface ImportTable {
   plan?: string
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | ImportTable
+export interface MoveChat {
+  type: "chat.move"
+  id: string
+  chat_id: string
+  project_id: string
+  seen: string
+  keep_workings?: boolean
+}
+
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | ImportTable | MoveChat
