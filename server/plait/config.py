@@ -52,6 +52,7 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     embedding_price: Annotated[float, Meta(ge=0)] | None = None
 
     max_upload_mb: Count = 100
+    max_import_mb: Count = 4096
     version_seconds: Seconds = 300
     trash_days: Days = 30
     version_days: Days = 365
