@@ -20,25 +20,26 @@ from plait_sync.problems import Refusal
 
 MAX_ATTEMPTS = 6
 _AT_ONCE = 32
-_POLL_SECONDS = 0.5
 
 logger = structlog.get_logger()
 
 
 async def run(node: Node) -> None:
     apple = services.apns(node.config)
+    # Meanwhile every node notes who is looking, and a device that shows the news says that it was read.
+    wait = node.config.push_seconds
     sending: set[asyncio.Task[None]] = set()
     try:
         async with running(onlookers.run(node.engine)):
             while True:
                 with suppress(*UNAVAILABLE):
-                    for push in await queue.take(node.engine.pool, _AT_ONCE - len(sending)):
+                    for push in await queue.take(node.engine.pool, _AT_ONCE - len(sending), wait):
                         sending.add(task := asyncio.create_task(_attempt(node, push)))
                         task.add_done_callback(sending.remove)
                 if len(sending) == _AT_ONCE:
                     await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
                 else:
-                    await asyncio.sleep(_POLL_SECONDS)
+                    await asyncio.sleep(min(wait / 2, 0.5))
     finally:
         for task in sending:
             task.cancel()

@@ -10,9 +10,6 @@ from plait.inbox.shape import InboxEntry
 from plait_sync.database import Pool, Sql
 from plait_sync.transaction import Transaction
 
-# Long enough for every node to have noted who is looking.
-SETTLE_SECONDS = 1.0
-
 
 class News(Struct):
     key: str
@@ -30,19 +27,20 @@ class Push(NamedTuple):
 async def add(sql: Sql, people: list[str], news: News) -> None:
     """One for each of these people's devices that wants this kind."""
     await sql.execute(
-        """INSERT INTO pushes (token, news, due) SELECT token, $3, clock_timestamp() + make_interval(secs => $4)
+        """INSERT INTO pushes (token, news, due) SELECT token, $3, clock_timestamp()
         FROM push_subscriptions JOIN tokens ON id = token WHERE person = ANY($1) AND $2 <> ALL(muted)""",
-        *(people, news.entry.kind, msgspec.json.encode(news).decode(), SETTLE_SECONDS),
+        *(people, news.entry.kind, msgspec.json.encode(news).decode()),
     )
 
 
-async def take(pool: Pool, most: int) -> list[Push]:
+async def take(pool: Pool, most: int, seconds_old: float) -> list[Push]:
     """They are gone before they are sent: a crash can lose a notification, but never repeats one."""
     rows = await pool.fetch(
         """DELETE FROM pushes WHERE id = ANY(ARRAY(
-            SELECT id FROM pushes WHERE due <= now() ORDER BY due LIMIT $1 FOR UPDATE SKIP LOCKED))
+            SELECT id FROM pushes WHERE due <= now() - make_interval(secs => $2)
+            ORDER BY due LIMIT $1 FOR UPDATE SKIP LOCKED))
         RETURNING token, news, attempts""",
-        most,
+        *(most, seconds_old),
     )
     return [Push(token, msgspec.json.decode(news, type=News), attempts) for token, news, attempts in rows]
 
