@@ -6,7 +6,7 @@ import resource
 import time
 from functools import partial
 
-from ops.bench import answers, browser, cursors, edits, importing, report, resume, server, sockets
+from ops.bench import answers, browser, cursors, edits, importing, report, resume, server, sockets, terminal
 
 GROUPS = {
     **{workload: partial(edits.run, workload) for workload in edits.TARGETS},
@@ -19,6 +19,7 @@ GROUPS = {
     "browser": browser.run,
     "memory": server.memory,
     "resume": resume.run,
+    "terminal": terminal.run,
 }
 
 

@@ -15,6 +15,7 @@ import plait.chats.message_commands
 import plait.crew.agent_commands
 import plait.crew.chat_commands
 import plait.crew.proposals
+import plait.files.batches
 import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands  # noqa: F401

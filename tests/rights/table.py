@@ -77,6 +77,7 @@ COMMANDS = [
     Row("tool.decide", ADMIN, MESSAGE | {"parts": [0], "decision": "always"}, then=404),
     Row("file.create", EDITOR, PROJECT | {"file_id": "{new}", "path": "{new}.md"}),
     Row("file.upload", EDITOR, PROJECT | {"file_id": "{new}", "path": "{new}.md", "upload_id": "{upload}"}),
+    Row("file.create_many", EDITOR, PROJECT | {"files": [{"file_id": "{new}", "path": "{new}.md"}]}),
     Row("file.replace", EDITOR, FILE | {"upload_id": "{upload}"}),
     Row("file.rename", EDITOR, FILE | {"path": "{new}.md"}),
     Row("file.move", EDITOR, FILE | {"folder_id": "{folder}"}),
