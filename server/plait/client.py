@@ -29,6 +29,11 @@ class Said(NamedTuple):
         return "\n\n".join(part.text for part in self.parts if isinstance(part, TextPart) and part.text)
 
     @property
+    def is_answer(self) -> bool:
+        """A background task's report is not one."""
+        return self.message.role == "assistant" and not self.message.aside
+
+    @property
     def is_finished(self) -> bool:
         return self.message.status not in BUSY
 

@@ -52,9 +52,12 @@ class Arranging:
                 self._state.forget(record)
         self._landing.remove(unchanged)
 
-    def remove_folders(self) -> None:
+    def remove_folders(self, scan: Scan) -> None:
+        """What one still holds decides, at the next scan, whether it is made again."""
         for record in sorted(self._unwanted(folders=True), key=lambda record: record.local, reverse=True):
             self._folder.remove_if_empty(record.local)
+            scan.found.pop(record.local, None)
+            self._reports.is_outdated = True
             self._state.forget(record)
 
     def place(self, scan: Scan) -> list[Record]:

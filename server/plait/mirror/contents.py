@@ -12,7 +12,7 @@ from plait.files.sniffing import why_not_text
 from plait.mirror.folder import Folder, Reading, signature
 from plait.mirror.landing import Landing
 from plait.mirror.remote import Remote, side_by_side
-from plait.mirror.reports import Reports
+from plait.mirror.reports import Reports, is_general
 from plait.mirror.state import Base, Record, State
 from plait.projects.shape import FileEntry
 from plait_sync import crash
@@ -50,11 +50,6 @@ class Contents:
     ) -> None:
         self._folder, self._state, self._remote = folder, state, remote
         self._landing, self._reports = landing, reports
-        self.unsettled: set[str] = set()
-        """The ids of files that were still being written."""
-        self.changed: set[str] = set()
-        """Those whose local change cannot be merged into a document."""
-        self.no_longer_text: set[str] = set()
 
     def take_in(self, records: Iterable[Record], found: Mapping[str, os.stat_result]) -> None:
         """Merges local edits of texts into their bases, online or off, and sends them once that is stored."""
@@ -63,8 +58,7 @@ class Contents:
         for record in records:
             if not record.base or record.id not in self._state.records:
                 continue
-            for ids in (self.unsettled, self.changed, self.no_longer_text):
-                ids.discard(record.id)
+            record.change = None
             if record.local not in found or signature(found[record.local]) != record.signature:
                 with self._reports.about(record.local):
                     if update := self._take_in(record, record.base):
@@ -82,23 +76,22 @@ class Contents:
         reading, update = self._folder.read(record.local), None
         if reading.digest != base.digest:
             if is_being_written(reading.status):
-                self.unsettled.add(record.id)
+                record.change = "being_written"
                 return None
             if base.kind != "text" or not is_text("", reading):
-                (self.no_longer_text if base.kind == "text" else self.changed).add(record.id)
+                record.change = "not_text" if base.kind == "text" else "to_send"
                 return None
             update, state = merge(base.state, reading.data.decode())
             record.base = Base("text", reading.digest, len(reading.data), "", state)
         seen = signature(reading.status) if _age(reading.status) > _TICK_SECONDS else None
-        if update or (seen, reading.status.st_ino) != (record.signature, record.inode):
+        if update is not None or (seen, reading.status.st_ino) != (record.signature, record.inode):
             record.signature, record.inode = seen, reading.status.st_ino
             self._state.save(record)
         return update
 
     def is_edited(self, record: Record) -> bool:
         """Whether the local file may hold something that the project lacks."""
-        ids = (self.unsettled, self.changed, self.no_longer_text)
-        return record.base is not None and (not record.base.mark or any(record.id in each for each in ids))
+        return record.base is not None and (not record.base.mark or record.change is not None)
 
     def is_edited_elsewhere(self, record: Record, entry: FileEntry) -> bool:
         if not record.base:
@@ -125,11 +118,11 @@ class Contents:
         sending, fetching = [], []
         for record, entry in pairs:
             base = record.base
-            if record.id in self.unsettled or record.id in self.no_longer_text:
+            if record.change in ("being_written", "not_text"):
                 continue
             if base and ((self.is_edited(record) and base.kind != entry.kind) or _is_ahead(base, entry)):
                 self._start_over(record)
-            elif base and (record.id in self.changed or (base.kind != "text" and base.state)):
+            elif base and (record.change or (base.kind != "text" and base.state)):
                 sending.append((record, entry))
             elif self._remote.mark(record.id, entry) not in (None, base and base.mark):
                 fetching.append((record, entry))
@@ -195,9 +188,9 @@ class Contents:
         with self._reports.about(record.local):
             try:
                 await (self._send_version if entry.blob else self._send_difference)(record, record.base)
-                self.changed.discard(record.id)
+                record.change = None
             except Refusal as refusal:
-                if refusal.retry or refusal.code == "signed_out":
+                if is_general(refusal):
                     raise
                 self._refused(record, refusal.message)
 

@@ -75,6 +75,7 @@ class Landing:
         staged = self._staged(record.id)
         with self._folder.place(record.local, to_change=True) as place:
             if digest_at(place) != base.digest:
+                self._reports.is_outdated = True
                 return
             os.chmod(staged.name, stat.S_IMODE(place.stat().st_mode) | stat.S_IRUSR, dir_fd=staged.folder)
             crash.point("mirror.before_exchange")
@@ -83,6 +84,7 @@ class Landing:
             if digest_at(staged) not in (base.digest, None):
                 # Someone saved at that very moment. Their file goes back, and is merged next.
                 renaming.exchange(staged, place)
+                self._reports.is_outdated = True
 
     def _conclude(self, record: Record) -> None:
         """The staged name tells what happened: it holds the new content only if that is not in place."""

@@ -1,6 +1,7 @@
 """The mirror's loop. A pass compares the folder and the project with what they last agreed on, and mends both."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
@@ -133,7 +134,6 @@ class Mirror:
                 self._needs_survey = True
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
-            self._touched |= self._contents.unsettled & self._state.records.keys()
             if self._needs_survey or self._touched or self.reports.is_outdated:
                 await asyncio.sleep(SETTLE_SECONDS)
                 continue
@@ -146,7 +146,8 @@ class Mirror:
                 if once:
                     return
             try:
-                await asyncio.wait_for(self._wake.wait(), _RESCAN_SECONDS)
+                async with asyncio.timeout(_RESCAN_SECONDS):
+                    await self._wake.wait()
             except TimeoutError:
                 self._needs_survey = True
 
@@ -159,10 +160,14 @@ class Mirror:
             await self._survey()
         else:
             records = [self._state.records[id] for id in touched if id in self._state.records]
-            self._contents.take_in(records, {})
-            self._needs_survey |= not self._contents.no_longer_text.isdisjoint(touched)
+            self._take_in(records, {})
+            self._needs_survey |= any(record.change == "not_text" for record in records)
             await self._exchange(records)
         self._state.commit()
+
+    def _take_in(self, records: list[Record], found: dict[str, os.stat_result]) -> None:
+        self._contents.take_in(records, found)
+        self._touched |= {record.id for record in records if record.change == "being_written"}
 
     async def _survey(self) -> None:
         scan = self._folder.scan()
@@ -170,7 +175,7 @@ class Mirror:
         for path, why in scan.blocked.items():
             self.reports.problem(path, f"not mirrored. {why}")
         deleted = self._noticing.deletions(scan)
-        self._contents.take_in(self._present(scan, deleted), scan.found)
+        self._take_in(self._present(scan, deleted), scan.found)
         if deleted is None:
             self._needs_survey = True
             await self._exchange(self._present(scan, deleted))
@@ -185,7 +190,7 @@ class Mirror:
         self._note_listed()
         await self._follow()
         # Edits may still be on their way to a text, so other bytes take its name and not its place.
-        deleted |= self._contents.no_longer_text
+        deleted |= {id for id, record in self._state.records.items() if record.change == "not_text"}
         await self._sending.delete(deleted)
         await self._arranging.remove_files(scan)
         await self._sending.move()
@@ -193,12 +198,12 @@ class Mirror:
         await self._follow()
         present = {record.id for record in self._present(scan, deleted)}
         arriving = self._arranging.place(scan)
-        self._arranging.remove_folders()
+        self._arranging.remove_folders(scan)
         self._folder.flush()
         await self._exchange(
             [record for id, record in self._state.records.items() if id in present] + arriving
         )
-        await self._sending.create(scan, unless={record.local for record in arriving})
+        await self._sending.create(scan)
 
     def _note_listed(self) -> None:
         """A file that has left the index was deleted for good or moved to another project.

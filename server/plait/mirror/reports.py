@@ -6,6 +6,11 @@ from contextlib import contextmanager
 from plait_sync.problems import Refusal
 
 
+def is_general(refusal: Refusal) -> bool:
+    """Whether it is about the server or the sign-in, and not about one file."""
+    return refusal.retry or refusal.code == "signed_out"
+
+
 class Reports:
     def __init__(self, say: Callable[[str], None]) -> None:
         self.say = say
@@ -29,6 +34,6 @@ class Reports:
         except OSError as error:
             self.problem(path, f"not mirrored. {error.strerror}.")
         except Refusal as refusal:
-            if refusal.retry or refusal.code == "signed_out":
+            if is_general(refusal):
                 raise
             self.problem(path, f"not mirrored. {refusal.message}")

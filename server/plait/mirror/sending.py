@@ -1,7 +1,8 @@
 """Tells the project of local deletions, renames and new files. After a crash each step is worked out afresh."""
 
 import hashlib
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from uuid import uuid4
 
@@ -11,7 +12,7 @@ from plait.mirror import names
 from plait.mirror.contents import Contents, is_being_written, is_text
 from plait.mirror.folder import Folder, Scan, Signature, is_folder, signature
 from plait.mirror.remote import Remote, side_by_side
-from plait.mirror.reports import Reports
+from plait.mirror.reports import Reports, is_general
 from plait.mirror.state import Base, Record, State
 from plait_sync import crash
 from plait_sync.problems import Refusal
@@ -35,17 +36,23 @@ class Sending:
         if not records:
             return
         entries = {id: entry for id, entry in self._remote.files.all().items() if not entry.trashed}
-        staying: defaultdict[str, list[str]] = defaultdict(list)
-        going = {}
+        # A folder that something has moved out of waits until the project knows of the move.
+        moved = [
+            id for id, r in self._state.records.items() if r.moved and id in entries and id not in records
+        ]
+        waiting = {folder for id in moved for folder in names.above(entries[id].path)}
+        waiting &= {entries[id].path for id in records if id in entries}
+        going, needed = {}, set[str]()
         for id, entry in entries.items():
+            if id in records and not waiting.isdisjoint([entry.path, *names.above(entry.path)]):
+                del records[id]
             if id in records and not self._contents.is_edited_elsewhere(records[id], entry):
                 going[entry.path] = id
                 continue
             if id in records:
                 self._reports.say(f"{records[id].local} was changed in the project, so it is not deleted.")
-            for folder in names.above(entry.path):
-                staying[folder].append(id)
-        whole = {path: id for path, id in going.items() if path not in staying}
+            needed.update(names.above(entry.path))
+        whole = {path: id for path, id in going.items() if path not in needed}
 
         async def trash(id: str) -> None:
             with self._reports.about(records[id].local):
@@ -53,11 +60,8 @@ class Sending:
                 crash.point("mirror.after_delete_sent")
 
         await side_by_side(trash, [id for path, id in whole.items() if names.parent(path) not in whole])
-        moved = {record.id for record in self._state.records.values() if record.moved} - records.keys()
-        for id, record in records.items():
-            # A folder that something has moved out of is deleted once the project knows of the move.
-            if id not in entries or moved.isdisjoint(staying[entries[id].path]):
-                self._state.forget(record)
+        for record in records.values():
+            self._state.forget(record)
         self._state.commit()
 
     def _remote_path(self, local: str) -> str:
@@ -88,13 +92,19 @@ class Sending:
             self._state.save(record)
         self._state.commit()
 
-    async def create(self, scan: Scan, unless: set[str]) -> None:
+    async def create(self, scan: Scan) -> None:
         """Folders go first, level by level, since the project may give one another name."""
 
         def level(path: str) -> int:
             return names.depth(path) if is_folder(scan.found[path]) else paths.MAX_DEPTH + 1
 
-        new = sorted(scan.found.keys() - self._state.at.keys() - scan.hollow - unless, key=level)
+        new = sorted(scan.found.keys() - self._state.at.keys() - scan.hollow, key=level)
+        # A file with the name of one that is yet to be fetched is compared with that first.
+        entries = self._remote.files.all().items() if new else ()
+        expected = {
+            names.fold(e.path) for id, e in entries if not e.trashed and id not in self._state.records
+        }
+        new = [path for path in new if names.fold(path) not in expected]
         for _, group in groupby(new, level):
             waiting, uploads = sorted(group), []
             for start in range(0, len(waiting), _BATCH):
@@ -128,40 +138,42 @@ class Sending:
 
     async def _create_empty(self, records: list[Record]) -> None:
         """A text's content follows as an ordinary edit."""
+        if records:
+            files = [
+                {
+                    "file_id": r.id,
+                    "path": self._remote_path(r.local),
+                    "kind": "folder" if r.is_folder else "text",
+                }
+                for r in records
+            ]
+            with self._declining(records):
+                await self._offer(records, "file.create_many", files=files)
+
+    async def _upload(self, record: Record) -> None:
+        with self._reports.about(record.local), self._declining([record]):
+            upload, record.base = await self._contents.upload(record.local, mark="1")
+            path = self._remote_path(record.local)
+            await self._offer([record], "file.upload", file_id=record.id, path=path, upload_id=upload)
+
+    async def _offer(self, records: list[Record], command: str, **fields: object) -> None:
+        """The ids are stored first, so that after a crash the project's new files are known for these."""
         for record in records:
             self._state.save(record)
         self._state.commit()
+        crash.point("mirror.before_create_sent")
+        await self._remote.command(command, project_id=self._remote.project, **fields)
+        crash.point("mirror.after_create_sent")
 
-        async def create(record: Record) -> None:
-            crash.point("mirror.before_create_sent")
-            await self._offer(record, "file.create", kind="folder" if record.is_folder else "text")
-
-        await side_by_side(create, records)
-
-    async def _upload(self, record: Record) -> None:
-        with self._reports.about(record.local):
-            try:
-                upload, record.base = await self._contents.upload(record.local, mark="1")
-            except Refusal as refusal:
-                self._decline(record, refusal)
+    @contextmanager
+    def _declining(self, records: list[Record]) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            if is_general(refusal):
                 raise
-            self._state.save(record)
-            self._state.commit()
-            await self._offer(record, "file.upload", upload_id=upload)
-
-    async def _offer(self, record: Record, command: str, **fields: str) -> None:
-        with self._reports.about(record.local):
-            try:
-                path, project = self._remote_path(record.local), self._remote.project
-                await self._remote.command(
-                    command, file_id=record.id, project_id=project, path=path, **fields
-                )
-            except Refusal as refusal:
-                self._decline(record, refusal)
-                raise
-            crash.point("mirror.after_create_sent")
-
-    def _decline(self, record: Record, refusal: Refusal) -> None:
-        self._state.forget(record)
-        if not refusal.retry and (status := self._folder.status(record.local)):
-            self._declined[record.local] = (signature(status), self._remote.role)
+            for record in records:
+                self._state.forget(record)
+                self._reports.problem(record.local, f"not mirrored. {refusal.message}")
+                if status := self._folder.status(record.local):
+                    self._declined[record.local] = (signature(status), self._remote.role)

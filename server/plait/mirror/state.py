@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -33,6 +34,8 @@ class Record(Struct):
     base: Base | None = None
     signature: Signature | None = None
     """While the file has this, it holds the base."""
+    change: Literal["being_written", "to_send", "not_text"] | None = None
+    """How the file differed from its base at the last look. An edit of a text goes into the base at once."""
     listed: bool = False
     """The project's index has been seen to hold it."""
     moved: bool = False

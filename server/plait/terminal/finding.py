@@ -51,6 +51,6 @@ async def project(client: Client, person: str, wanted: str | None) -> str:
 
 async def latest_chat(client: Client, project: str) -> str:
     chats = Records[ChatEntry]((await client.open(f"project:{project}")).doc, "chats", ChatEntry).all()
-    if not (open_chats := [id for id in chats if not chats[id].archived]):
+    if not (open_chats := [id for id in chats if not (chats[id].archived or chats[id].parent)]):
         raise Refusal("not_found", "This project has no chat to continue.")
     return max(open_chats, key=lambda id: chats[id].updated)

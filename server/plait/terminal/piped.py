@@ -19,12 +19,12 @@ class Pipe:
         self._last = ""
 
     def speaker(self, said: Said) -> None:
-        if self._last and said.message.role == "assistant":
+        if self._last and said.is_answer:
             self.end_line()
             self._write("\n")
 
     def text(self, said: Said, text: str) -> None:
-        if said.message.role == "assistant":
+        if said.is_answer:
             self._write(plain(text))
 
     def note(self, text: str) -> None:
@@ -66,7 +66,8 @@ async def _give_up_offline(session: Session) -> Exit:
         await client.until(lambda: not client.is_online)
         tell("· The connection was lost. Waiting for it.")
         with suppress(TimeoutError):
-            await asyncio.wait_for(client.until(lambda: client.is_online), OFFLINE_SECONDS)
+            async with asyncio.timeout(OFFLINE_SECONDS):
+                await client.until(lambda: client.is_online)
             continue
         fate = "The message may not have been sent" if session.unsent else "The turn goes on there"
         raise Refusal(

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any
 from uuid import UUID, uuid4
 
-from plait.chats.shape import Head
+from plait.chats.shape import Head, ToolPart
 from plait.client import Conversation, Said
 from plait.terminal.cards import Card, open_cards
 from plait.terminal.narration import Narration, Output
@@ -15,6 +15,7 @@ from plait_sync.client import Client
 # A commit's head and pages arrive one after the other.
 _CONFIRM_SECONDS = 0.5
 _STOP_SECONDS = 5
+_CHILD_MESSAGES = 10
 
 
 class Exit(IntEnum):
@@ -38,6 +39,7 @@ class Session:
         self._said: list[Said] = []
         self._sent: UUID | None = None
         self._answered: set[object] = set()
+        self._children: dict[UUID, Conversation] = {}
         if new_in is None:
             self._exists.set()
 
@@ -85,12 +87,13 @@ class Session:
         turn = self.head.turn.id if self.head and self.head.turn and not self.unsent else self._sent
         with suppress(TimeoutError):
             if turn and self.exists:
-                await asyncio.wait_for(self._command({"type": "turn.stop", "turn_id": turn}), _STOP_SECONDS)
+                async with asyncio.timeout(_STOP_SECONDS):
+                    await self._command({"type": "turn.stop", "turn_id": turn})
             return True
         return False
 
     def _command(self, command: dict[str, Any]) -> asyncio.Future[None]:
-        return self.client.send({**command, "chat_id": self.chat})
+        return self.client.send({"chat_id": self.chat, **command})
 
     async def changed(self) -> None:
         await self._conversation.changed()
@@ -101,11 +104,24 @@ class Session:
         self.head, self._said = await self._conversation.read(self._since)
         for said in self._said:
             self._narration.show(said)
-        cards = [card for said in self._said for card in open_cards(said) if card.key not in self._answered]
+        cards = [card for card in await self._cards(self.chat, self._said) if card.key not in self._answered]
         if not (cards and self.card and self.card.key == cards[0].key):
             self.card = cards[0] if cards else None
         if forgetting and self._said and all(said.is_finished for said in self._said):
             self._since = self._said[-1].message.number
+
+    async def _cards(self, chat: str, messages: list[Said]) -> list[Card]:
+        """An answer that waits for a subagent also waits on the cards in that subagent's chat."""
+        cards = []
+        for said in messages:
+            cards += open_cards(chat, said)
+            for part in () if said.is_finished else said.parts:
+                if isinstance(part, ToolPart) and part.child and part.ended is None:
+                    if part.child not in self._children:
+                        self._children[part.child] = Conversation(self.client, part.child)
+                    _, inner = await self._children[part.child].read(limit=_CHILD_MESSAGES)
+                    cards += await self._cards(str(part.child), inner)
+        return cards
 
     async def outcome(self) -> Exit | None:
         """How the turn ended, or None while it goes on."""
@@ -115,10 +131,11 @@ class Session:
         if self._sent and mine is None:
             # Stop takes an unread message out of the chat.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.changed(), _CONFIRM_SECONDS)
+                async with asyncio.timeout(_CONFIRM_SECONDS):
+                    await self.changed()
                 return None
             return Exit.FAILED if self.client.is_online else None
-        answers = [said.message for said in self._said if said.message.role == "assistant"]
+        answers = [said.message for said in self._said if said.is_answer]
         if mine:
             answers = [answer for answer in answers if answer.number > mine.number]
         if (self.head and self.head.turn) or (mine and not answers):
