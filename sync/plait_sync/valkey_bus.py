@@ -16,6 +16,7 @@ from plait_sync.bus import RETRY_SECONDS, News
 # A node hears itself this often, which shows that a quiet connection is alive.
 _PULSE_SECONDS = 1
 _SILENCE_SECONDS = 3
+_MAX_UNSENT = 100_000
 _FAILURES = (ValkeyError, OSError)
 
 _decode = msgspec.msgpack.Decoder(list[News]).decode
@@ -87,6 +88,8 @@ class ValkeyBus:
             try:
                 await self._valkey.publish(self._channel, self._message(news))
             except _FAILURES:
+                # Other nodes may still hear Valkey, and then poll slowly. Presence is renewed anyway.
+                self._docs |= docs if len(self._docs) + len(docs) < _MAX_UNSENT else set()
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _listen(self, hear: Callable[[News], None]) -> None:
