@@ -13,7 +13,7 @@ export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 # Playwright's own Node needs libatomic, which a minimal system lacks.
 export PLAYWRIGHT_NODEJS_PATH := $(CURDIR)/.tools/bin/node
 
-.PHONY: run test lint soak smoke bench types lock wheel shell packages web browser
+.PHONY: run test lint soak smoke bench memory types lock wheel shell packages web browser
 .NOTPARALLEL:
 
 # Pass options through ARGS, as in `make run ARGS='--port 9000'` or `make test ARGS='-k outbox'`.
@@ -39,6 +39,9 @@ smoke: web browser
 
 bench: web browser
 	$(BIN)/python -m ops.bench $(ARGS)
+
+memory: .venv/.dev web
+	$(BIN)/python -m ops.bench soak
 
 types: .venv/.dev packages
 	$(BIN)/python -m ops.generate_types

@@ -6,7 +6,20 @@ import resource
 import time
 from functools import partial
 
-from ops.bench import answers, browser, cursors, edits, importing, report, resume, server, sockets, terminal
+from ops.bench import (
+    answers,
+    browser,
+    cursors,
+    edits,
+    importing,
+    nodes,
+    report,
+    resume,
+    server,
+    soak,
+    sockets,
+    terminal,
+)
 
 GROUPS = {
     **{workload: partial(edits.run, workload) for workload in edits.TARGETS},
@@ -19,14 +32,19 @@ GROUPS = {
     "browser": browser.run,
     "memory": server.memory,
     "resume": resume.run,
+    "nodes": nodes.run,
     "terminal": terminal.run,
 }
+
+
+LONG_GROUPS = {"soak": soak.run}
+"""These run only when named."""
 
 
 async def main(names):
     for name in names:
         rows, start = [], time.monotonic()
-        async for row in GROUPS[name]():
+        async for row in (GROUPS | LONG_GROUPS)[name]():
             rows.append(report.Row(*row))
             print(rows[-1], flush=True)
         report.write(name, rows)
@@ -34,9 +52,9 @@ async def main(names):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS | LONG_GROUPS))
 chosen = parser.parse_args().groups
-if unknown := set(chosen) - set(GROUPS):
+if unknown := set(chosen) - set(GROUPS | LONG_GROUPS):
     parser.error(f"no such group: {', '.join(unknown)}")
 resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 asyncio.run(main(chosen or GROUPS))

@@ -14,6 +14,8 @@ from plait_sync.presence import Presence
 from plait_sync.transaction import Transaction, replica_cache
 
 POLL_SECONDS = 0.25
+# A node that holds more goes round them, so that polling takes a bounded share of its time.
+POLLED_AT_ONCE = 5000
 
 
 class Engine:
@@ -86,14 +88,22 @@ class Engine:
 
     async def _poll(self) -> None:
         """The log is the truth, so news that the bus loses is only late."""
+        unpolled: list[str] = []
+        was_listening = False
         for tick in count(1):
             await asyncio.sleep(POLL_SECONDS)
             if tick % 2 == 0:
                 with suppress(*UNAVAILABLE):
                     await self._check_rights()
-            if tick % 4 == 0 or not self.bus.is_listening:
-                self.hub.refreshes.add(*self.hub.rooms)
+            if tick % 4 == 0:
                 self.presence.expire()
+            if self.bus.is_listening and not was_listening:
+                self.hub.refreshes.add(*self.hub.rooms)
+            elif tick % 4 == 0 or not self.bus.is_listening:
+                unpolled = unpolled or list(self.hub.rooms)
+                self.hub.refreshes.add(*unpolled[-POLLED_AT_ONCE:])
+                del unpolled[-POLLED_AT_ONCE:]
+            was_listening = self.bus.is_listening
 
     async def _check_rights(self) -> None:
         """Returns once every committed change is in force on this node's sockets."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from cachetools import LRUCache
+from cachetools import TTLCache
 from msgspec import Struct
 
 from plait_sync import log
@@ -16,7 +16,7 @@ from plait_sync.log import Head
 from plait_sync.problems import Problem, not_found
 from plait_sync.room import Room
 
-STATE_CACHE_BYTES = 64 * 2**20
+STATE_CACHE_BYTES, STATE_CACHE_SECONDS = 64 * 2**20, 300
 # Below this, handing work to a thread costs more than doing it.
 INLINE_BYTES = 32 * 2**10
 
@@ -41,7 +41,9 @@ class Hub:
         self.compactor = Compactor(pool)
         self.followers: list[Callable[[str], None]] = []
         """Told the id of each document that any node commits to. They must be quick, and may miss some."""
-        self._states: LRUCache[str, State] = LRUCache(STATE_CACHE_BYTES, lambda s: len(s.update) + 500)
+        self._states: TTLCache[str, State] = TTLCache(
+            STATE_CACHE_BYTES, STATE_CACHE_SECONDS, getsizeof=lambda s: len(s.update) + 500
+        )
 
     def hold(self, doc: str, head: Head) -> Room:
         """The document's room, which stays until each hold is released."""
