@@ -1,7 +1,6 @@
 """Where a query's words are in a text, and how well they fit. The index only proposes texts; this decides."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -112,19 +111,15 @@ class Query:
 
 
 def _densest(places: list[tuple[Span, str]]) -> tuple[int, int]:
-    """The start of the first short stretch that has the most different words, and how many."""
-    near: Counter[str] = Counter()
-    best, first = (0, 0), 0
+    """The start of the shortest stretch that has the most different words, and how many it has."""
+    latest: dict[str, int] = {}
+    stretches = []
     for (start, _), word in places:
-        near[word] += 1
-        while start - places[first][0][0] > _NEAR_CHARACTERS:
-            near[gone := places[first][1]] -= 1
-            if not near[gone]:
-                del near[gone]
-            first += 1
-        if len(near) > best[1]:
-            best = places[first][0][0], len(near)
-    return best
+        latest[word] = start
+        near = [at for at in latest.values() if start - at <= _NEAR_CHARACTERS]
+        stretches.append((-len(near), start - min(near), min(near)))
+    count, _, start = min(stretches)
+    return start, -count
 
 
 def excerpt(text: str, at: int, before: int, after: int) -> str:

@@ -28,11 +28,6 @@ class Missing(MeiliError):
     """There is no such index or document."""
 
 
-class Connections:
-    async def close(self) -> None:
-        pass
-
-
 class Meili(NamedTuple):
     url: str
     key: str

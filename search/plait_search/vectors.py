@@ -37,12 +37,14 @@ async def exist(pool: Pool) -> bool:
     return bool(await pool.fetchval("SELECT to_regclass('passage_vectors') IS NOT NULL"))
 
 
-async def unembedded(pool: Pool, limit: int, but: Collection[UUID]) -> Unembedded | None:
+async def unembedded(
+    pool: Pool, limit: int, but_projects: list[UUID], but_passages: list[int]
+) -> Unembedded | None:
     """Some of one project's, the newest first."""
     rows = await pool.fetch(
         f"""SELECT project, id, text FROM passages WHERE kind = '{MEANING}' AND NOT embedded AND project <> ALL($2)
-        ORDER BY id DESC LIMIT $1""",
-        *(limit, list(but)),
+        AND id <> ALL($3) ORDER BY id DESC LIMIT $1""",
+        *(limit, but_projects, but_passages),
     )
     if not rows:
         return None

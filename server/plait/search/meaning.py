@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Collection
 from functools import reduce
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 from uuid import UUID
 
 import structlog
@@ -20,14 +20,21 @@ from plait_search.vectors import Vector
 
 _BATCH = 32
 _IDLE_SECONDS = 1
-_SET_ASIDE_SECONDS = 60
+_LONGEST_PAUSE = 60
+_PAUSES_ASIDE = 10
 _BATCH_SECONDS = 120
 _QUERY_SECONDS = 15
 _NO_PGVECTOR = (
     "PostgreSQL has no pgvector, or this user may not add it. Install it, and run CREATE EXTENSION vector."
 )
 
+T = TypeVar("T")
+
 logger = structlog.get_logger()
+
+
+class _AgentOff(Exception):
+    pass
 
 
 async def prepare(node: Node) -> str:
@@ -61,34 +68,46 @@ async def _embed(node: Node, texts: list[str], payer: Payer, seconds: float) -> 
 
 
 async def keep_embedding(node: Node) -> NoReturn:
-    pool, pause = node.engine.pool, node.config.retry_seconds
-    set_aside: dict[UUID, float] = {}
+    """A failing batch is halved until one passage is left, which then waits, so it cannot hold up the rest."""
+    pool, size, pause = node.engine.pool, _BATCH, node.config.retry_seconds
+    projects_aside: dict[UUID, float] = {}
+    passages_aside: dict[int, float] = {}
     while True:
-        set_aside = {project: until for project, until in set_aside.items() if until > time.monotonic()}
-        batch = await vectors.unembedded(pool, _BATCH, set_aside)
+        batch = await vectors.unembedded(pool, size, _still(projects_aside), _still(passages_aside))
         if batch is None:
             await asyncio.sleep(_IDLE_SECONDS)
             continue
-        # Nobody asked for this request, so the project's owner pays.
-        owner = await pool.fetchval(
-            """SELECT person::text FROM members JOIN projects ON id = project
-            WHERE id = $1 AND role = 'owner' AND NOT agent_off ORDER BY person LIMIT 1""",
-            batch.project,
-        )
         try:
-            if owner:
-                await _embed_passages(node, batch.texts, Payer(owner, batch.project))
-                await _report(node, "")
-                pause = node.config.retry_seconds
-                continue
+            await _embed_passages(node, batch.texts, await _payer(node, batch.project))
+        except (OverLimit, _AgentOff):
+            projects_aside[batch.project] = time.monotonic() + _LONGEST_PAUSE
         except ModelError as error:
             await _report(node, error.message)
-            await asyncio.sleep(min(error.retry_after or pause, _SET_ASIDE_SECONDS))
-            pause = min(2 * pause, _SET_ASIDE_SECONDS)
-            continue
-        except OverLimit:
-            pass
-        set_aside[batch.project] = time.monotonic() + _SET_ASIDE_SECONDS
+            if len(batch.texts) == 1:
+                passages_aside |= dict.fromkeys(batch.texts, time.monotonic() + _PAUSES_ASIDE * pause)
+            await asyncio.sleep(min(error.retry_after or pause, _LONGEST_PAUSE))
+            size, pause = max(1, len(batch.texts) // 2), min(2 * pause, _LONGEST_PAUSE)
+        else:
+            await _report(node, "")
+            size, pause = _BATCH, node.config.retry_seconds
+
+
+def _still(aside: dict[T, float]) -> list[T]:
+    for key in [key for key, until in aside.items() if until <= time.monotonic()]:
+        del aside[key]
+    return list(aside)
+
+
+async def _payer(node: Node, project: UUID) -> Payer:
+    """Nobody asked for these requests, so an owner of the project pays."""
+    owner = await node.engine.pool.fetchval(
+        """SELECT person::text FROM members JOIN projects ON id = project
+        WHERE id = $1 AND role = 'owner' AND NOT agent_off ORDER BY person LIMIT 1""",
+        project,
+    )
+    if owner is None:
+        raise _AgentOff
+    return Payer(owner, project)
 
 
 async def _embed_passages(node: Node, texts: dict[int, str], payer: Payer) -> None:
