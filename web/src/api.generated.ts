@@ -1043,8 +1043,10 @@ export interface StartTask {
   type: "task.start"
   id: string
   chat_id: string
-  task_id: string
   text: string
+  draft?: SentDraft | null
+  attachments?: Array<Attachment>
+  task_id: string
 }
 
 export interface SetGoal {
@@ -1052,6 +1054,8 @@ export interface SetGoal {
   id: string
   chat_id: string
   text: string
+  draft?: SentDraft | null
+  attachments?: Array<Attachment>
 }
 
 export interface SteerGoal {
