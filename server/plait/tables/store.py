@@ -33,7 +33,9 @@ async def read(tx: Transaction, file: File) -> Table:
 
 async def people(sql: Pool | Sql, project: UUID) -> set[str]:
     """Those whom a column of people can name."""
-    rows = await sql.fetch("SELECT name FROM members JOIN people ON id = person WHERE project = $1", project)
+    rows = await sql.fetch(
+        "SELECT name FROM members JOIN people ON id = person WHERE members.project = $1", project
+    )
     return {name for (name,) in rows}
 
 
