@@ -17,7 +17,7 @@ export function recent(person: string, records: <T>(doc: string, name: string) =
     .map(([id]) => id)
   const files = projects
     .flatMap((id) => [...records<FileEntry>(`project:${id}`, 'files')])
-    .filter(([, file]) => file.kind === 'text' && !file.trashed)
+    .filter(([, file]) => (file.kind === 'text' || file.kind === 'table') && !file.trashed)
     .sort(([, a], [, b]) => b.created - a.created)
   const pinned = chats.filter((id) => marks.get(id)?.pinned).slice(0, PINNED_CHATS)
 

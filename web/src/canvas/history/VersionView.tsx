@@ -36,10 +36,14 @@ function TextVersion({ file, text, version, previous, view }: Props & { view: Vi
   // Version 0 is the empty text.
   const base = previous?.is_text === false ? 0 : version.number - 1
   const earlier = useLoaded(view === 'previous' ? contentUrl(file.id, { version: base }) : null, loadText)
-  const current = useMemo(() => (view === 'current' && text?.toString()) || '', [text, view])
+  const typed = useMemo(() => (view === 'current' && text?.toString()) || '', [text, view])
+  // A table is compared as its CSV, which the server writes.
+  const table = useLoaded(view === 'current' && file.kind === 'table' ? contentUrl(file.id) : null, loadText)
+  const current = file.kind === 'table' ? table.value : typed
   if (own.value === undefined) return <Unloaded {...own} />
   if (view === 'whole') return <WholeText path={file.path} text={own.value} />
-  if (view === 'current') return <Difference path={file.path} before={own.value} after={current} />
+  if (view === 'current' && current === undefined) return <Unloaded {...table} />
+  if (view === 'current') return <Difference path={file.path} before={own.value} after={current ?? ''} />
   if (earlier.value === undefined) return <Unloaded {...earlier} />
   return <Difference path={file.path} before={earlier.value} after={own.value} />
 }
@@ -68,7 +72,12 @@ export function VersionView(props: Props) {
           size="sm"
           icon={Download}
           label={t.download}
-          onClick={() => saveAs(contentUrl(file.id, { version: number, download: true }), nameOf(file.path))}
+          onClick={() =>
+            saveAs(
+              contentUrl(file.id, { version: number, download: true }),
+              file.kind === 'table' ? '' : nameOf(file.path),
+            )
+          }
         />
         {editable && !latest && (
           <Button size="sm" variant="primary" icon={RotateCcw} onClick={restore}>
@@ -79,7 +88,7 @@ export function VersionView(props: Props) {
           <div className="w-full pt-0.5 pb-1 text-xs">
             <Segments
               label={t.show}
-              options={(text ? t.views : withoutCurrent) as Record<View, string>}
+              options={(text || file.kind === 'table' ? t.views : withoutCurrent) as Record<View, string>}
               value={view}
               onChange={setView}
             />

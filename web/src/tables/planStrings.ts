@@ -1,0 +1,96 @@
+import { defineStrings, pluralEn, pluralRu } from '../i18n/language'
+
+const rows = (n: number) => pluralEn(n, 'row', 'rows')
+const ru = (n: number) => n.toLocaleString('ru')
+
+export const useStrings = defineStrings(
+  {
+    newTable: 'New table',
+    newTableText: 'Typed columns that people and the agent edit together, as a grid or a board.',
+    fromFile: 'Start from a CSV or XLSX file',
+    fileTooLarge: (megabytes: number) =>
+      `A table is made from a file of up to ${megabytes} MB. Split the file.`,
+    status: 'Status',
+    statuses: ['To do', 'In progress', 'Done'],
+    notes: 'Notes',
+    importTitle: (name: string) => `Import ${name}`,
+    into: 'Into',
+    sheet: 'Sheet',
+    key: 'Rows are duplicates if they match in',
+    allColumns: 'All columns',
+    columns: 'Columns',
+    isNew: 'new',
+    leaveOut: 'Leave out',
+    skipRepeats: 'Skip rows that repeat',
+    questions: {
+      date_order: (value: string, column: string, line: number) =>
+        `Which comes first in ${value} (${column}, line ${line})?`,
+      decimal: (value: string, column: string, line: number) =>
+        `Which mark comes before decimals in this file? ${value} (${column}, line ${line}) can be read both ways.`,
+    },
+    answers: {
+      date_order: { day_first: 'The day', month_first: 'The month' },
+      decimal: { '.': 'Point: 1,234.5', ',': 'Comma: 1.234,5' },
+    },
+    added: (n: number) => `${rows(n)} to add`,
+    changed: (n: number) => `${rows(n)} to change`,
+    deleted: (n: number) => `${rows(n)} to delete`,
+    present: (n: number) => `${pluralEn(n, 'duplicate', 'duplicates')} of rows in the table, skipped`,
+    repeatsAdded: (n: number) => `${pluralEn(n, 'duplicate', 'duplicates')} within the file, added too`,
+    repeatsSkipped: (n: number) => `${pluralEn(n, 'duplicate', 'duplicates')} within the file, skipped`,
+    leftOut: (lines: string) => `Left out as titles, totals or notes: ${lines}`,
+    invalid: (n: number) =>
+      `${rows(n)} with a value that does not fit its column. Such values are kept, and flagged.`,
+    line: (n: number) => `Line ${n}`,
+    row: (n: number) => `Row ${n}`,
+    blank: 'empty',
+    becomes: 'becomes',
+    onlyExamples: 'These are the first few.',
+    replanned: 'The rows changed after the last plan was shown, so nothing was done. This is the new plan.',
+    import: (n: number) => `Import ${rows(n)}`,
+    imported: (n: number) => `Imported ${rows(n)}, and checked them by reading back.`,
+  },
+  {
+    newTable: 'Новая таблица',
+    newTableText: 'Столбцы с типами, которые люди и агент правят вместе: сеткой или доской.',
+    fromFile: 'Создать из файла CSV или XLSX',
+    fileTooLarge: (megabytes) => `Таблицу можно создать из файла до ${megabytes} МБ. Разделите файл.`,
+    status: 'Статус',
+    statuses: ['Сделать', 'В работе', 'Готово'],
+    notes: 'Заметки',
+    importTitle: (name) => `Импорт ${name}`,
+    into: 'Куда',
+    sheet: 'Лист',
+    key: 'Дубликаты — строки, где совпадают',
+    allColumns: 'Все столбцы',
+    columns: 'Столбцы',
+    isNew: 'новый',
+    leaveOut: 'Не импортировать',
+    skipRepeats: 'Пропускать повторяющиеся строки',
+    questions: {
+      date_order: (value, column, line) => `Что идёт первым в ${value} (${column}, строка ${line})?`,
+      decimal: (value, column, line) =>
+        `Какой знак отделяет дробную часть в этом файле? ${value} (${column}, строка ${line}) читается двояко.`,
+    },
+    answers: {
+      date_order: { day_first: 'День', month_first: 'Месяц' },
+      decimal: { '.': 'Точка: 1,234.5', ',': 'Запятая: 1.234,5' },
+    },
+    added: (n) => `Добавится строк: ${ru(n)}`,
+    changed: (n) => `Изменится строк: ${ru(n)}`,
+    deleted: (n) => `Удалится строк: ${ru(n)}`,
+    present: (n) => `Уже есть в таблице и будут пропущены: ${ru(n)}`,
+    repeatsAdded: (n) => `Повторяются в файле и тоже добавятся: ${ru(n)}`,
+    repeatsSkipped: (n) => `Повторяются в файле и будут пропущены: ${ru(n)}`,
+    leftOut: (lines) => `Пропущены как заголовки, итоги или примечания: ${lines}`,
+    invalid: (n) => `Строк со значением не того типа: ${ru(n)}. Такие значения сохранятся и будут помечены.`,
+    line: (n) => `Строка ${n}`,
+    row: (n) => `Строка ${n}`,
+    blank: 'пусто',
+    becomes: 'станет',
+    onlyExamples: 'Показаны только первые.',
+    replanned: 'После показа прошлого плана строки изменились, поэтому ничего не сделано. Это новый план.',
+    import: (n) => `Импортировать ${pluralRu(n, 'строку', 'строки', 'строк')}`,
+    imported: (n) => `Импортировано и проверено строк: ${ru(n)}.`,
+  },
+)
