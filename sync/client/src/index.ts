@@ -2,6 +2,7 @@ export { Device, type DeviceOptions, type SendOptions, type Status } from './dev
 export type { Person, Problem } from './frames.generated.ts'
 export { newId } from './ids.ts'
 export type { Live } from './live.ts'
+export { writeMaps } from './maps.ts'
 export type { Link, Presence } from './messages.ts'
 export type { Channel, Connect, Lock, Platform } from './platform.ts'
 export type { Replica, ReplicaState } from './replica.ts'

@@ -1,4 +1,5 @@
 import type { Problem } from './frames.generated.ts'
+import { mapsOf } from './maps.ts'
 import type { Outbox } from './outbox.ts'
 import { textOf } from './updates.ts'
 import type { Change, CommandEntry, Returned, Work } from './work.ts'
@@ -43,8 +44,9 @@ export function refusal(
       const edits = outbox.editsOf(next)
       const last = edits.at(-1)
       if (!last) continue
-      const text = textOf([...logOf(next), ...edits.map((edit) => edit.update)])
-      giveBack(last, { id: last.key, doc: next, text, ...cause })
+      const [log, updates] = [logOf(next), edits.map((edit) => edit.update)]
+      const copy = mapsOf(log, updates) ?? { text: textOf([...log, ...updates]) }
+      giveBack(last, { id: last.key, doc: next, ...copy, ...cause })
       for (const edit of edits) change.remove.push(edit.key)
       change.restart.push(next)
       for (const command of outbox.commands) if (awaitsEdits(outbox, command, next)) queue.add(command)

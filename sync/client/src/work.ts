@@ -11,7 +11,7 @@ export interface Pending<C> {
 
 export type Returned<C> = { id: string; problem: Problem; at: number } & (
   | { command: C }
-  | { doc: string; text: string }
+  | { doc: string; text: string; maps?: Record<string, Record<string, string>> }
 )
 
 export interface Progress {

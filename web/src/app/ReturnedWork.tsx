@@ -1,4 +1,4 @@
-import { newId, type Returned, type Upload } from '@plait/sync'
+import { newId, type Returned, type Upload, writeMaps } from '@plait/sync'
 import { Paperclip } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { begunDrafts, noteDraft } from '../chat/composer/begun'
@@ -101,7 +101,8 @@ function ReturnedItem({ item, files, project, dismiss }: ItemProps) {
   const command = 'command' in item ? item.command : undefined
   const isFile = 'doc' in item && item.doc.startsWith('file:')
   const isUpload = !!command && 'upload_id' in command
-  const recoverable = !!text || files.length > 0
+  const maps = 'doc' in item ? item.maps : undefined
+  const recoverable = !!text || !!maps || files.length > 0
 
   function putBack() {
     // The private project is the one place where a person can always write.
@@ -111,8 +112,19 @@ function ReturnedItem({ item, files, project, dismiss }: ItemProps) {
     dismiss()
     if (isFile) {
       const file_id = newId()
-      send(account, { type: 'file.create', file_id, project_id: session.project, path: t.recoveredPath })
-      appendText(device, `file:${file_id}`, text)
+      const path = maps ? t.recoveredPath.replace('.md', '') : t.recoveredPath
+      send(account, {
+        type: 'file.create',
+        file_id,
+        project_id: session.project,
+        path,
+        kind: maps ? 'table' : 'text',
+      })
+      if (maps) {
+        const replica = device.open(`file:${file_id}`)
+        writeMaps(replica.state.get().doc, maps)
+        replica.release()
+      } else appendText(device, `file:${file_id}`, text)
       openFile(session.project, file_id)
     } else {
       putInDraft(account, draftDoc(session.person.id, chat ?? session.project), text, files)

@@ -32,7 +32,7 @@ export function Workspace({ place }: { place: Place }) {
   const sendMessage = useSendMessage(project)
   const { path, kind } = useFiles(project).find(({ id }) => id === file) ?? {}
   // The text loads while the canvas's code does.
-  useReplica(kind === 'text' ? `file:${file}` : null)
+  useReplica(kind === 'text' || kind === 'table' ? `file:${file}` : null)
   useTitle(alone ? path : undefined)
 
   // The address of a file alone names no chat, so the one to come back to is remembered here.

@@ -142,7 +142,7 @@ function Sources(props: { sources: File[]; onLeaveOut(id: string): void }) {
       <span className="font-medium">{t.files}</span>
       <ul aria-label={t.files} className="max-h-36 overflow-y-auto rounded-lg bg-hover py-0.5 pr-1 pl-3">
         {props.sources.map(({ id, path, kind }) => {
-          const Icon = kind === 'folder' ? Folder : fileIcon(path)
+          const Icon = kind === 'folder' ? Folder : fileIcon(path, kind)
           return (
             <li key={id} title={path} className="flex min-h-8 items-center gap-2">
               <Icon aria-hidden className="text-faint" />

@@ -17,6 +17,7 @@ import { TextFile } from './TextFile'
 import './canvas.css'
 
 const History = deferredPane(async () => (await import('./history/History')).default)
+const TableFile = deferredPane(async () => (await import('../tables/TableFile')).default)
 const BlobView = deferredPane(async () => (await import('./viewers/BlobView')).BlobView)
 
 interface Props {
@@ -43,10 +44,13 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
   const entry = useTree(projectId).get(fileId)
   const file = entry?.awaits || entry?.kind === 'folder' ? undefined : entry
   // The text is asked for before the index says that it is text, so that the two load together.
-  const { replica, state } = useReplica(!entry || entry.kind === 'text' ? `file:${fileId}` : null)
+  const isTable = entry?.kind === 'table'
+  const { replica, state } = useReplica(!entry || entry.kind === 'text' || isTable ? `file:${fileId}` : null)
+  if (isTable) void TableFile.preload()
   const index = useReplica(`project:${projectId}`).state
   const gone = state?.problem?.code === 'not_found' || (!file && !!index?.synced)
-  const text = file && state?.ready && !gone ? state.doc.getText('content') : undefined
+  const doc = file && state?.ready && !gone ? state.doc : undefined
+  const text = isTable ? undefined : doc?.getText('content')
   const editable = rights.edit && !file?.trashed && (!!file?.blob || !!state?.writable)
   const [inHistory, setInHistory] = useState(false)
   const historyButton = useRef<HTMLButtonElement>(null)
@@ -87,7 +91,14 @@ export default function Canvas({ fileId, projectId, onClose, onAsk }: Props) {
       {file && inHistory && (
         <History projectId={projectId} file={file} text={text} editable={editable} onClose={closeHistory} />
       )}
-      {file && text && replica ? (
+      {file && isTable && doc && replica ? (
+        <TableFile
+          key={doc.guid}
+          path={file.path}
+          hidden={inHistory}
+          {...{ projectId, replica, doc, editable }}
+        />
+      ) : file && text && replica ? (
         <div className={cx('flex min-h-0 flex-1 flex-col', inHistory && 'hidden')}>
           <TextFile
             key={replica.id}

@@ -9,6 +9,7 @@ import { useCommon } from '../i18n/common'
 import { download } from '../markdown/download'
 import { useSend } from '../sync/commands'
 import type { File } from '../sync/indexes'
+import { TableActions } from '../tables/FileActions'
 import { IconButton } from '../ui/Button'
 import { NameDialog } from '../ui/Dialog'
 import { Menu, MenuItem } from '../ui/Menu'
@@ -42,7 +43,7 @@ export function Header({ projectId, file, replica, text, editable, history, onCl
   const [renaming, setRenaming] = useState(false)
   const path = file?.path ?? ''
   const name = path.slice(path.lastIndexOf('/') + 1)
-  const Icon = fileIcon(path)
+  const Icon = fileIcon(path, file?.kind)
   // Not text/plain, to which browsers add ".txt" when the name has no extension.
   const downloadText = () => text && download(name, 'application/octet-stream', text.toString())
   return (
@@ -62,12 +63,13 @@ export function Header({ projectId, file, replica, text, editable, history, onCl
           <span className="truncate font-medium">{name}</span>
         </button>
       )}
-      {text && !editable && (
+      {(text || file?.kind === 'table') && !editable && (
         <span className="shrink-0 rounded-md bg-sunken px-1.5 py-0.5 text-muted text-xs">{t.readOnly}</span>
       )}
       <span className="flex-1" />
       {replica && <Faces replica={replica} />}
       {file && <PublishButton projectId={projectId} file={file} />}
+      {file && <TableActions projectId={projectId} file={file} />}
       {text && file && canExport(file) ? (
         <DownloadAs file={file} onMarkdown={downloadText} />
       ) : (

@@ -9,6 +9,7 @@ import {
   FileVideo,
   type LucideIcon,
   Presentation,
+  Table2,
 } from 'lucide-react'
 import { native } from '../shell/native'
 import { mediaUrl } from '../sync/server'
@@ -28,7 +29,8 @@ const ICONS: [RegExp, LucideIcon][] = [
 
 export const isImage = (path: string) => IMAGE.test(path)
 
-export const fileIcon = (path: string) => ICONS.find(([pattern]) => pattern.test(path))?.[1] ?? File
+export const fileIcon = (path: string, kind?: string) =>
+  kind === 'table' ? Table2 : (ICONS.find(([pattern]) => pattern.test(path))?.[1] ?? File)
 
 /** A file's bytes, or a folder's as a ZIP. */
 export function contentUrl(id: string, { version, download }: { version?: number; download?: boolean } = {}) {

@@ -97,7 +97,7 @@ export function Archive({ project }: { project: string }) {
 }
 
 function Trashed({ project, file: { id, path, kind } }: { project: string; file: File }) {
-  const Icon = kind === 'folder' ? Folder : fileIcon(path)
+  const Icon = kind === 'folder' ? Folder : fileIcon(path, kind)
   return (
     <>
       <Icon aria-hidden className="text-muted" />

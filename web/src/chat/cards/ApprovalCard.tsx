@@ -5,6 +5,7 @@ import { useFormat } from '../../i18n/format'
 import { useSession } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { Button } from '../../ui/Button'
+import { deferred } from '../../ui/deferred'
 import { Notice } from '../../ui/Notice'
 import { useAwaited, useScope } from '../context'
 import type { Placed } from '../text'
@@ -15,6 +16,8 @@ import { useToolTitle } from './titles'
 
 /** A key or tap that comes sooner than this was meant for whatever was there before the card. */
 const ARMS_AFTER_MS = 500
+
+const PlanSummary = deferred(async () => (await import('../../tables/PlanSummary')).default)
 
 type Call = Placed<ToolPart>
 
@@ -30,18 +33,21 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
     (sent) =>
       sent.type === 'tool.decide' && sent.message_id === message && sent.parts.includes(calls[0].index),
   )
-  const [armed, setArmed] = useState(false)
+  const plans = calls.flatMap(({ part }) => part.approval?.plan?.digest ?? [])
+  const shown = plans.join()
+  const [armedFor, arm] = useState<string>()
+  const armed = armedFor === shown
   useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMS_AFTER_MS)
+    const timer = setTimeout(() => arm(shown), ARMS_AFTER_MS)
     return () => clearTimeout(timer)
-  }, [])
+  }, [shown])
 
   const me = useSession().person.id
   const secrets = [...new Set(calls.flatMap(({ part }) => part.approval?.secrets ?? []))]
   const owner = calls.map(({ part }) => part.approval?.owner).find((person) => person && person.id !== me)
   const choice = (decision: 'allow' | 'deny' | 'always') => ({
     disabled: !armed || awaited || (!!owner && decision !== 'deny'),
-    onClick: () => send({ type: 'tool.decide', chat_id: chat, message_id: message, parts, decision }),
+    onClick: () => send({ type: 'tool.decide', chat_id: chat, message_id: message, parts, decision, plans }),
   })
   // A repeat needs approval whatever is always allowed, so that choice is not offered for one.
   const repeats = calls.some(({ part }) => part.approval?.repeat)
@@ -59,6 +65,10 @@ export function ApprovalCard({ message, calls }: { message: string; calls: [Call
         <Notice>
           {t.usesSecrets(secrets.join(', '))} {owner && t.ownerOnly(owner.name)}
         </Notice>
+      )}
+      {calls.map(
+        ({ key, part: { approval } }) =>
+          approval?.plan && <PlanSummary key={key} plan={approval.plan} replanned={approval.replanned} />,
       )}
       <div className="grid max-h-80 grid-cols-1 gap-1.5 overflow-y-auto">
         {calls.map(({ key, part }) => (

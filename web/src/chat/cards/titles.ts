@@ -14,6 +14,7 @@ import {
   ScrollText,
   Search,
   SquareTerminal,
+  Table2,
   Trash2,
   Wrench,
 } from 'lucide-react'
@@ -31,6 +32,9 @@ const ICONS = new Map<string, LucideIcon>([
   ['search_files', Search],
   ['search_project', Search],
   ['run_python', SquareTerminal],
+  ...'create_table edit_rows edit_columns change_rows import_table query_table chart_table find_duplicates'
+    .split(' ')
+    .map((name) => [name, Table2] as const),
   ['publish_files', Globe],
   ['search_web', Search],
   ['read_page', Globe],

@@ -7,6 +7,7 @@ import {
   Globe,
   Maximize2,
   Pencil,
+  Table2,
   Trash2,
   Upload,
   X,
@@ -60,6 +61,9 @@ export function FileMenu({ project, file, uploading, actions, onPrompt }: Props)
         <>
           <MenuItem icon={FilePlus} onSelect={() => onPrompt({ ask: 'newFile', folder: path })}>
             {t.newFile}
+          </MenuItem>
+          <MenuItem icon={Table2} onSelect={() => onPrompt({ ask: 'newTable', folder: path })}>
+            {t.newTable}
           </MenuItem>
           <MenuItem icon={FolderPlus} onSelect={() => onPrompt({ ask: 'newFolder', folder: path })}>
             {t.newFolder}

@@ -1,4 +1,4 @@
-import { FilePlus, FolderPlus, Upload } from 'lucide-react'
+import { FilePlus, FolderPlus, Table2, Upload } from 'lucide-react'
 import { useEffect, useMemo, useState } from 'react'
 import { usePlace } from '../../app/place'
 import { useRights, useTree } from '../../sync/indexes'
@@ -53,6 +53,12 @@ export function FileSection({ project }: { project: string }) {
                 icon={FolderPlus}
                 label={t.newFolder}
                 onClick={() => setPrompt({ ask: 'newFolder', folder: '' })}
+              />
+              <IconButton
+                size="sm"
+                icon={Table2}
+                label={t.newTable}
+                onClick={() => setPrompt({ ask: 'newTable', folder: '' })}
               />
               <IconButton
                 size="sm"

@@ -7,11 +7,13 @@ import { FolderPicker } from './FolderPicker'
 import { useStrings } from './strings'
 import { canMove, type TreeActions } from './useTreeActions'
 
+const NewTable = deferred(async () => (await import('../../tables/NewTable')).default)
 const PublishDialog = deferred(async () => (await import('../../boards/PublishDialog')).PublishDialog)
 
 /** What the tree is asking the person. It is kept apart from the rows, which come and go as the list scrolls. */
 export type Prompt =
-  { ask: 'newFile' | 'newFolder'; folder: string } | { ask: 'rename' | 'move' | 'publish'; file: File }
+  | { ask: 'newFile' | 'newFolder' | 'newTable'; folder: string }
+  | { ask: 'rename' | 'move' | 'publish'; file: File }
 
 interface Props {
   project: string
@@ -24,13 +26,16 @@ export function Prompts({ project, prompt, actions, onClose }: Props) {
   const t = useStrings()
   const common = useCommon()
   if ('folder' in prompt) {
+    if (prompt.ask === 'newTable')
+      return <NewTable projectId={project} folder={prompt.folder} onClose={onClose} />
+    const create = actions[prompt.ask]
     return (
       <NameDialog
         title={t[prompt.ask]}
         description={prompt.ask === 'newFile' ? t.newFileText : undefined}
         action={common.create}
         onClose={onClose}
-        onSubmit={(name) => actions[prompt.ask](prompt.folder, name)}
+        onSubmit={(name) => create(prompt.folder, name)}
       />
     )
   }

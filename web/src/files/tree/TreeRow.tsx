@@ -42,7 +42,7 @@ export function TreeRow({
   const [menuOpen, setMenuOpen] = useState(false)
   const { file, opens, open } = row
   const name = file ? nameOf(file.path) : t.hidden(row.hidden ?? 0)
-  const Icon = !file ? EyeOff : opens ? (open ? FolderOpen : Folder) : fileIcon(name)
+  const Icon = !file ? EyeOff : opens ? (open ? FolderOpen : Folder) : fileIcon(name, file.kind)
   const Face = href ? 'a' : 'div'
   return (
     <div
