@@ -27,21 +27,21 @@ def write_export(path):
     """Returns how many conversations and messages it has."""
     rng, size, chats, messages = random.Random(0), 0, 0, 0
     questions, answers = ([prose(length, seed) for seed in range(50)] for length in (150, 1200))
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("conversations.json", "w") as member:
-            while size < MEGABYTES * 10**6:
-                ids = [
-                    str(UUID(int=rng.getrandbits(128))) for _ in range(2 * rng.choice([1, 2, 4, 8, 16, 60]))
-                ]
-                nodes = [
-                    node(id, ids[n - 1] if n else "root", role, rng.choice(texts), at=n + 1, **METADATA)
-                    for n, id in enumerate(ids)
-                    for role, texts in [("assistant", answers) if n % 2 else ("user", questions)]
-                ]
-                text = json.dumps(chatgpt(ids[0], f"Conversation {chats}", *nodes))
-                size += member.write(f"{',' if chats else '['}{text}".encode())
-                chats, messages = chats + 1, messages + len(ids)
-            member.write(b"]")
+    archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("conversations.json", "w") as member:
+        while size < MEGABYTES * 10**6:
+            ids = [
+                str(UUID(int=rng.getrandbits(128))) for _ in range(2 * rng.choice([1, 2, 4, 8, 16, 60]))
+            ]
+            nodes = [
+                node(id, ids[n - 1] if n else "root", role, rng.choice(texts), at=n + 1, **METADATA)
+                for n, id in enumerate(ids)
+                for role, texts in [("assistant", answers) if n % 2 else ("user", questions)]
+            ]
+            text = json.dumps(chatgpt(ids[0], f"Conversation {chats}", *nodes))
+            size += member.write(f"{',' if chats else '['}{text}".encode())
+            chats, messages = chats + 1, messages + len(ids)
+        member.write(b"]")
     return chats, messages
 
 

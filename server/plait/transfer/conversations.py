@@ -5,6 +5,7 @@ messages, and a message that has changed since becomes a branch beside the old o
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,10 +15,11 @@ import msgspec
 from msgspec.structs import replace
 
 from plait.agent.tools import results
+from plait.blobs import uploads
 from plait.chats.chat import AGENT, Chat
 from plait.chats.message_commands import first_line
 from plait.chats.shape import Change, FilePart, Head, Message, Part, Ref, TextPart, ToolPart
-from plait.files import chat_folders, contents
+from plait.files import chat_folders, contents, paths
 from plait.files.contents import Content
 from plait.node import Node
 from plait.projects import indexes, members
@@ -29,10 +31,12 @@ from plait.transfer.sources import Assets
 from plait.transfer.splitting import Broken
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
+from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
 
 MAX_MESSAGE_CHARACTERS = 2_000_000
 _MAX_ATTACHMENTS = 5000
+_PART_CHARACTERS = 200
 
 Stored = dict[int, tuple[str, Content]]
 """The names and contents of attachments, by the identity of each."""
@@ -64,7 +68,8 @@ def check(conversation: Conversation) -> None:
     """A page goes to a device whole, so one message must not outgrow it."""
     for utterance in conversation.utterances:
         size = sum(
-            len(p.text) + (len(p.arguments) if isinstance(p, ToolPart) else 0) for p in utterance.parts
+            _PART_CHARACTERS + len(part.text) + len(getattr(part, "arguments", ""))
+            for part in utterance.parts
         )
         if size > MAX_MESSAGE_CHARACTERS:
             raise Broken(f"One of its messages has over {MAX_MESSAGE_CHARACTERS:,} characters.")
@@ -77,11 +82,21 @@ class Importer:
         self._node, self._person, self._report, self._assets = node, person, report, assets
 
     async def add(self, conversations: list[Conversation]) -> None:
+        if len({conversation.key for conversation in conversations}) == len(conversations):
+            try:
+                await self._add_together(conversations)
+                return
+            except Refusal as refusal:
+                if refusal.code == "unavailable":
+                    raise
+                if len(conversations) == 1:
+                    self._report.skip(conversations[0].title, refusal.message)
+                    return
+        for conversation in conversations:
+            await self.add([conversation])
+
+    async def _add_together(self, conversations: list[Conversation]) -> None:
         """In one transaction, so after a crash each is here whole or not at all."""
-        if len({conversation.key for conversation in conversations}) < len(conversations):
-            for conversation in conversations:
-                await self.add([conversation])
-            return
         stored, project = await self._store_attachments(conversations), self._report.project
         async with self._node.engine.transaction() as tx:
             # A second import of the same file waits here, and then finds these.
@@ -128,18 +143,24 @@ class Importer:
         node, stored = self._node, Stored()
         having = [c for c in conversations if any(utterance.attachments for utterance in c.utterances)]
         for plan in await self._plan(node.engine.pool, having) if having else ():
+            taken = Counter[str]()
             for attachment in (each for utterance in plan.missing for each in utterance.attachments):
-                name, size = attachment.name, len(attachment.data or b"")
+                name, size = PurePosixPath(paths.as_name(attachment.name)), len(attachment.data or b"")
                 if found := self._assets.get(attachment.asset):
                     size = found[1].file_size
-                    name += "" if "." in name else PurePosixPath(found[1].filename).suffix
-                if 0 < size <= node.config.max_upload_mb * 2**20:
-                    try:
+                    name = PurePosixPath(name.stem + (name.suffix or PurePosixPath(found[1].filename).suffix))
+                # The tree would number them too, but by trying each number in turn.
+                taken[name.name] += 1
+                free = name.name if taken[name.name] == 1 else f"{name.stem} {taken[name.name]}{name.suffix}"
+                try:
+                    uploads.check_size(node, size)
+                    if size:
                         blob = await node.blobs.put(node.engine.pool, self._bytes_of(attachment))
-                    except Broken as error:
-                        self._report.skip(f"{plan.conversation.title}: {name}", str(error))
-                    else:
-                        stored[id(attachment)] = name, await contents.classify(node.blobs, blob, name)
+                        stored[id(attachment)] = free, await contents.classify(node.blobs, blob, free)
+                except (Broken, Refusal) as error:
+                    if isinstance(error, Refusal) and error.code == "unavailable":
+                        raise
+                    self._report.skip(f"{plan.conversation.title}: {free}", str(error))
         return stored
 
     async def _bytes_of(self, attachment: Attachment) -> AsyncIterator[bytes]:
@@ -192,7 +213,7 @@ class Importer:
                 named = chat_folders.Attachment(UUID(int=0), uuid4(), found[0])
                 files.append(await chat_folders.attach(chat, self._person, named, found[1]))
             else:
-                notes.append(f"[Attached, but not in the export: {attachment.name[:200]}]")
+                notes.append(f"[Attached, but not imported: {attachment.name[:200]}]")
         return files, notes
 
 

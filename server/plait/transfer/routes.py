@@ -1,9 +1,11 @@
 """Importing, exporting and the preview of a move, over HTTP."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 from uuid import UUID
 
 from litestar import Request, Response, get, post
+from litestar.exceptions import InternalServerException
 from litestar.response import Stream
 
 from plait import rights
@@ -15,6 +17,15 @@ from plait.node import Node
 from plait.transfer import importing, markdown, progress, sharing
 from plait.transfer.archive import packing
 from plait.transfer.shape import ImportReport, MovePreview
+from plait_sync.problems import Refusal
+
+
+async def _body(request: Request[Any, Any, Any]) -> AsyncIterator[bytes]:
+    try:
+        async for piece in request.stream():
+            yield piece
+    except InternalServerException:  # Litestar's word for a client that has gone
+        raise Refusal("invalid", "The upload was cut off. Choose the file again.") from None
 
 
 @post(
@@ -24,7 +35,7 @@ from plait.transfer.shape import ImportReport, MovePreview
     summary="Import a ChatGPT, Claude or Open WebUI export, or a project's archive; a repeat adds nothing",
 )
 async def import_file(request: Request[Any, Any, Any], node: Node, session: Session) -> ImportReport:
-    return await importing.run(node, session, request.stream(), request.content_length or 0)
+    return await importing.run(node, session, _body(request), request.content_length or 0)
 
 
 @get("/import", summary="How far your newest import has come")

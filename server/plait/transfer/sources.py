@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 
 def of_json(file: IO[bytes], size: int) -> Iterator[Found]:
-    return _in_file(file, "The file", lambda: file.tell() / size)
+    return _in_file(file, "The file", 0, size)
 
 
 def of_zip(outer: Zip, scratch: Callable[[], IO[bytes]]) -> tuple[Iterator[Found], Assets]:
@@ -41,7 +41,7 @@ def of_zip(outer: Zip, scratch: Callable[[], IO[bytes]]) -> tuple[Iterator[Found
         if len(inner) > _MAX_INNER_ZIPS:
             raise Broken(f"The ZIP holds over {_MAX_INNER_ZIPS} others. Unpack it, and import those.")
         for entry in inner:
-            with outer.open(entry) as member, zips.reading():
+            with outer.open(outer.admit(entry)) as member, zips.reading():
                 shutil.copyfileobj(member, copy := scratch())
             archives.append(Zip(copy, outer.allowance))
     members = [(archive, entry) for archive in archives for entry in _named(archive)] or [
@@ -55,8 +55,8 @@ def of_zip(outer: Zip, scratch: Callable[[], IO[bytes]]) -> tuple[Iterator[Found
         for name, entry in archive.entries.items()
         if (asset := _ASSET.match(PurePosixPath(name).name))
     }
-    # All are opened first, so a ZIP that expands too far is refused before anything is added.
-    return _in_members([(entry, archive.open(entry)) for archive, entry in members]), assets
+    # All are admitted first, so a ZIP that expands too far is refused before anything is added.
+    return _in_members([(archive, archive.admit(entry)) for archive, entry in members]), assets
 
 
 def _named(archive: Zip) -> list[ZipInfo]:
@@ -67,19 +67,15 @@ def _named(archive: Zip) -> list[ZipInfo]:
     ]
 
 
-def _in_members(members: list[tuple[ZipInfo, IO[bytes]]]) -> Iterator[Found]:
-    total, before = sum(entry.file_size for entry, _ in members) or 1, 0
-    for entry, file in members:
-
-        def progress(file: IO[bytes] = file, before: int = before) -> float:
-            return (before + file.tell()) / total
-
-        with file:
-            yield from _in_file(file, PurePosixPath(entry.filename).name, progress)
+def _in_members(members: list[tuple[Zip, ZipInfo]]) -> Iterator[Found]:
+    total, before = sum(entry.file_size for _, entry in members) or 1, 0
+    for archive, entry in members:
+        with archive.open(entry) as file:
+            yield from _in_file(file, PurePosixPath(entry.filename).name, before, total)
         before += entry.file_size
 
 
-def _in_file(file: IO[bytes], name: str, progress: Callable[[], float]) -> Iterator[Found]:
+def _in_file(file: IO[bytes], name: str, before: int, total: int) -> Iterator[Found]:
     number, objects = 0, splitting.objects(file)
     while True:
         try:
@@ -87,7 +83,7 @@ def _in_file(file: IO[bytes], name: str, progress: Callable[[], float]) -> Itera
                 data = next(objects, None)
         except Broken as error:
             where = f"{name}, after conversation {number:,}" if number else name
-            yield Found((where, error), 0, progress())
+            yield Found((where, error), 0, (before + file.tell()) / total)
             return
         if data is None:
             return
@@ -95,4 +91,4 @@ def _in_file(file: IO[bytes], name: str, progress: Callable[[], float]) -> Itera
         outcome = ("", data) if isinstance(data, Broken) else reading.read(data)
         if isinstance(outcome, tuple):
             outcome = outcome[0] or f"Conversation {number:,}", outcome[1]
-        yield Found(outcome, len(data) if isinstance(data, bytes) else 0, progress())
+        yield Found(outcome, len(data) if isinstance(data, bytes) else 0, (before + file.tell()) / total)

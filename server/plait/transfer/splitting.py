@@ -12,8 +12,7 @@ _READ_BYTES = 2**20
 _IN_STRING = rb'(?:[^"\\]++|\\.)*+'
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"' + _IN_STRING + rb'")*+', re.DOTALL)
 _UP_TO_QUOTE = re.compile(_IN_STRING, re.DOTALL)
-_BETWEEN = re.compile(rb"[\s,]*+")
-_SCALAR = re.compile(rb"null|\xef\xbb\xbf")
+_BETWEEN = re.compile(rb"(?:[\s,]++|null|\xef\xbb\xbf)*+")
 
 
 class Broken(Exception):
@@ -22,22 +21,22 @@ class Broken(Exception):
 
 def objects(file: IO[bytes]) -> Iterator[bytes | Broken]:
     """The objects of a top-level array, or objects that stand alone. Raises `Broken` where it cannot go on."""
-    data, at, is_in_array = b"", 0, False
+    data, at, brackets = b"", 0, b"[]"
     while True:
         if len(data) - at < 4:
             data, at = data[at:] + file.read(_READ_BYTES), 0
         if at == len(data):
             break
-        if (end := _end(_BETWEEN, data, at)) > at or (end := _end(_SCALAR, data, at)) > at:
+        if (end := _end(_BETWEEN, data, at)) > at:
             at = end
         elif data[at] == ord("{"):
             found, data, at = _rest_of_object(file, data, at)
             yield found
-        elif data[at] == ord("]" if is_in_array else "["):
-            is_in_array, at = not is_in_array, at + 1
+        elif data[at] in brackets[:1]:
+            brackets, at = brackets[1:], at + 1
         else:
             raise Broken("It is not a list of conversations in JSON, saved as UTF-8, or it is damaged here.")
-    if is_in_array:
+    if brackets == b"]":
         raise _cut_short()
 
 

@@ -25,7 +25,7 @@ def reading() -> Iterator[None]:
         raise Broken("The ZIP is damaged or incomplete. Download it again.") from None
 
 
-class _Bounded(io.BufferedReader):  # type: ignore[type-arg]
+class _Bounded(io.BufferedReader):
     """`zipfile` reads the whole list of entries at once, and keeps several times its size in memory."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -74,16 +74,19 @@ class Zip:
             self.entries = {path[len(top) :]: it for path, it in self.entries.items() if path.startswith(top)}
         return bool(tops)
 
-    def open(self, entry: ZipInfo) -> IO[bytes]:
-        """It gives no more than the entry's stated size."""
+    def admit(self, entry: ZipInfo) -> ZipInfo:
+        """Call it for each reading of an entry, which gives no more than its stated size."""
         if entry.flag_bits & 1:
             raise Broken("The ZIP has a password. Unpack it, and import the JSON files in it.")
         # The other methods expand a piece at one go, whatever it grows to.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise Broken("The ZIP uses an unusual compression. Unpack it, and import the JSON files in it.")
         self.allowance.take(entry.file_size)
+        return entry
+
+    def open(self, admitted: ZipInfo) -> IO[bytes]:
         with reading():
-            return self._zip.open(entry)
+            return self._zip.open(admitted)
 
     def entry(self, name: str, most: int) -> ZipInfo:
         if name not in self.entries:
@@ -93,7 +96,7 @@ class Zip:
         return self.entries[name]
 
     async def stream(self, entry: ZipInfo) -> AsyncIterator[bytes]:
-        with self.open(entry) as member, reading():
+        with self.open(self.admit(entry)) as member, reading():
             while piece := await asyncio.to_thread(member.read, _PIECE_BYTES):
                 yield piece
 

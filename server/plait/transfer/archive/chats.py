@@ -126,7 +126,13 @@ class Chats:
             self._project,
             parent and parent.chat,
         )
-        head = Head(self._project, self._names.uploader, titled=True, parent=parent, crew=old.crew)
+        head = Head(
+            self._project,
+            self._names.uploader,
+            titled=old.titled or bool(archived.messages),
+            parent=parent,
+            crew=old.crew,
+        )
         head.model, head.effort, head.plan = old.model, old.effort, old.plan
         head.tainted, head.goal = old.tainted, old.goal and replace(old.goal, person=self._names.uploader)
         if head.goal and head.goal.status == "active":

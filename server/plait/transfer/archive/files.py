@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from plait.files import contents, tree, versions, writing
 from plait.files.contents import Content
+from plait.files.sniffing import MAX_TEXT_BYTES
 from plait.files.versions import Author
 from plait.node import Node
 from plait.projects import indexes
@@ -106,7 +107,7 @@ class Files:
         if file.entry.kind == "table":
             return msgspec.json.decode(await archive.read(version.member, layout.MAX_JSON_BYTES), type=Maps)
         if version.blob is None:
-            return self._ids.within(await archive.read(version.member, contents.MAX_TEXT_BYTES)).decode()
+            return self._ids.within(await archive.read(version.member, MAX_TEXT_BYTES)).decode()
         entry = archive.entry(version.member, node.config.max_upload_mb * 2**20)
         blob = await node.blobs.put(node.engine.pool, archive.stream(entry))
         content = await contents.classify(node.blobs, blob, file.entry.path)

@@ -96,7 +96,10 @@ async def _versions(node: Node, project: UUID, file: ArchivedFile) -> AsyncItera
         )
     for number, *fields in rows:
         version = ArchivedVersion(f"history/{file.id}/{number}", number, *fields)
-        snapshot = await versions.load(node.engine.pool, file.id, number)
+        try:
+            snapshot = await versions.load(node.engine.pool, file.id, number)
+        except Refusal:  # it has just been dropped for its age
+            continue
         is_shown = number == rows[-1]["number"] and _has_own_name(file.entry)
         if file.entry.kind == "table":
             yield version.member, version.at, msgspec.json.encode(maps_of(snapshot.state), order="sorted")

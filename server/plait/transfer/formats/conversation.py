@@ -5,10 +5,12 @@ import re
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from plait.chats.shape import Part, ReasoningPart, TextPart, ToolPart
 from plait.transfer.splitting import Broken
@@ -117,6 +119,7 @@ def assemble(
     start = seconds(created) or min((item.at for item in items if item.at), default=time.time())
     utterances: list[Utterance] = []
     holders: dict[str | None, Utterance] = {}
+    pieces: dict[str, list[Part | Result]] = defaultdict(list)
     # Parents come first whatever the clocks say: an answer is often stamped before its question.
     ready = [(item.at or start, order, None, item) for order, item in shown[None]]
     queue: list[tuple[float, int, str | None, Item]] = sorted(ready)
@@ -126,12 +129,14 @@ def assemble(
         holder = parent = holders.get(above)
         if not (holder and holder.role == item.role == "assistant" and len(shown[above]) == 1):
             utterances.append(holder := Utterance(item.id, parent, item.role, at))
-        _add(holder, item)
+        holder.attachments += item.attachments
+        holder.model = item.model or holder.model
+        pieces[holder.id] += item.parts
         holders[item.id] = holder
         for order, child in shown[item.id]:
             heapq.heappush(queue, (child.at or at, order, item.id, child))
     for utterance in utterances:
-        _finish(utterance)
+        _finish(utterance, _joined(pieces[utterance.id]))
     first = utterances[0] if utterances else None
     # Without an id it is known by its opening, which a newer export still has.
     opening = first and [first.id, seconds(created), [part.text for part in first.parts]]
@@ -171,29 +176,28 @@ def _shown(
     return shown, nearest
 
 
-def _add(utterance: Utterance, item: Item) -> None:
-    parts = utterance.parts
-    utterance.attachments += item.attachments
-    utterance.model = item.model or utterance.model
-    for part in item.parts:
-        last = parts[-1] if parts else None
-        if isinstance(part, Result):
-            if not isinstance(last, ToolPart):
-                parts.append(last := call(part.name, {}))
-            last.result = "\n\n".join(filter(None, [last.result, part.text]))
-            last.status = "failed" if part.failed else last.status
-        elif isinstance(part, TextPart | ReasoningPart) and last and type(last) is type(part):
-            last.text += f"\n\n{part.text}"
+def _joined(pieces: list[Part | Result]) -> list[Part]:
+    """A run of texts, or of thoughts, is one part."""
+    parts: list[Part] = []
+    for _, group in groupby(pieces, type):
+        first, *_ = run = list(group)
+        text = "\n\n".join(piece.text for piece in run if piece.text)
+        if isinstance(first, ToolPart):
+            parts += (piece for piece in run if isinstance(piece, ToolPart))
+        elif isinstance(first, Result):
+            if not (parts and isinstance(answered := parts[-1], ToolPart)):
+                parts.append(answered := call(first.name, {}))
+            answered.result, answered.status = text, "failed" if first.failed else "done"
         else:
-            parts.append(part)
+            parts.append(replace(first, text=text))
+    return parts
 
 
-def _finish(utterance: Utterance) -> None:
+def _finish(utterance: Utterance, parts: list[Part]) -> None:
     """A step ends with each call, since its result came before whatever follows."""
+    utterance.parts = parts
     if utterance.role == "user":
-        utterance.parts = [
-            TextPart(text="\n\n".join(p.text for p in utterance.parts if isinstance(p, TextPart)))
-        ]
+        utterance.parts = [TextPart(text="\n\n".join(it.text for it in parts if isinstance(it, TextPart)))]
         return
     step = 0
     for part in utterance.parts:
