@@ -6,13 +6,14 @@ from uuid import UUID
 from msgspec import Meta
 
 from plait import rights
-from plait.chats import turns
+from plait.chats import drafts, turns
 from plait.chats.chat import Chat, editing
 from plait.chats.commands import ChatCommand
-from plait.chats.message_commands import SendMessage, first_line, send_message
+from plait.chats.message_commands import MAX_ATTACHMENTS, SendMessage, first_line, send_message
 from plait.chats.shape import Crew, CrewMode, Goal, TaskNote, TextPart
 from plait.commands import handles
 from plait.crew import agents, goals, tasks
+from plait.files import chat_folders
 from plait.node import Node
 from plait.secrets import store
 from plait_sync.frames import Person
@@ -50,35 +51,52 @@ async def pin_agents(command: PinAgents, tx: Transaction, person: Person) -> Non
         chat.head.crew = Crew(ids, command.mode) if ids else None
 
 
-class StartTask(ChatCommand, tag="task.start"):
-    """The command's id is that of the request in the chat. `turn.stop` in the task's own chat cancels it."""
+class Typed(ChatCommand):
+    """Something typed in the composer, as a message is. The command's id is that message's."""
+
+    text: str
+    draft: drafts.SentDraft | None = None
+    attachments: Annotated[list[chat_folders.Attachment], Meta(max_length=MAX_ATTACHMENTS)] = []
+
+
+class StartTask(Typed, tag="task.start", kw_only=True):
+    """`turn.stop` in the task's own chat cancels it."""
 
     task_id: UUID
-    text: str
 
 
 @handles
 async def start_task(command: StartTask, tx: Transaction, person: Person, node: Node) -> None:
+    uploaded = await chat_folders.read_uploads(tx.sql, node.blobs, person, command.attachments)
     async with editing(tx, person, command.chat_id) as chat:
+        if command.draft and not await drafts.is_unsent(chat, person, command.draft, command.text):
+            return
+        tasks.check_brief(command.text)
         text = (await store.mask(tx.sql, node, person.id, chat.head.project))(command.text)
         if chat.head.leaf is None and not chat.head.titled:
             chat.listing["title"] = first_line(text)
-        post = await chat.append(command.id, person, [TextPart(text=text)], aside=True)
+        pairs = zip(command.attachments, uploaded, strict=True)
+        files = [await chat_folders.attach(chat, person, *pair) for pair in pairs]
+        post = await chat.append(command.id, person, [*files, TextPart(text=text)], aside=True)
         post.message.task = TaskNote(command.task_id)
         post.save()
-        await tasks.start(chat, person, command.task_id, text, request=post.ref)
+        await tasks.start(chat, person, command.task_id, text, request=post.ref, files=files)
 
 
-class SetGoal(ChatCommand, tag="goal.set"):
+class SetGoal(Typed, tag="goal.set"):
     """Sends the text as a message, and keeps the agent going until it says that this is done."""
-
-    text: Annotated[str, Meta(max_length=MAX_GOAL)]
 
 
 @handles
 async def set_goal(command: SetGoal, tx: Transaction, person: Person, node: Node) -> None:
     await rights.require(tx.sql, person, "chat", command.chat_id, "editor")
-    await send_message(SendMessage(command.id, command.chat_id, command.text), tx, person, node)
+    if not command.text.strip() or len(command.text) > MAX_GOAL:
+        raise Refusal("invalid", f"A goal needs 1 to {MAX_GOAL:,} characters. Put the details in a file.")
+    message = SendMessage(command.id, command.chat_id, command.text, command.draft, None, command.attachments)
+    await send_message(message, tx, person, node)
+    # Another device has sent the same draft already.
+    if not await tx.sql.fetchval("SELECT 1 FROM messages WHERE id = $1", command.id):
+        return
     async with editing(tx, person, command.chat_id) as chat:
         _check_own(chat)
         chat.head.goal = Goal((await chat.find(command.id)).parts()[-1].text.strip(), person)

@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 from plait.chats import notices
 from plait.chats.chat import Chat
 from plait.chats.message_commands import first_line
-from plait.chats.shape import Parent, Part, Ref, TaskNote, TextPart
+from plait.chats.shape import FilePart, Parent, Part, Ref, TaskNote, TextPart
 from plait.crew import agents, children, reports
 from plait.crew.children import Inheritance
 from plait.crew.shape import Agent
@@ -23,6 +23,11 @@ def quote(text: str) -> str:
     return words if len(words) <= _QUOTE_CHARACTERS else words[: _QUOTE_CHARACTERS - 1] + "…"
 
 
+def check_brief(text: str) -> None:
+    if not text.strip() or len(text) > MAX_BRIEF:
+        raise Refusal("invalid", f"A task needs 1 to {MAX_BRIEF:,} characters that say what to do.")
+
+
 async def start(
     chat: Chat,
     person: Person,
@@ -34,6 +39,7 @@ async def start(
     unattended: bool = False,
     tainted: bool = False,
     request: Ref | None = None,
+    files: Sequence[FilePart] = (),
 ) -> None:
     """Starts a task for a person, in a chat that `editing` has opened for them.
 
@@ -41,15 +47,16 @@ async def start(
     agent: who does it. Without one it is the first that is pinned to the chat, or the assistant.
     unattended: nobody is present, so the agent assumes instead of asking. Approvals still wait.
     tainted: the prompt holds content that nobody here wrote.
-    request: the message that asked for it.
+    request: the message that asked for it, and `files` its attachments.
     """
-    if not prompt.strip() or len(prompt) > MAX_BRIEF:
-        raise Refusal("invalid", f"A task needs 1 to {MAX_BRIEF:,} characters that say what to do.")
+    check_brief(prompt)
     doer = await agents.get(chat.tx.sql, chat.head.project, agent) or next(
         iter(await agents.pinned(chat)), None
     )
     note, given = TaskNote(id, request, quote(prompt)), children.from_person(chat, person, tainted=tainted)
-    await begin(chat, note, given, doer, title or prompt, [TextPart(text=prompt)], unattended=unattended)
+    await begin(
+        chat, note, given, doer, title or prompt, [*files, TextPart(text=prompt)], unattended=unattended
+    )
 
 
 async def begin(
