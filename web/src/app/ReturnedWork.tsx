@@ -26,7 +26,7 @@ function typedText(item: Item): string {
       .flatMap((reply) => [...reply.chosen, reply.text])
       .join('\n')
       .trim()
-  return 'text' in command ? command.text : ''
+  return ('instructions' in command ? command.instructions : 'text' in command && command.text) || ''
 }
 
 /** A read mark is sent without the person's doing, so its refusal is no news to them. */

@@ -17,12 +17,15 @@ import { preference } from '../ui/preference'
 import { Resizer } from '../ui/Resizer'
 import { Boundary } from './Boundary'
 import { ConnectionNotice } from './ConnectionNotice'
+import { deferredPane } from './deferredPane'
 import { go, href, type Place, usePlace } from './place'
 import { ReturnedWork } from './ReturnedWork'
 import { useStrings } from './strings'
 import { useShortcut } from './useShortcut'
 import { Workspace } from './Workspace'
 
+const Agents = deferredPane(async () => (await import('../crew/AgentsPage')).AgentsPage)
+const Tasks = deferredPane(async () => (await import('../crew/TasksPage')).TasksPage)
 const Boards = lazy(() => import('../boards/Boards'))
 const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
 const Memory = deferred(async () => (await import('../memory/Memory')).Memory)
@@ -136,6 +139,8 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   if (place.list === 'trash') return <Trash project={place.project} />
   if (place.list === 'memory') return <Memory project={place.project} />
   if (place.list === 'members') return <Members key={place.project} project={place.project} />
+  if (place.list === 'agents') return <Agents key={place.project} project={place.project} />
+  if (place.list === 'tasks') return <Tasks key={place.project} project={place.project} />
   if (place.list === 'boards') {
     return (
       <Boundary key="boards">

@@ -29,6 +29,7 @@ import { Rendered } from './Rendered'
 import { useStrings } from './strings'
 import { useReadMark } from './useReadMark'
 
+const Activity = deferred(async () => (await import('../crew/Activity')).Activity)
 const ChatFolders = deferred(async () => (await import('../files/tree/ChatFolders')).ChatFolders)
 const Here = deferred(async () => (await import('./company/Presence')).Here)
 const Typing = deferred(async () => (await import('./company/Presence')).Typing)
@@ -45,8 +46,12 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
   const send = useSend()
   const newFile = useNewFile(project)
   const sidebarHidden = !!useContext(OpenSidebar)
-  const { role, edit, admin, shared } = useRights(project)
-  const chat = useChats(project).find(({ id }) => id === chatId)
+  const { role, edit: mayEdit, admin, shared } = useRights(project)
+  const chats = useChats(project)
+  const chat = chats.find(({ id }) => id === chatId)
+  const tasks = chats.filter(({ task, parent, state }) => task && parent === chatId && state !== 'idle')
+  // A subagent has one turn.
+  const edit = mayEdit && !(chat?.parent && !chat.task && chat.state === 'idle')
   const { state } = useReplica(chatId ? `chat:${chatId}` : null)
   const head = useRecords<Head>(state?.doc, 'head').get('head')
   const title = chat?.title || t.newChat
@@ -123,7 +128,7 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
         {sidebarHidden && chatId && (
           <IconButton icon={SquarePen} label={t.newChat} onClick={() => go({ project })} />
         )}
-        {chat && <ChatMenu project={project} chat={chat} />}
+        {chat && !chat.parent && <ChatMenu project={project} chat={chat} />}
       </PaneHeader>
       {chatId && showsFolders && (
         <ChatFolders project={project} chat={chatId} head={head} onClose={() => setShowsFolders(false)} />
@@ -165,6 +170,11 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
           >
             {t.inArchive}
           </Notice>
+        )}
+        {head && (head.parent || head.goal || tasks.length > 0) && (
+          <ScopeContext value={scope}>
+            <Activity head={head} tasks={tasks} />
+          </ScopeContext>
         )}
         {!!head?.plan.length && <Plan steps={head.plan} />}
         {edit && <ModelNotice project={project} />}

@@ -1,19 +1,23 @@
-import { Archive, Cpu, FilePlus, Pencil, Pin, Square, SquarePen } from 'lucide-react'
+import { Archive, Cpu, FilePlus, ListTodo, Pencil, Pin, Square, SquarePen, Target } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import type { Head, Member } from '../api.generated'
 import { go } from '../app/place'
+import { useCrew } from '../crew/agents'
 import { useNewFile } from '../sidebar/useNewFile'
 import { useOutbox, useSession } from '../sync/account'
 import { useSend } from '../sync/commands'
 import type { Chat } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { useRecords, useReplica } from '../sync/replica'
+import { deferred } from '../ui/deferred'
 import { RenameChat } from './ChatMenu'
 import { Composer } from './composer/Composer'
 import { ContextMeter, EffortPicker, ModelPicker } from './composer/Pickers'
 import type { SlashCommand } from './composer/suggestions'
 import { newChatSetup, type Setup } from './sending'
 import { useStrings } from './strings'
+
+const CrewPicker = deferred(async () => (await import('../crew/CrewPicker')).CrewPicker)
 
 interface Props {
   project: string
@@ -50,6 +54,8 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
   const newFile = useNewFile(project)
   const [setup, configure] = useSetup(chatId, head)
   const people = usePeople(project)
+  const crew = useCrew(project, chatId, head)
+  const agents = [...new Set([...crew.pinned, ...crew.active])].map(({ settings }) => settings.name)
   const [renaming, setRenaming] = useState(false)
   const modelButton = useRef<HTMLButtonElement>(null)
   const turn = head?.turn
@@ -67,7 +73,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
     return () => removeEventListener('keydown', listener)
   }, [])
 
-  const command = (name: keyof typeof t.commands, icon: SlashCommand['icon'], run: SlashCommand['run']) => ({
+  const command = (name: keyof typeof t.commands, icon: SlashCommand['icon'], run?: SlashCommand['run']) => ({
     name,
     icon,
     note: t.commands[name],
@@ -80,6 +86,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
       modelButton.current?.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true })),
     ),
   ]
+  if (!head?.parent) commands.push(command('task', ListTodo), command('goal', Target))
   if (stop) commands.push(command('stop', Square, stop))
   if (chat) {
     const chat_id = chat.id
@@ -104,8 +111,10 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
         commands={commands}
         files={files}
         people={people}
+        agents={crew.mode === 'group' ? ['all', ...agents] : agents}
         onStop={stop}
       >
+        {crew.active.length > 0 && <CrewPicker project={project} crew={crew} />}
         <ModelPicker ref={modelButton} setup={setup} onChange={configure} />
         <EffortPicker setup={setup} onChange={configure} />
         <span className="flex-1" />

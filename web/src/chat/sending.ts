@@ -3,6 +3,8 @@ import { digest } from 'lib0/hash/sha256'
 import { type KeyboardEvent, useMemo } from 'react'
 import type { Attachment, Head, SentDraft } from '../api.generated'
 import { move } from '../app/place'
+import { chooseForNewChat, newChatCrew } from '../crew/agents'
+import { commandIn } from '../crew/typed'
 import { type Selection, useSend } from '../sync/commands'
 import { isComposing } from '../ui/Listbox'
 import { touch } from '../ui/media'
@@ -49,8 +51,15 @@ export function useSendMessage(project: string) {
       send({ type: 'chat.create', chat_id, project_id: project })
       const setup = newChatSetup.get()
       if (setup.model || setup.effort) send({ type: 'chat.configure', chat_id, ...setup })
+      const crew = newChatCrew.get()[project]
+      if (crew) {
+        send({ type: 'chat.pin_agents', chat_id, agent_ids: crew.agents, mode: crew.mode })
+        chooseForNewChat(project, null)
+      }
     }
-    send({ type: 'message.send', chat_id, text, ...about }, alongside)
+    // Only what a person typed into the composer counts as a command: the agent words quick replies.
+    const command = about.draft && !about.aside && commandIn(chat_id, text, about)
+    send(command || { type: 'message.send', chat_id, text, ...about }, alongside)
     move({ chat: chat_id, message: undefined, alone: false }, !!chat)
     return chat_id
   }

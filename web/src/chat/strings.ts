@@ -29,6 +29,8 @@ export const useStrings = defineStrings(
       new: 'Start a new chat',
       canvas: 'Open a new file beside the chat',
       model: 'Choose the model',
+      task: 'Do something in the background',
+      goal: 'Keep going until something is done',
       stop: 'Stop the answer',
       rename: 'Rename this chat',
       pin: 'Pin this chat',
@@ -62,6 +64,8 @@ export const useStrings = defineStrings(
       `Размер сообщения — ${size} КБ, а предел — ${limit} КБ. Сократите его или поместите текст в файл и упомяните файл через @.`,
     commands: {
       new: 'Начать новый чат',
+      task: 'Выполнить в фоне',
+      goal: 'Работать, пока цель не достигнута',
       canvas: 'Открыть новый файл рядом',
       model: 'Выбрать модель',
       stop: 'Остановить ответ',

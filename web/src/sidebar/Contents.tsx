@@ -25,7 +25,11 @@ function chatItems(chats: Chat[]): Item[] {
     week: [],
     earlier: [],
   }
-  for (const chat of chats) {
+  // Subagents and tasks are not listed, so a chat is marked for a task of its own that waits on a person.
+  const asking = new Set(chats.flatMap(({ parent, state }) => (state === 'waiting' && parent) || []))
+  for (const listed of chats) {
+    if (listed.parent) continue
+    const chat: Chat = asking.has(listed.id) ? { ...listed, state: 'waiting' } : listed
     const age = (midnight - chat.updated) / DAY
     const period = age <= 0 ? 'today' : age <= 1 ? 'yesterday' : age <= 7 ? 'week' : 'earlier'
     if (!chat.archived) groups[chat.pinned ? 'pinned' : period]?.push(chat)

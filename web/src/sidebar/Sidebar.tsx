@@ -1,9 +1,11 @@
 import {
   Archive,
   ArrowDownUp,
+  Bot,
   Brain,
   Globe,
   Inbox,
+  ListTodo,
   LogOut,
   Moon,
   PanelLeft,
@@ -19,6 +21,7 @@ import { navigate } from 'wouter/use-browser-location'
 import { go, href } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useAccount } from '../sync/account'
+import { useChats } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { IconButton } from '../ui/Button'
 import { deferred } from '../ui/deferred'
@@ -43,6 +46,7 @@ export function Sidebar({
   onHide(): void
 }) {
   const t = useStrings()
+  const hasTasks = useChats(project).some((chat) => chat.task)
   const isShared = useAccount().session.project !== project
   return (
     <nav aria-label={t.navigation} className="flex h-full flex-col bg-side">
@@ -69,6 +73,16 @@ export function Sidebar({
           <Brain aria-hidden className="text-muted" />
           {t.memory}
         </Link>
+        <Link href={href({ project, list: 'agents' })} className={ACTION}>
+          <Bot aria-hidden className="text-muted" />
+          {t.agents}
+        </Link>
+        {hasTasks && (
+          <Link href={href({ project, list: 'tasks' })} className={ACTION}>
+            <ListTodo aria-hidden className="text-muted" />
+            {t.tasks}
+          </Link>
+        )}
         <Link href={href({ project, list: 'boards' })} className={ACTION}>
           <Globe aria-hidden className="text-muted" />
           {t.boards}

@@ -29,6 +29,7 @@ function creates(command: Command, person: string): string[] {
     case 'project.create':
       return [`project:${command.project_id}`, draftDoc(person, command.project_id)]
     case 'chat.create':
+    case 'agent.new_chat':
       return [`chat:${command.chat_id}`, draftDoc(person, command.chat_id)]
     case 'file.create':
     case 'file.upload':
@@ -44,6 +45,7 @@ const UNORDERED = new Set<Command['type']>([
   'tool.cancel',
   'tool.answer',
   'tool.decide',
+  'proposal.decide',
   'chat.read',
   'inbox.read',
   'inbox.remove',

@@ -12,7 +12,7 @@ export function recent(person: string, records: <T>(doc: string, name: string) =
   const marks = records<Marks>(`person:${person}`, 'marks')
   const chats = projects
     .flatMap((id) => [...records<ChatEntry>(`project:${id}`, 'chats')])
-    .filter(([, chat]) => !chat.archived)
+    .filter(([, chat]) => !chat.archived && !(chat.parent && chat.state !== 'waiting'))
     .sort(([, a], [, b]) => b.updated - a.updated)
     .map(([id]) => id)
   const files = projects

@@ -25,13 +25,15 @@ interface Props {
   commands: SlashCommand[]
   files: string[]
   people: string[]
+  /** What `@` can call besides the assistant. */
+  agents: string[]
   /** Set while a turn runs. */
   onStop?(): void
   /** The controls to the left of the send button. */
   children: ReactNode
 }
 
-export function Composer({ project, chat, commands, files, people, onStop, children }: Props) {
+export function Composer({ project, chat, commands, files, people, agents, onStop, children }: Props) {
   const t = useStrings()
   const listId = useId()
   const fileStrings = useFileStrings()
@@ -40,7 +42,7 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   const sendMessage = useSendMessage(project)
   const problem = useSizeProblem(text)
   const { shared } = useRights(project)
-  const aside = useAside(chat ?? project, text)
+  const aside = useAside(chat ?? project, text, agents)
   const uploads = useUploads().filter(({ place }) => place === doc)
   const refused = uploads.some((upload) => upload.problem?.retry === false)
   const sendable = (!!text.trim() || uploads.length > 0) && !problem && !refused
@@ -51,8 +53,8 @@ export function Composer({ project, chat, commands, files, people, onStop, child
   }, [chat, field])
 
   const [dismissedAt, setDismissedAt] = useState<string>()
-  const names = shared ? [AGENT_NAME, ...people] : []
-  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, names)
+  const callable = shared || agents.length ? [...agents, AGENT_NAME] : []
+  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, people, callable)
   const choice = useChoice(listId, suggestions, text, accept)
 
   function accept({ start, end, insert, run }: Suggestion) {

@@ -1,11 +1,11 @@
-import { AtSign, FileText, type LucideIcon } from 'lucide-react'
+import { AtSign, Bot, FileText, type LucideIcon } from 'lucide-react'
 
-/** Something that `/` can do. `run` gets the rest of the line. */
+/** Something that `/` can do. `run` gets the rest of the line. Without it, the command is sent with its text. */
 export interface SlashCommand {
   name: string
   icon: LucideIcon
   note: string
-  run(argument: string): void
+  run?(argument: string): void
 }
 
 export interface Suggestion {
@@ -27,9 +27,11 @@ export function suggest(
   commands: SlashCommand[],
   files: string[],
   people: string[],
+  agents: string[] = [],
 ): Suggestion[] {
   const [, typed, argument] = /^\/(\w*)(?: (.*))?$/.exec(text) ?? []
-  if (typed !== undefined) {
+  const takesText = argument !== undefined && commands.some(({ name, run }) => name === typed && !run)
+  if (typed !== undefined && !takesText) {
     // With words after it, only a whole name counts, so that "/s is for sarcasm" is sent as it is.
     return commands
       .filter(({ name }) => (argument === undefined ? name.startsWith(typed.toLowerCase()) : name === typed))
@@ -37,10 +39,10 @@ export function suggest(
         icon,
         note,
         label: argument ? text : `/${name}`,
-        insert: '',
+        insert: run ? '' : `/${name} `,
         start: 0,
         end: text.length,
-        run: () => run(argument?.trim() ?? ''),
+        run: () => run?.(argument?.trim() ?? ''),
       }))
   }
   // A name may have spaces. After one, only the start of a name counts, so that a sentence offers nothing.
@@ -49,6 +51,7 @@ export function suggest(
   const wanted = word.toLowerCase()
   const range = { start: caret - word.length - 1, end: caret }
   return [
+    ...agents.map((name) => ({ ...range, icon: Bot, label: name, insert: `@${name} ` })),
     ...people.map((name) => ({ ...range, icon: AtSign, label: name, insert: `@${name} ` })),
     ...files.map((path) => ({ ...range, icon: FileText, label: path, insert: `\`${path}\` ` })),
   ]

@@ -11,18 +11,22 @@ import { modelName } from '../modelName'
 import { Rendered } from '../Rendered'
 import { type Placed, useText } from '../text'
 import { ARTICLE } from './Actions'
-import { blocksOf } from './blocks'
+import { type Block, blocksOf } from './blocks'
 import { Ending } from './Ending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
 const SourceList = deferred(() => import('../../outside/SourceList').then((loaded) => loaded.SourceList))
+const ProposalCard = deferred(async () => (await import('../../crew/ProposalCard')).ProposalCard)
+const Speaker = deferred(async () => (await import('../../crew/Speaker')).Speaker)
+const Subagents = deferred(async () => (await import('../../crew/Subagents')).Subagents)
+const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).TaskCard)
 const SecretCard = deferred(() => import('../../secrets/SecretCard').then((loaded) => loaded.SecretCard))
 
 /** `last` is true for the answer that ends the chat. */
 export const Answer = memo(function Answer({ row, last }: { row: Row; last: boolean }) {
   const t = useStrings()
-  const { message, doc } = row
+  const { message } = row
   const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
   const streaming = message.status === 'streaming'
   const calls = row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
@@ -32,49 +36,9 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   if (streaming && !blocks.length) return null
   return (
     <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
+      {(message.agent || message.task) && <Speaker message={message} />}
       <div className="grid grid-cols-1 gap-2.5">
-        {blocks.map((block) => {
-          const { key } = block.parts[0]
-          const growing = streaming && block.parts.at(-1) === row.parts.at(-1)
-          switch (block.kind) {
-            case 'text':
-              return <Prose key={key} doc={doc} parts={block.parts} streaming={growing} />
-            case 'reasoning':
-              return <Aside key={key} doc={doc} parts={block.parts} icon={Brain} label={t.reasoning} />
-            case 'summary':
-              return (
-                <Aside key={key} doc={doc} parts={block.parts} icon={FoldVertical} label={t.summarised} />
-              )
-            case 'tools':
-              return <ToolRun key={key} doc={doc} message={message.id} calls={block.parts} />
-            case 'question':
-              return block.parts[0].part.secret ? (
-                <SecretCard key={key} message={message.id} call={block.parts[0]} />
-              ) : (
-                <QuestionCard key={key} message={message.id} call={block.parts[0]} />
-              )
-            case 'approval':
-              // A card that gains an action is a new card, with its own first half second.
-              return (
-                <ApprovalCard key={`${key}+${block.parts.length}`} message={message.id} calls={block.parts} />
-              )
-            default: {
-              const { kind, model, text } = block.parts[0].part
-              const Icon = kind === 'retry' ? RefreshCw : Shuffle
-              return (
-                <p key={key} className="wrap-anywhere flex gap-2 text-faint text-xs">
-                  <Icon aria-hidden className="mt-0.5 size-3.5" />
-                  <span>
-                    <span className="font-medium text-muted">
-                      {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
-                    </span>{' '}
-                    {text}
-                  </span>
-                </p>
-              )
-            }
-          }
-        })}
+        <Blocks row={row} blocks={blocks} />
         {hasSources && !streaming && message.status !== 'waiting' && <SourceList calls={calls} />}
       </div>
       {!streaming && message.status !== 'waiting' && <Ending row={row} last={last} />}
@@ -82,7 +46,66 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   )
 })
 
-function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {
+export function Blocks({ row, blocks }: { row: Row; blocks: Block[] }) {
+  const t = useStrings()
+  const { message, doc } = row
+  const streaming = message.status === 'streaming'
+  return blocks.map((block) => {
+    const { key } = block.parts[0]
+    const growing = streaming && block.parts.at(-1) === row.parts.at(-1)
+    switch (block.kind) {
+      case 'text':
+        return <Prose key={key} doc={doc} parts={block.parts} streaming={growing} />
+      case 'reasoning':
+        return <Aside key={key} doc={doc} parts={block.parts} icon={Brain} label={t.reasoning} />
+      case 'summary':
+        return <Aside key={key} doc={doc} parts={block.parts} icon={FoldVertical} label={t.summarised} />
+      case 'tools':
+        return <ToolRun key={key} doc={doc} message={message.id} calls={block.parts} />
+      case 'subagents':
+        return <Subagents key={key} message={message} calls={block.parts} />
+      case 'task':
+        return <TaskCard key={key} id={block.parts[0].part.child ?? ''} />
+      case 'question':
+        if (block.parts[0].part.proposed) {
+          const [call] = block.parts
+          return (
+            <ProposalCard
+              key={key}
+              message={message.id}
+              call={call}
+              proposed={block.parts[0].part.proposed}
+            />
+          )
+        }
+        return block.parts[0].part.secret ? (
+          <SecretCard key={key} message={message.id} call={block.parts[0]} />
+        ) : (
+          <QuestionCard key={key} message={message.id} call={block.parts[0]} />
+        )
+      case 'approval':
+        // A card that gains an action is a new card, with its own first half second.
+        return <ApprovalCard key={`${key}+${block.parts.length}`} message={message.id} calls={block.parts} />
+      default: {
+        const { kind, model, text } = block.parts[0].part
+        const Icon = kind === 'retry' ? RefreshCw : Shuffle
+        return (
+          <p key={key} className="wrap-anywhere flex gap-2 text-faint text-xs">
+            <Icon aria-hidden className="mt-0.5 size-3.5" />
+            <span>
+              <span className="font-medium text-muted">
+                {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
+              </span>{' '}
+              {text}
+            </span>
+          </p>
+        )
+      }
+    }
+  })
+}
+
+export function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {
   const { files, openFile } = useScope()
   const text = useText(doc, parts)
   if (!text.trim()) return null

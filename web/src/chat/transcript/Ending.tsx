@@ -81,7 +81,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
         <Branches row={row} />
         <span className={cx('flex min-w-0 items-center', !last && ON_HOVER)}>
           <Share row={row} />
-          {canEdit && (
+          {canEdit && !message.aside && (
             <IconButton
               size="sm"
               icon={RefreshCw}

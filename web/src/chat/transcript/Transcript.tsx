@@ -9,6 +9,7 @@ import { useDevice, useLink, useOutbox } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { useLive } from '../../sync/live'
 import { Button, IconButton } from '../../ui/Button'
+import { deferred } from '../../ui/deferred'
 import { Empty } from '../../ui/Empty'
 import { Notice } from '../../ui/Notice'
 import { Loading } from '../../ui/Spinner'
@@ -21,6 +22,8 @@ import { useStrings } from './strings'
 import { type Beyond, Thread } from './thread'
 import { UnsentMessage, UserMessage } from './UserMessage'
 import { useScroll } from './useScroll'
+
+const GoalTurn = deferred(async () => (await import('../../crew/Speaker')).GoalTurn)
 
 const toLatest = () => move({ message: undefined }, true)
 
@@ -98,7 +101,9 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
             <Loading />
           )}
           {rows.map((row) =>
-            row.message.role === 'user' ? (
+            row.message.goal_turn ? (
+              <GoalTurn key={row.message.id} message={row.message} />
+            ) : row.message.role === 'user' ? (
               <UserMessage key={row.message.id} row={row} edited={edits.get(row.message.id)} />
             ) : (
               <Answer key={row.message.id} row={row} last={current && row === lastExchanged} />

@@ -13,6 +13,7 @@ import { draftDoc, useSend } from '../../sync/commands'
 import { Button, IconButton } from '../../ui/Button'
 import { CopyButton, copyText } from '../../ui/CopyButton'
 import { cx } from '../../ui/cx'
+import { deferred } from '../../ui/deferred'
 import { Textarea } from '../../ui/Input'
 import { Notice } from '../../ui/Notice'
 import { toast } from '../../ui/toast'
@@ -25,6 +26,8 @@ import { ARTICLE, Branches, ON_HOVER, Share } from './Actions'
 import type { Unsent } from './pending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
+
+const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).TaskCard)
 
 /** A longer message is cut short until the reader asks for all of it. */
 const PREVIEW = 1500
@@ -132,6 +135,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
   const { message } = row
   const mine = useSession().person.id === message.author.id
   const unread = message.status === 'queued'
+  const aside = message.aside && !message.task
   const text = edited ?? messageText(row.doc, row.parts)
   // The leaf that the editor opened on goes with the edit, so the server can tell if the chat moved on meanwhile.
   const [editing, setEditing] = useState<{ leaf: string | null }>()
@@ -144,7 +148,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
 
   return (
     <article id={message.id} aria-label={mine ? t.you : message.author.name} className={ARTICLE}>
-      {shared && <Byline author={message.author} aside={message.aside} />}
+      {(shared || message.author.id === 'agent') && <Byline author={message.author} aside={aside} />}
       <Attachments files={files} onOpen={openFile} className={ATTACHED} />
       {editing ? (
         <Editor
@@ -163,7 +167,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
             mentions={edited === undefined ? message.mentions : []}
             pale={unread}
             id={message.id}
-            aside={message.aside}
+            aside={aside}
           >
             {row.parts.map(
               ({ key, part }) =>
@@ -180,6 +184,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
                 ),
             )}
           </Bubble>
+          {message.task && <TaskCard id={message.task.chat} />}
           <div className={FOOTER}>
             <span className={cx('flex min-w-0 items-center', unread ? 'animate-late' : ON_HOVER)}>
               {!unread && (
@@ -188,7 +193,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
                 </time>
               )}
               {!unread && <Share row={row} />}
-              {mine && canEdit && (
+              {mine && canEdit && !message.task && (
                 <IconButton
                   size="sm"
                   icon={Pencil}

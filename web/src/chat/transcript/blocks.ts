@@ -5,13 +5,18 @@ import type { Placed } from '../text'
 export type Block =
   | { kind: 'text' | 'reasoning' | 'summary'; parts: [Placed, ...Placed[]] }
   | { kind: 'notice'; parts: [Placed<NoticePart>] }
-  | { kind: 'tools' | 'question' | 'approval'; parts: [Placed<ToolPart>, ...Placed<ToolPart>[]] }
+  | {
+      kind: 'tools' | 'question' | 'approval' | 'subagents' | 'task'
+      parts: [Placed<ToolPart>, ...Placed<ToolPart>[]]
+    }
 
 function kindOf({ part }: Placed): Block['kind'] | null {
   if (part.type === 'selection' || part.type === 'file') return null
   if (part.type !== 'tool') return part.type
   if (part.status === 'approval') return 'approval'
-  if (part.status === 'question' || part.replies.length) return 'question'
+  if (part.status === 'question' || part.replies.length || part.proposed) return 'question'
+  if (part.name === 'delegate') return 'subagents'
+  if (part.child) return 'task'
   // The replies themselves show, under the answer.
   return part.name === 'suggest_replies' && part.status === 'done' ? null : 'tools'
 }
@@ -27,7 +32,8 @@ export function blocksOf(parts: Placed[]): Block[] {
     const tool = kind === 'approval' && placed.part.type === 'tool' ? placed.part.name : undefined
     const sameStep = previous?.parts[0]?.part.step === placed.part.step
     const joins =
-      previous?.kind === kind && (kind === 'text' ? sameStep : kind === 'reasoning' || kind === 'tools')
+      previous?.kind === kind &&
+      (kind === 'text' || kind === 'subagents' ? sameStep : kind === 'reasoning' || kind === 'tools')
     const group = tool ? approvals.get(tool) : joins ? previous.parts : undefined
     if (group) group.push(placed)
     else {

@@ -40,6 +40,8 @@ export function drawPending(
         done,
       })
     }
+    if (command.type === 'task.start' || command.type === 'goal.set')
+      unsent.push({ id, text: command.text, attachments: command.attachments, done })
     if (command.type === 'message.withdraw')
       rows = rows.filter((row) => row.message.id !== command.message_id)
     if (command.type === 'message.edit' && !command.leaf && !done) edits.set(command.message_id, command.text)
