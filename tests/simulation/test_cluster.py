@@ -112,8 +112,10 @@ async def turns_away_nodes_that_differ(cluster):
     async def refuses(advice, **env):
         assert_refused(await plait("worker", "--data", cluster.folder / "stray", **cluster.env | env), advice)
 
-    await refuses("Give every node the same secret.key", PLAIT_SECRET_KEY=None)
-    await refuses("Give every node the same PLAIT_BLOB_URL", PLAIT_BLOB_URL=None)
+    await asyncio.gather(
+        refuses("Give every node the same secret.key", PLAIT_SECRET_KEY=None),
+        refuses("Give every node the same PLAIT_BLOB_URL", PLAIT_BLOB_URL=None),
+    )
 
 
 async def moves_to_a_new_database_and_bucket(cluster, owner, file, data):

@@ -64,7 +64,8 @@ async def shape(sql: Sql) -> Shape:
     tables = await sql.fetch(
         f"""SELECT relname, array_agg(attname ORDER BY attnum) FROM {OWN_TABLES} t
         JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
-        WHERE relname NOT IN ('migrations', 'passage_vectors') AND relname NOT LIKE 'pgqueuer%' GROUP BY relname ORDER BY relname"""
+        WHERE relname NOT IN ('migrations', 'passage_vectors') AND relname NOT LIKE 'pgqueuer%'
+        GROUP BY relname ORDER BY relname"""
     )
     sequences = await sql.fetch(
         "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"

@@ -49,7 +49,7 @@ async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -
                     # This fails if the connection, and with it the lock on the blobs, was lost meanwhile.
                     await sql.execute("SELECT")
                     Path(draft.name).rename(target)
-                    Path(draft.name).touch()
+                    Path(draft.name).touch()  # For the end of its block to remove.
                     flush(target.parent)
                     if manifest.key_mark and not manifest.missing_blobs:
                         await sql.execute("UPDATE installation SET backed_up = $1", manifest.made)
@@ -129,6 +129,8 @@ async def _copy_blobs(zip: ZipFile, blobs: Blobs, named: list[Blob]) -> list[UUI
         except StoreError as error:
             if not error.is_missing:
                 raise
+        written = zip.NameToInfo.get(archive.blob_entry(blob.id))
+        if written is None or written.file_size < blob.size:
             missing.append(blob.id)
 
     try:

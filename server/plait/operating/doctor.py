@@ -39,7 +39,7 @@ def _noting_faults(findings: list[Finding], topic: str) -> Iterator[None]:
 
 
 async def examine(config: Config, data: Path, *, every_blob: bool) -> list[Finding]:
-    """It changes nothing, and one fault does not hide the others."""
+    """It changes no data, and one fault does not hide the others."""
     found = [*_settings(config), *_machine(data), await model_checks.sandbox(config)]
     with _noting_faults(found, "push"):
         services.apns(config)
@@ -175,10 +175,7 @@ async def _site(pool: Pool, config: Config, data: Path, vault: Vault | None) -> 
 
 
 async def _search(node: Node) -> Finding:
-    try:
-        is_well, text = await search.status(node)
-    finally:
-        await node.meili.close()
+    is_well, text = await search.status(node)
     return Finding("ok" if is_well else "warning", "search", text)
 
 

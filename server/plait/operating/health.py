@@ -2,6 +2,7 @@
 
 import asyncio
 
+import asyncpg
 from litestar import get
 
 from plait.node import Node
@@ -20,7 +21,7 @@ async def require_ready(node: Node) -> None:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             await node.engine.pool.fetchval("SELECT 1")
-    except UNAVAILABLE:
+    except (*UNAVAILABLE, asyncpg.PostgresError):
         raise unavailable() from None
 
 

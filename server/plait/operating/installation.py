@@ -1,5 +1,6 @@
 """Makes sure that every node has the same secret key and blob store. The first to start sets them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,13 +24,20 @@ def store_place(config: Config, data: Path) -> str:
 
 
 def existing_secret(config: Config, data: Path) -> str | None:
-    path = data / KEY_FILE
-    return config.secret_key or (path.read_text(encoding="utf-8").strip() if path.exists() else None)
+    try:
+        return config.secret_key or (data / KEY_FILE).read_text(encoding="utf-8").strip()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SetupError(
+            f"Cannot read {data}: {error.strerror}. Run this as the user that runs Plait."
+        ) from None
 
 
 def require_existing(config: Config, data: Path) -> None:
     """A mistyped folder must not become a new, empty site."""
-    if config.database_url is None and not (data / "postgres").is_dir():
+    existing_secret(config, data)
+    if config.database_url is None and not os.access(data / "postgres", os.F_OK):
         raise SetupError(f"{data} holds no Plait database. Check --data, or set PLAIT_DATABASE_URL.")
 
 

@@ -1,10 +1,9 @@
 """Loads a backup under the schema that it was made with, then brings that up to date like any other database."""
 
 import asyncio
-import os
 import zlib
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import UUID
@@ -68,8 +67,10 @@ def _checked(zip: ZipFile) -> Manifest:
 
 async def restore(config: Config, data: Path, source: Path, *, replace: bool, without_key: bool) -> str:
     """Returns what to tell the operator."""
-    with _reading(source), ZipFile(source) as zip, installation.reaching_store(config, data):
+    with _reading(source):
+        zip = ZipFile(source)
         manifest = _checked(zip)
+    with zip, installation.reaching_store(config, data):
         packed = zip.read(archive.KEY).decode() if archive.KEY in zip.namelist() else None
         secret = config.secret_key or packed or installation.existing_secret(config, data)
         has_key = secret is not None and manifest.key_mark in (None, Vault(secret).mark)
@@ -78,7 +79,9 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
                 f"The secret key that this backup needs is not in {installation.key_place(config, data)}. Put it "
                 "there, or add --without-key and enter the stored keys and passwords again."
             )
-        open_vault(config, data)
+        # With no secret at all, this makes one.
+        vault = Vault(secret) if secret else open_vault(config, data)
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
         blobs = Blobs.open(config.blob_url, data)
         async with open_database(config, data, "own") as (pool, url), own_connection(url) as sql:
             await settling.require_quiet(sql, pool)
@@ -91,13 +94,13 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
                     left_out = await _load_tables(sql, zip, manifest)
                     await migrate.advance(sql)
                     await sql.execute("UPDATE installation SET unsettled = true")
-                    if packed and not config.secret_key:
-                        _keep_key(data / installation.KEY_FILE, packed)
-                    await installation.adopt_key(sql, open_vault(config, data))
+                    await installation.adopt_key(sql, vault)
             except asyncpg.PostgresError as error:
                 raise SetupError(
                     f"PostgreSQL refused the backup, and is as it was: {error.message}."
                 ) from None
+            if packed and packed != installation.existing_secret(config, data) and not config.secret_key:
+                _keep_key(data / installation.KEY_FILE, packed)
             crash.point("restore.before_settling")
             report = await settling.settle(Engine(pool, url), sql, blobs)
     lines = [f"Restored the backup of {manifest.made.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC.", report]
@@ -124,13 +127,11 @@ async def _require_empty(sql: Sql, blobs: Blobs) -> None:
 
 def _keep_key(path: Path, secret: str) -> None:
     """A key that it displaces is kept, since other backups may need that one."""
-    if path.read_text(encoding="utf-8").strip() != secret:
+    with suppress(FileNotFoundError):
         path.rename(path.with_name(f"{path.name}.before-{datetime.now(UTC):%Y%m%d%H%M%S}"))
-        with os.fdopen(
-            os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8"
-        ) as file:
-            file.write(secret)
-        flush(path, path.parent)
+    path.touch(0o600)
+    path.write_text(secret, encoding="utf-8")
+    flush(path, path.parent)
 
 
 async def _load_blobs(zip: ZipFile, manifest: Manifest, blobs: Blobs) -> None:

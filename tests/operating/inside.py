@@ -1,0 +1,23 @@
+"""A node in the test's own process, for running upkeep at a chosen moment."""
+
+from plait.blobs.store import Blobs
+from plait.config import Config
+from plait.files import upkeep
+from plait.node import Node
+
+
+async def clean(workspace, **settings):
+    blobs = Blobs.open(None, workspace.data)
+    node = Node(Config(**settings), workspace.data, await workspace.engine(), None, None, blobs)
+    await upkeep.note_typing(node)
+    await upkeep.clean(node)
+
+
+def chunks_of(workspace, blob):
+    return list((workspace.data / "blobs" / str(blob).replace("-", "")).glob("*"))
+
+
+async def found(account, word):
+    """The ids of the hits, or None while search is starting."""
+    response = await account.request("GET", f"/api/search?q={word}")
+    return [hit["id"] for hit in (await response.json())["hits"]] if response.ok else None

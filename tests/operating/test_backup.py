@@ -1,0 +1,244 @@
+import io
+import json
+import random
+import signal
+import zipfile
+from uuid import uuid4
+
+import pytest
+
+from plait.blobs.store import CHUNK_BYTES
+from plait.config import Config
+from plait.embedded.errors import SetupError
+from plait.operating.adopting import adopt
+from plait.operating.backup import back_up
+from plait.operating.doctor import examine
+from plait.operating.restore import restore
+from tests.device.browsers import Node, essentials
+from tests.faults.site import paused
+from tests.operating.command_line import assert_done, assert_refused, plait
+from tests.operating.inside import chunks_of, clean, found
+from tests.operating.make_stored import STORED
+from tests.support.account import Refused
+from tests.support.scripted_model import Hold
+from tests.support.tool_cards import QUESTION, Card, approve, order, outcomes
+from tests.support.transcript import said, statuses
+from tests.support.waiting import until
+from tests.support.workspace import Workspace
+
+CONFIG = Config(sandbox="monty", search=False)
+SAMPLE = min(STORED.glob("*/backup.zip"))
+# What ending the turns, the new epochs and the running server touch.
+SETTLED = {"documents", "document_log", "document_snapshots", "rewinds", "installation", "discarded_blobs"}
+SETTLED |= {"chats", "projects", "audit", "invitations"}
+SETTLED |= {"passages", "passage_removals", "search_sources", "search_state", "search_indexes"}
+
+
+@pytest.fixture
+async def own_workspace():
+    async with Workspace.running(PLAIT_SEARCH="true") as workspace:
+        yield workspace
+        assert "Traceback" not in workspace.log, workspace.log
+
+
+async def under_way(workspace, owner, project):
+    """Chats that are writing, waiting for approval, waiting for an answer and running an allowed tool."""
+    model = workspace.model
+    chats = writing, approving, asking, running = [await owner.new_chat(project) for _ in range(4)]
+    model.reply("One ", writing_hold := Hold(), "two")
+    await owner.say(writing, "Count")
+    await owner.last(writing, lambda answer: answer["text"] == "One ")
+    model.reply(order("milk"))
+    await owner.say(approving, "Order milk")
+    card = await Card.shown(owner, approving, "approval")
+    model.reply(QUESTION)
+    await owner.say(asking, "Ask me")
+    await Card.shown(owner, asking, "question")
+    model.reply(order("tea"))
+    workspace.outside.reply(running_hold := Hold(), "Ordered")
+    await owner.say(running, "Order tea")
+    await approve(owner, running, "always")
+    await running_hold.reached()
+    return chats, card, [writing_hold, running_hold]
+
+
+async def differing_tables(workspace, backup):
+    pool, differing = (await workspace.engine()).pool, set()
+    with zipfile.ZipFile(backup) as zip:
+        tables = json.loads(zip.read("manifest.json"))["tables"]
+        for table in tables:
+            await pool.copy_from_table(table["name"], columns=table["columns"], output=(now := io.BytesIO()))
+            if sorted(now.getvalue().splitlines()) != sorted(
+                zip.read(f"tables/{table['name']}").splitlines()
+            ):
+                differing.add(table["name"])
+    stored = await pool.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    left_out = {name for (name,) in stored} - {table["name"] for table in tables}
+    assert {name for name in left_out if not name.startswith("pgqueuer")} == {"migrations"}
+    return differing
+
+
+async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices_edits(
+    own_workspace, tmp_path
+):
+    workspace, model, backup = own_workspace, own_workspace.model, tmp_path / "site.zip"
+    owner = await workspace.account("owner", admin=True)
+    project, data = await owner.new_project(), random.Random(1).randbytes(CHUNK_BYTES + 10)
+    canvas, binary = (
+        await owner.new_file(text="Old. ", project=project),
+        await owner.upload_file("a.bin", data),
+    )
+    half, unused = str(uuid4()), await owner.upload(b"never used")
+    await owner.call("POST", "/api/uploads", {"id": half, "size": len(data)})
+    assert (await owner.request("PUT", f"/api/uploads/{half}?offset=0", data=io.BytesIO(data[:-10]))).ok
+    await workspace.sql("UPDATE blobs SET created = now() - interval '31 days' WHERE id = $1", unused)
+    quiet = await owner.new_chat(project)
+    first = await owner.say(quiet, "Before")
+    before = await owner.settled(quiet)
+    await workspace.tidy()
+    chats, card, holds = await under_way(workspace, owner, project)
+
+    # The site goes on, and cleans up, between the backup's snapshot and its copying.
+    workspace.arm("backup.after_snapshot", "pause")
+    backing_up = workspace.launch("backup", backup, "--data", workspace.data)
+    await workspace.sprung("backup.after_snapshot")
+    await paused(backing_up)
+    await clean(workspace)
+    for hold in holds:
+        hold.release()
+    await owner.command(**(decision := card.decision()))
+    await owner.say(quiet, "After")
+    for chat in (quiet, *chats[:2], chats[3]):
+        await owner.settled(chat)
+    newer, stray = (
+        await owner.new_file("newer.md", "Only the device has this.", project),
+        await owner.upload(b"late"),
+    )
+    backing_up.send_signal(signal.SIGCONT)
+    assert await workspace.exited(backing_up) == 0
+    assert "The secret key is not in it" in workspace.log
+    assert backup.stat().st_mode & 0o077 == 0
+    await clean(workspace)
+    assert not chunks_of(workspace, unused)
+
+    node = await Node.start()
+    workspace.cleanup.push_async_callback(node.stop)
+    tab = await (await node.browser(workspace.url, owner)).tab()
+
+    async def shows(messages):
+        return await tab.transcript(quiet) == essentials(messages)
+
+    after = await owner.messages(quiet)
+    await until(lambda: shows(after))
+    await tab.shows(f"file:{newer}", "Only the device has this.")
+    await tab.shows(f"file:{canvas}", "Old. ")
+    await tab.type(f"file:{canvas}", "New.", "Old. ")
+    await tab.reaches(work="saved")
+    await tab.freeze()
+    assert len(workspace.outside.effects) == 2
+    await until(lambda: found(owner, "After"), 200)
+    restoring = ("restore", backup, "--data", workspace.data)
+    assert_refused(await plait(*restoring, "--replace"), "Another Plait server is using")
+    await workspace.stop()
+    assert_refused(await plait(*restoring), "add --replace")
+
+    # A restore that dies before it has ended the turns lets no server start.
+    workspace.arm("restore.before_settling")
+    assert await workspace.exited(workspace.launch(*restoring, "--replace")) == -signal.SIGKILL
+    assert_refused(await plait("serve", "--data", workspace.data, "--port", "0"), "plait adopt database")
+    assert "now stopped: 4." in assert_done(await plait("adopt", "database", "--data", workspace.data))
+    model.reset()
+    await workspace.start()
+
+    assert await differing_tables(workspace, backup) <= SETTLED
+    assert await owner.messages(quiet) == before
+    assert await owner.file_bytes(binary) == data
+    assert chunks_of(workspace, unused)
+    assert (await owner.call("POST", "/api/uploads", {"id": half, "size": len(data)}))[
+        "received"
+    ] == CHUNK_BYTES
+    assert [
+        str(id) for (id,) in await workspace.sql("SELECT id FROM discarded_blobs WHERE id = $1", stray)
+    ] == [stray]
+    answers = [(await owner.messages(chat))[-1] for chat in chats]
+    assert statuses(answers) == ["stopped"] * 4
+    assert [outcomes(answer) for answer in answers] == [[], ["unknown"], ["cancelled"], ["unknown"]]
+    assert (answers[0]["text"], answers[0]["cause"]["kind"]) == ("One ", "restored")
+
+    await tab.thaw()
+    await until(lambda: shows(before))
+
+    async def is_returned():
+        return await owner.file_text(canvas) == "Old. New." and (await tab.view())["returned"]
+
+    assert [copy["text"] for copy in await until(is_returned)] == ["Only the device has this."]
+
+    await until(lambda: found(owner, "Before"))
+    assert await found(owner, "After") == []
+
+    await owner.say(quiet, "Before", id=first)
+    with pytest.raises(Refused, match="settled or has expired"):
+        await owner.command(**decision)
+    assert not await workspace.sql("SELECT FROM pgqueuer WHERE entrypoint = 'turn'")
+    assert model.requests == []
+    model.reply(order("coffee"))
+    await owner.command("turn.continue", chat_id=chats[0], message_id=answers[0]["id"])
+    await Card.shown(owner, chats[0], "approval")
+    assert len(workspace.outside.effects) == 2
+    assert said(await owner.messages(quiet)) == said(before)
+
+
+def altered(target, change):
+    with zipfile.ZipFile(SAMPLE) as source, zipfile.ZipFile(target, "w") as copy:
+        entries = {name: source.read(name) for name in source.namelist()}
+        manifest = json.loads(entries["manifest.json"])
+        change(entries, manifest)
+        for name, content in (entries | {"manifest.json": json.dumps(manifest)}).items():
+            copy.writestr(name, content)
+    return target
+
+
+async def test_a_backup_that_cannot_be_restored_is_refused_before_anything_is_made(tmp_path):
+    data, cut, flipped = (
+        tmp_path / "data",
+        tmp_path / "cut.zip",
+        altered(tmp_path / "flipped.zip", lambda *_: None),
+    )
+    cut.write_bytes(SAMPLE.read_bytes()[:-100])
+    flipped.write_bytes(flipped.read_bytes().replace(b"stock.csv", b"stack.csv", 1))
+    newer = altered(
+        tmp_path / "newer.zip", lambda _, manifest: manifest["migrations"].append("plait/999.sql")
+    )
+    keyless = altered(tmp_path / "keyless.zip", lambda entries, _: entries.pop("secret.key"))
+    for source, advice in [
+        (cut, "damaged"),
+        (flipped, "checksum"),
+        (newer, "newer version"),
+        (keyless, "--without-key"),
+    ]:
+        with pytest.raises(SetupError, match=advice):
+            await restore(CONFIG, data, source, replace=True, without_key=False)
+    with pytest.raises(SetupError, match="holds no Plait database"):
+        await back_up(CONFIG, data, tmp_path, with_key=False)
+    assert not data.exists()
+
+
+async def test_a_restore_that_fails_changes_nothing_and_a_lost_key_or_blob_is_named(tmp_path):
+    data, target = tmp_path / "data", tmp_path / "partial.zip"
+    keyless = altered(tmp_path / "keyless.zip", lambda entries, _: entries.pop("secret.key"))
+    assert "enter the stored keys" in await restore(CONFIG, data, keyless, replace=False, without_key=True)
+    orphans = altered(tmp_path / "orphans.zip", lambda entries, _: entries.update({"tables/projects": b""}))
+    with pytest.raises(SetupError, match="is as it was"):
+        await restore(CONFIG, data, orphans, replace=True, without_key=False)
+    findings = await examine(CONFIG, data, every_blob=True)
+    assert [finding for finding in findings if finding.grade == "fault"] == []
+
+    max((data / "blobs").glob("*/0"), key=lambda chunk: chunk.stat().st_size).unlink()
+    (data / "secret.key").write_text("another")
+    faults = {each.topic: each.text for each in await examine(CONFIG, data, every_blob=True)}
+    assert "plait adopt key" in faults["key"]
+    assert "lacks 1 blobs" in faults["blobs"]
+    await adopt(CONFIG, data, "key")
+    report, is_whole = await back_up(CONFIG, data, target, with_key=False)
+    assert ("has lost 1 blobs" in report, is_whole) == (True, False)
+    assert zipfile.ZipFile(target).read("tables/projects")
