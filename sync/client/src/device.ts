@@ -115,7 +115,7 @@ export class Device<C extends { type: string }> {
       },
       this.#wantsChanged,
     )
-    this.#lists = new Lists(outbox, timing.linger)
+    this.#lists = new Lists(outbox, timing)
     this.status = this.#status
     this.outbox = this.#lists.pending
     this.returned = this.#lists.returned

@@ -2,11 +2,11 @@ import { type Address, Connection } from './connection.ts'
 import type { FromServer } from './frames.generated.ts'
 import type { Journal } from './journal.ts'
 import type { DocNews, FromEngine, ToEngine } from './messages.ts'
-import type { Outbox } from './outbox.ts'
+import { BACKLOG, type Outbox } from './outbox.ts'
 import type { Connect } from './platform.ts'
 import { Session } from './session.ts'
 import type { Store } from './store.ts'
-import { coalesced, type Timing } from './timing.ts'
+import { coalesced, Timer, type Timing } from './timing.ts'
 import { Uploads } from './uploads.ts'
 
 export interface EngineParts {
@@ -38,6 +38,8 @@ export class Engine {
   #session: Session<Uploads>
   #cleanups: (() => void)[]
   #stopped = false
+  #unpublished: DocNews[] = []
+  #publishing = new Timer()
 
   constructor(parts: EngineParts, post: Post) {
     const { journal, timing } = parts
@@ -66,6 +68,7 @@ export class Engine {
       () => clearInterval(evicting),
       () => this.#session.uploads.stop(),
       journal.listen(this.#step),
+      () => this.#publishing.clear(),
       this.#session.stop,
     ]
     this.#connection.open()
@@ -95,6 +98,7 @@ export class Engine {
   }
 
   #want({ tab, open, need, keep, wake }: ToEngine & { type: 'want' }): void {
+    if (this.#unpublished.length) this.#flush()
     const before = this.#tabs.get(tab)?.open
     this.#tabs.set(tab, { open: new Set(open), keep, heard: performance.now() })
     this.#postLink([tab])
@@ -173,7 +177,17 @@ export class Engine {
   }
 
   #publish(news: DocNews): void {
-    const tabs = [...this.#tabs].flatMap(([id, tab]) => (tab.open.has(news.doc) ? id : []))
-    if (tabs.length && !this.#stopped) this.#post(news, tabs)
+    const { outbox, timing } = this.#parts
+    this.#unpublished.push(news)
+    if (news.type !== 'update' || outbox.commands.length <= BACKLOG) this.#flush()
+    else this.#publishing.within(timing.progress, () => this.#flush())
+  }
+
+  #flush(): void {
+    this.#publishing.clear()
+    for (const news of this.#unpublished.splice(0)) {
+      const tabs = [...this.#tabs].flatMap(([id, tab]) => (tab.open.has(news.doc) ? id : []))
+      if (tabs.length && !this.#stopped) this.#post(news, tabs)
+    }
   }
 }

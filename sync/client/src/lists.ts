@@ -1,5 +1,6 @@
 import { Cell } from './live.ts'
-import type { Applied, Outbox } from './outbox.ts'
+import { type Applied, BACKLOG, type Outbox } from './outbox.ts'
+import { Timer, type Timing } from './timing.ts'
 import {
   type CommandEntry,
   inOrder,
@@ -18,14 +19,15 @@ export class Lists<C> {
   readonly uploads = new Cell<readonly Upload[]>([])
   #progress = new Map<string, Progress>()
   #outbox: Outbox
-  #linger: number
+  #timing: Timing
+  #listing = new Timer()
   #done = new Map<CommandEntry, ReturnType<typeof setTimeout>>()
   /** Rows keep their identity, so a view redraws only those that changed. */
   #rows = new WeakMap<CommandEntry, Pending<C>>()
 
-  constructor(outbox: Outbox, linger: number) {
+  constructor(outbox: Outbox, timing: Timing) {
     this.#outbox = outbox
-    this.#linger = linger
+    this.#timing = timing
     outbox.listen((applied) => this.#follow(applied))
   }
 
@@ -35,6 +37,7 @@ export class Lists<C> {
   }
 
   close(): void {
+    this.#listing.clear()
     for (const timer of this.#done.values()) clearTimeout(timer)
   }
 
@@ -43,15 +46,15 @@ export class Lists<C> {
       if (!taken || entry.kind !== 'command') continue
       const forget = () => {
         this.#done.delete(entry)
-        this.#listPending()
+        this.#listPending(this.#done.size > BACKLOG)
       }
       this.#rows.delete(entry)
-      this.#done.set(entry, setTimeout(forget, this.#linger))
+      this.#done.set(entry, setTimeout(forget, this.#timing.linger))
     }
     const kinds = new Set([...added, ...removed].map((entry) => entry.kind))
     if (kinds.has('returned'))
       this.returned.set(this.#outbox.returned.map((entry) => entry.returned as Returned<C>))
-    if (kinds.has('command')) this.#listPending()
+    if (kinds.has('command')) this.#listPending(taken && this.#outbox.commands.length > BACKLOG)
     kinds.delete('edit')
     if (kinds.size) this.#listUploads()
   }
@@ -71,7 +74,12 @@ export class Lists<C> {
     )
   }
 
-  #listPending(): void {
+  #listPending(canWait = false): void {
+    if (canWait) {
+      this.#listing.within(this.#timing.progress, () => this.#listPending())
+      return
+    }
+    this.#listing.clear()
     const entries = [...this.#done.keys(), ...this.#outbox.commands].sort(inOrder)
     const byId = new Map(entries.map((entry) => [entry.id, this.#row(entry)]))
     this.pending.set([...byId.values()])

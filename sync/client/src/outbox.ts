@@ -9,6 +9,8 @@ import {
 } from './work.ts'
 
 const REMEMBERED_REMOVALS = 50_000
+/** Beyond this many commands, drawing the outcome of each would take longer than sending them. */
+export const BACKLOG = 32
 
 /** The part of a change that was news to this tab. */
 export interface Applied {

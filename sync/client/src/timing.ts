@@ -23,6 +23,8 @@ export const TIMING = {
   storeRetry: 1_000,
   /** How long updates from the server gather before they are stored. */
   batch: 300,
+  /** How often a tab is shown the progress of a backlog. */
+  progress: 150,
   /** How often the outbox in memory is compared with the stored one. */
   review: 5_000,
   evict: 60_000,

@@ -148,3 +148,19 @@ test('names that would make the server close the socket are refused at the call'
   expect(() => device.send(rename, { id: 'x'.repeat(37) })).toThrow('not a command id')
   expect(() => device.open('file:a').announce({ note: 'x'.repeat(1500) })).toThrow('1500 characters')
 })
+
+test('a backlog is shown in batches, and its end at once', async () => {
+  const scene = new Scene({ progress: 3_600_000 })
+  const { device, socket, replica, original } = await scene.editing()
+  for (let count = 0; count < 100; count++) device.send(rename)
+  await work(device, 'on_device')
+  const left = () => device.outbox.get().filter((row) => !row.done).length
+  const seen = new Set<string>()
+  for (const { id } of socket.all('call')) {
+    socket.say({ type: 'update', doc: replica.id, ...original.append('x') })
+    socket.say({ type: 'done', id })
+    await Promise.resolve()
+    seen.add(`${left()} ${content(replica).length}`)
+  }
+  expect([seen.size, left(), content(replica).length]).toEqual([34, 0, 100])
+})
