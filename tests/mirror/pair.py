@@ -79,7 +79,7 @@ class Pair:
         address = f"/api/files/{(await self.ids())[path]}/content"
         assert (await self.account.request("PUT", address, data=as_bytes(content))).ok
 
-    async def do(self, command, path, **fields):
+    async def do(self, command, path, /, **fields):
         await self.account.command(command, file_id=(await self.ids())[path], **fields)
 
     async def move(self, old, new):

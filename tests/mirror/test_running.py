@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+from contextlib import suppress
 
 from tests.browser.network import Network
 from tests.support.launcher import crash_points
@@ -21,6 +22,9 @@ async def test_it_follows_editors_live_goes_offline_and_catches_up(pair, workspa
         pair.rename(".a.md.tmp", "a.md")
         await pair.comes_to_hold(files)
 
+        with suppress(OSError):  # not every file system allows the name
+            (pair.folder / "caf\udce9").mkdir()
+            await mirror.says("caf\ufffd: not mirrored")
         pair.rename("a.md", "a.md~")
         pair.write(change := {"a.md": "one\ntwo\nthree\n", "new/deep/c.md": "c"})
         (pair.folder / "a.md~").unlink()

@@ -14,6 +14,7 @@ from plait.projects import indexes
 from plait.terminal.login import Login
 from plait_sync.problems import Refusal
 from plait_sync.updates import encode_vector
+from tests.mirror.pair import Pair
 
 POEM = "the quick brown fox jumps over the lazy dog\n"
 
@@ -204,6 +205,10 @@ async def test_a_name_that_a_project_cannot_hold_is_named_and_left(pair):
 
 async def test_a_folder_serves_one_mirror_of_one_project(pair, owner):
     await pair.begin({"a.md": "a"})
+    inner = await Pair.of(owner, pair.project, pair.folder / "inner")
+    for each in (inner, pair):
+        await each.sync()
+    assert set(await pair.ids()) == {"a.md"}
     async with pair.mirror():
         second = await (await pair.start()).result()
     assert second.code == 1 and "Another `plait mirror`" in second.err

@@ -43,7 +43,7 @@ async def test_without_history_a_reader_starts_with_the_answer_being_written(own
     assert [said.text for said in (await conversation.read())[1]] == ["Old", "Half "]
     finished = conversation.finished()
     first = asyncio.create_task(anext(finished))
-    await owner.messages(chat)
+    await asyncio.sleep(0)  # The replicas are open, so one step takes the reader past its starting point.
     hold.release()
     assert (await first).text == "Half and half."
     await conversation.send("New")

@@ -70,6 +70,9 @@ async def test_it_answers_questions_and_approvals(plait, workspace, owner, chat,
     await terminal.shows('{"item": "a yacht"}')
     terminal.enter("n")
     await terminal.shows("All settled.")
+    await terminal.is_idle()
+    terminal.press("\x03")
+    assert (await terminal.running.result()).code == 130
     asked, paint, yacht = cards((await owner.settled(chat))[-1])
     assert [(reply["chosen"], reply["text"]) for reply in asked["replies"]] == [
         (["Red", "Blue"], ""),

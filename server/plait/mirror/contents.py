@@ -101,9 +101,9 @@ class Contents:
         return self._remote.mark(record.id, entry) != record.base.mark
 
     def give_back_refused(self) -> None:
-        for doc, _, problem in self._remote.take_refused():
-            if (record := self._state.records.get(doc.partition(":")[2])) and self.is_edited(record):
-                self._refused(record, problem.message)
+        for returned in self._remote.take_refused():
+            if (record := self._state.records.get(returned.doc.partition(":")[2])) and self.is_edited(record):
+                self._refused(record, returned.problem.message)
 
     def _refused(self, record: Record, why: str) -> None:
         self._reports.problem(record.local, f"the edit was refused, and is kept here. {why}")

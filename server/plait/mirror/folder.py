@@ -197,6 +197,8 @@ class Folder:
 
 def _walk(descriptor: int, folder: str, scan: Scan) -> None:
     listing, holds_something = _names_in(descriptor), False
+    if folder and names.STATE in listing:
+        raise OSError(errno.EBUSY, "It is the folder of another mirror")
     for name in listing:
         if names.is_ignored(name):
             continue

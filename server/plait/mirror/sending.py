@@ -106,9 +106,9 @@ class Sending:
         }
         new = [path for path in new if names.fold(path) not in expected]
         for _, group in groupby(new, level):
-            waiting, uploads = sorted(group), []
+            waiting, uploads = sorted(group), list[Record]()
             for start in range(0, len(waiting), _BATCH):
-                records = []
+                records: list[Record] = []
                 for path in waiting[start : start + _BATCH]:
                     with self._reports.about(path):
                         if record := self._record_of(path, scan):

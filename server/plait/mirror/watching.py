@@ -35,15 +35,15 @@ class Watching:
             self._outdated = asyncio.Event()
             try:
                 await self._watch()
-            except (OSError, RuntimeError) as error:
-                # A folder has just gone, or has a name that is not text, or the system's watches are used up.
-                is_passing = isinstance(error, FileNotFoundError | RuntimeError)
-                if not is_passing:
-                    self._reports.problem(
-                        str(self._root), f"checked every {_POLL_SECONDS} s, not watched. {error}"
-                    )
+            except* (FileNotFoundError, RuntimeError):
+                # A folder has just gone, or an event was about a name that is not text.
                 self._changed(None)
-                await asyncio.sleep(0.2 if is_passing else _POLL_SECONDS)
+                await asyncio.sleep(0.2)
+            except* OSError as failures:
+                why = failures.exceptions[0]
+                self._reports.problem(str(self._root), f"checked every {_POLL_SECONDS} s, not watched. {why}")
+                self._changed(None)
+                await asyncio.sleep(_POLL_SECONDS)
 
     async def _watch(self) -> None:
         batches = awatch(

@@ -177,7 +177,7 @@ class Interactive:
         elif event.current_buffer.text:
             event.current_buffer.reset()
         else:
-            event.app.exit(Exit.INTERRUPTED)
+            event.app.exit(result=Exit.INTERRUPTED)
 
     async def _stop(self) -> None:
         if not await self._session.stop():

@@ -74,6 +74,8 @@ class Narration:
 
 def _note(part: Part) -> str | None:
     match part:
+        case ToolPart(status="done") if part.questions and part.by:
+            return f"{one_line(part.by.name)} answered."
         case ToolPart(status="running" | "done"):
             return f"{_brief(part.name)} {_brief(part.arguments)}"
         case ToolPart() if part.status not in _OPEN:
