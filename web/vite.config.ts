@@ -123,6 +123,8 @@ export default defineConfig({
     emptyOutDir: true,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
+    // Apart, most icons would each be a request, which costs a slow phone more than all their bytes.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'icons', test: /lucide-react/ }] } } },
   },
   server: { proxy: { '^/(api|boards|healthz|sync)': { target: server, ws: true } } },
 })

@@ -65,19 +65,21 @@ export function Notifications() {
       {state && (
         <Rows>
           <Row title={t.thisDevice} text={wishes ? t.getting : t.notGetting}>
-            {wishes && (
-              <Button size="sm" disabled={busy} onClick={tryOut}>
-                {t.trial}
+            <div className="flex gap-2">
+              {wishes && (
+                <Button size="sm" disabled={busy} onClick={tryOut}>
+                  {t.trial}
+                </Button>
+              )}
+              <Button
+                size="sm"
+                variant={wishes ? 'secondary' : 'primary'}
+                disabled={busy || (!wishes && !!blocker)}
+                onClick={() => act(wishes ? unsubscribe : () => subscribe(state))}
+              >
+                {wishes ? t.turnOff : t.turnOn}
               </Button>
-            )}
-            <Button
-              size="sm"
-              variant={wishes ? 'secondary' : 'primary'}
-              disabled={busy || (!wishes && !!blocker)}
-              onClick={() => act(wishes ? unsubscribe : () => subscribe(state))}
-            >
-              {wishes ? t.turnOff : t.turnOn}
-            </Button>
+            </div>
           </Row>
         </Rows>
       )}

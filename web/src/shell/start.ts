@@ -11,6 +11,8 @@ const STORE_PATIENCE_MS = 60_000
 
 /** Points the app at the paired server and at the shell's storage, before anything is drawn. */
 export async function start(native: Plugin) {
+  // If the keychain cannot be read, the app must not open an account on the web view's own store.
+  remembered.set(null)
   const credentials = credentialsIn((await native.readSecret()).value)
   remembered.set(credentials?.session ?? null)
   native.addListener('open', ({ url }) => open(url))
