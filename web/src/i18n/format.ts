@@ -1,25 +1,38 @@
 import { defineStrings, type Language } from './language'
 
+/** Making one takes milliseconds, and a start needs few of them. */
+function onFirstUse(make: () => { format(n: number): string }) {
+  let made: ReturnType<typeof make> | undefined
+  return (n: number) => {
+    made ??= make()
+    return made.format(n)
+  }
+}
+
 function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
-  const compact = new Intl.NumberFormat(locale, { notation: 'compact' })
-  const money = new Intl.NumberFormat(locale, {
+  const number = (options: Intl.NumberFormatOptions) =>
+    onFirstUse(() => new Intl.NumberFormat(locale, options))
+  const date = (options: Intl.DateTimeFormatOptions) =>
+    onFirstUse(() => new Intl.DateTimeFormat(locale, options))
+  const compact = number({ notation: 'compact' })
+  const money = number({
     style: 'currency',
     currency: 'USD',
     maximumSignificantDigits: 2,
   })
-  const day = new Intl.DateTimeFormat(locale, { dateStyle: 'medium' })
-  const moment = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' })
-  const size = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 })
+  const day = date({ dateStyle: 'medium' })
+  const moment = date({ dateStyle: 'medium', timeStyle: 'short' })
+  const size = number({ maximumFractionDigits: 1 })
   return {
     bytes(n: number) {
       const power = Math.min(3, Math.floor(Math.log2(n || 1) / 10))
-      return `${size.format(n / 1024 ** power)} ${sizes[power]}`
+      return `${size(n / 1024 ** power)} ${sizes[power]}`
     },
-    compact: (n: number) => compact.format(n),
-    money: (n: number) => money.format(n),
+    compact,
+    money,
     /** Times are in seconds since 1970. */
-    day: (time: number) => day.format(time * 1000),
-    moment: (time: number) => moment.format(time * 1000),
+    day: (time: number) => day(time * 1000),
+    moment: (time: number) => moment(time * 1000),
     duration(seconds: number) {
       const whole = Math.max(0, Math.floor(seconds))
       const minutes = Math.floor(whole / 60)
