@@ -55,9 +55,7 @@ async def open_node(config: Config, data: Path, use: Use) -> AsyncIterator[Node]
         vault, bus = open_vault(config, data), _bus(config)
         pool, url = await stack.enter_async_context(open_database(config, data, use))
         await migrate(pool)
-        with installation.reaching_store(config, data):
-            blobs = Blobs.open(config.blob_url, data)
-        await installation.join(pool, config, data, vault, blobs)
+        vault, blobs = await installation.join(pool, config, data, vault)
         node = Node(config, data, Engine(pool, url, bus), vault, Gateway(), blobs)
         stack.push_async_callback(node.gateway.close)
         await stack.enter_async_context(running(node.engine.run()))
