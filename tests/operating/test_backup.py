@@ -20,7 +20,7 @@ from tests.operating.command_line import assert_done, assert_refused, plait
 from tests.operating.inside import chunks_of, clean, found
 from tests.operating.make_stored import STORED
 from tests.support.account import Refused
-from tests.support.scripted_model import Hold
+from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import QUESTION, Card, approve, order, outcomes
 from tests.support.transcript import said, statuses
 from tests.support.waiting import until
@@ -30,7 +30,7 @@ CONFIG = Config(sandbox="monty", search=False)
 SAMPLE = min(STORED.glob("*/backup.zip"))
 # What ending the turns, the new epochs and the running server touch.
 SETTLED = {"documents", "document_log", "document_snapshots", "rewinds", "installation", "discarded_blobs"}
-SETTLED |= {"chats", "projects", "audit", "invitations"}
+SETTLED |= {"chats", "messages", "projects", "audit", "invitations"}
 SETTLED |= {"passages", "passage_removals", "search_sources", "search_state", "search_indexes"}
 
 
@@ -60,6 +60,19 @@ async def under_way(workspace, owner, project):
     await approve(owner, running, "always")
     await running_hold.reached()
     return chats, card, [writing_hold, running_hold]
+
+
+async def delegated(workspace, owner, project):
+    """A goal whose turn waits for a subagent, and a background task. Neither child ever answers."""
+    model, (aiming, tasked) = workspace.model, [await owner.new_chat(project) for _ in range(2)]
+    model.reply(ToolCall("delegate", {"title": "Part", "task": "Do a part"}))
+    model.reply(subagent := Hold())
+    await owner.command("goal.set", chat_id=aiming, text="Do it all")
+    await subagent.reached()
+    model.reply(task := Hold())
+    await owner.command("task.start", chat_id=tasked, task_id=str(uuid4()), text="Survey")
+    await task.reached()
+    return aiming, tasked
 
 
 async def differing_tables(workspace, backup):
@@ -97,6 +110,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     before = await owner.settled(quiet)
     await workspace.tidy()
     chats, card, holds = await under_way(workspace, owner, project)
+    aiming, tasked = await delegated(workspace, owner, project)
 
     # The site goes on, and cleans up, between the backup's snapshot and its copying.
     workspace.arm("backup.after_snapshot", "pause")
@@ -146,7 +160,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     workspace.arm("restore.before_settling")
     assert await workspace.exited(workspace.launch(*restoring, "--replace")) == -signal.SIGKILL
     assert_refused(await plait("serve", "--data", workspace.data, "--port", "0"), "plait adopt database")
-    assert "now stopped: 4." in assert_done(await plait("adopt", "database", "--data", workspace.data))
+    assert "now stopped: 7." in assert_done(await plait("adopt", "database", "--data", workspace.data))
     model.reset()
     await workspace.start()
 
@@ -164,6 +178,9 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     assert statuses(answers) == ["stopped"] * 4
     assert [outcomes(answer) for answer in answers] == [[], ["unknown"], ["cancelled"], ["unknown"]]
     assert (answers[0]["text"], answers[0]["cause"]["kind"]) == ("One ", "restored")
+
+    assert (await owner.messages(aiming))[-1]["status"] == "stopped"
+    await owner.last(tasked, lambda report: report["cause"]["kind"] == "restored")
 
     await tab.thaw()
     await until(lambda: shows(before))

@@ -3,7 +3,7 @@ import socket
 import psutil
 import pytest
 
-from tests.operating.command_line import assert_refused, plait
+from tests.operating.command_line import assert_done, assert_refused, plait
 from tests.support.account import Account
 from tests.support.transcript import said
 from tests.support.workspace import Workspace
@@ -85,3 +85,15 @@ async def test_a_worker_can_run_apart_and_answers_what_was_sent_before_it_starte
         worker = await workspace.start_worker()
         assert said(await owner.settled(chat)) == ["One", "Two", "You said: One\n\nTwo"]
         assert await workspace.stop(worker) == 0
+
+
+async def test_a_worker_on_the_same_machine_needs_only_the_database_to_find_the_key_and_the_files(tmp_path):
+    async with Workspace.running("--no-worker") as workspace:
+        owner = await workspace.account()
+        chat, _ = await owner.new_chat(), await owner.upload_file("latin.txt", b"caf\xe9")
+        outside = {"PLAIT_DATABASE_URL": workspace.postgres.url}
+        await owner.say(chat, "Hello")
+        workspace.launch("worker", "--data", tmp_path / "elsewhere", **outside)
+        assert said(await owner.settled(chat)) == ["Hello", "You said: Hello"]
+        report = assert_done(await plait("backup", tmp_path, "--data", tmp_path / "elsewhere", **outside))
+        assert "and 1 blobs" in report and str(workspace.data / "secret.key") in report

@@ -3,6 +3,8 @@ CREATE TABLE installation (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     key_mark text,
     store_mark text,
+    -- The data folder that has that key and store, for other processes on its machine.
+    home text,
     -- Set from when a restore has loaded the rows until it has ended what they left under way.
     unsettled boolean NOT NULL DEFAULT false,
     backed_up timestamptz

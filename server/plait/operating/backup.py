@@ -36,14 +36,13 @@ async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -
         target /= f"plait-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.zip"
     if target.exists():
         raise SetupError(f"{target} exists. Name a new file, or a folder.")
-    secret = installation.existing_secret(config, data)
     with installation.reaching_store(config, data):
-        blobs = Blobs.open(config.blob_url, data)
         try:
             # The file gets its name only when whole, and only its owner can read it.
             with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.") as draft:
                 async with open_database(config, data, "either") as (_, url), own_connection(url) as sql:
-                    manifest, count = await _write(sql, config, data, blobs, draft, secret, with_key)
+                    data = await installation.home(sql, config, data)
+                    manifest, count = await _write(sql, config, data, draft, with_key)
                     draft.flush()
                     flush(Path(draft.name))
                     # This fails if the connection, and with it the lock on the blobs, was lost meanwhile.
@@ -71,8 +70,9 @@ async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -
 
 
 async def _write(
-    sql: Sql, config: Config, data: Path, blobs: Blobs, file: IO[bytes], secret: str | None, with_key: bool
+    sql: Sql, config: Config, data: Path, file: IO[bytes], with_key: bool
 ) -> tuple[Manifest, int]:
+    secret, blobs = installation.existing_secret(config, data), Blobs.open(config.blob_url, data)
     # Both locks come before the snapshot: no chunk that it names can go, and no table can change its shape.
     await sql.execute(
         "SELECT pg_advisory_lock_shared($1), pg_advisory_lock_shared($2)", sweeping.LOCK, migrate.LOCK

@@ -51,11 +51,10 @@ async def examine(config: Config, data: Path, *, every_blob: bool) -> list[Findi
             found += [finding async for finding in _database(pool)]
             done = await migrate.applied(pool)
             if pending := migrate.pending(done):
-                text = (
-                    f"{len(pending)} migrations will run at the next start."
-                    + " Take a backup first." * bool(done)
-                )
+                advice = " Take a backup first." if done else ""
+                text = f"{len(pending)} migrations will run at the next start.{advice}"
                 return [*found, Finding("warning", "schema", text)]
+            data = await installation.home(pool, config, data)
             secret = installation.existing_secret(config, data)
             vault = Vault(secret) if secret else None
             found += [finding async for finding in _site(pool, config, data, vault)]

@@ -76,24 +76,54 @@ def reaching_store(config: Config, data: Path) -> Iterator[None]:
         ) from None
 
 
-async def join(pool: Pool, config: Config, data: Path, vault: Vault, blobs: Blobs) -> None:
+async def _fits(sql: Pool | Sql, config: Config, folder: Path) -> bool:
+    key, store = await marks(sql)
+    try:
+        secret = existing_secret(config, folder)
+    except SetupError:
+        return False
+    if secret is None or Vault(secret).mark != key:
+        return False
+    return bool(config.blob_url) or (
+        (folder / "blobs").is_dir() and await Blobs(folder / "blobs").mark() == store
+    )
+
+
+async def home(sql: Pool | Sql, config: Config, data: Path) -> Path:
+    """The folder with the site's key and blobs. On one machine, a process needs only the database to find it."""
+    if await marks(sql) == (None, None) or await _fits(sql, config, data):
+        return data
+    known = await sql.fetchval("SELECT home FROM installation")
+    return Path(known) if known and await _fits(sql, config, Path(known)) else data
+
+
+async def join(pool: Pool, config: Config, data: Path, own: Vault) -> tuple[Vault, Blobs]:
     with reaching_store(config, data):
-        if await pool.fetchval("SELECT key_mark IS NULL OR store_mark IS NULL FROM installation"):
-            async with pool.acquire() as sql, sql.transaction():
-                # Nodes that start together must not each mark the store, so this lock spans a call to it.
-                await sql.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
-                if await sql.fetchval("SELECT store_mark IS NULL FROM installation FOR UPDATE"):
-                    await adopt_store(sql, await blobs.mark() or await blobs.mark_anew())
-                await sql.execute("UPDATE installation SET key_mark = coalesce(key_mark, $1)", vault.mark)
-        [(key, store, unsettled)] = await pool.fetch(
-            "SELECT key_mark, store_mark, unsettled FROM installation"
-        )
-        if unsettled:
+        if None in await marks(pool):
+            await _found(pool, own, Blobs.open(config.blob_url, data), data)
+        if await pool.fetchval("SELECT unsettled FROM installation"):
             raise SetupError(UNSETTLED)
+        folder, (key, store) = await home(pool, config, data), await marks(pool)
+        vault = Vault.open(config.secret_key, folder / KEY_FILE)
         if key != vault.mark:
             raise SetupError(wrong_key(config, data))
+        blobs = Blobs.open(config.blob_url, folder)
         if store != await blobs.mark():
             raise SetupError(wrong_store(config, data))
+    await pool.execute("UPDATE installation SET home = $1 WHERE home IS DISTINCT FROM $1", str(folder))
+    return vault, blobs
+
+
+async def _found(pool: Pool, vault: Vault, blobs: Blobs, data: Path) -> None:
+    async with pool.acquire() as sql, sql.transaction():
+        # Nodes that start together must not each mark the store, so this lock spans a call to it.
+        await sql.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
+        if await sql.fetchval("SELECT store_mark IS NULL FROM installation FOR UPDATE"):
+            await adopt_store(sql, await blobs.mark() or await blobs.mark_anew())
+        await sql.execute(
+            "UPDATE installation SET key_mark = coalesce(key_mark, $1), home = coalesce(home, $2)",
+            *(vault.mark, str(data)),
+        )
 
 
 async def adopt_key(sql: Pool | Sql, vault: Vault) -> None:
