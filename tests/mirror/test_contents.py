@@ -1,5 +1,7 @@
 """What files hold, while the mirror is stopped between one run and the next."""
 
+import asyncio
+import os
 import random
 import stat
 
@@ -8,6 +10,7 @@ import pytest
 from plait.mirror import remote
 from plait_sync import crash
 from tests.mirror.pair import Pair
+from tests.support.waiting import until
 
 AS_SAVED = {
     "windows.txt": b"one\r\ntwo\r\n",
@@ -126,3 +129,34 @@ async def test_a_file_over_the_upload_limit_stays_and_holds_up_nothing(pair):
     assert await pair.remote() == {"small.md": b"small"}
     assert pair.has_said("huge.bin", "up to 100 MB")
     (pair.folder / "huge.bin").unlink()
+
+
+@pytest.mark.parametrize(
+    ("is_read", "saved", "expected"),
+    [
+        (False, "zero one two", "zero one two three four"),
+        (False, "one two", "one two three four"),
+        (False, "zero one two three four", "zero one two three four"),
+        (False, "something else entirely", "something else entirely"),
+        (True, "zero one two", "zero one two"),
+    ],
+)
+async def test_a_save_is_merged_from_the_version_that_was_read(pair, is_read, saved, expected):
+    await pair.begin({"a.md": "one two"})
+    path = pair.folder / "a.md"
+    os.utime(path, (0, 0))
+    path.read_bytes()
+    if not (path.stat().st_atime and hasattr(os, "O_NOATIME")):
+        pytest.skip("Access times tell nothing here.")
+    async with pair.mirror() as mirror:
+        running = asyncio.create_task(mirror.run())
+        for text in ("one two three", "one two three four"):
+            await pair.put("a.md", text)
+            await until(lambda text=text: path.stat().st_size == len(text))
+        if is_read:
+            path.read_bytes()
+        pair.write({"a.tmp": saved})
+        pair.rename("a.tmp", "a.md")
+        await pair.comes_to_hold({"a.md": expected})
+        running.cancel()
+        await asyncio.wait([running])

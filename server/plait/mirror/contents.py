@@ -81,7 +81,8 @@ class Contents:
             if base.kind != "text" or not is_text("", reading):
                 record.change = "not_text" if base.kind == "text" else "to_send"
                 return None
-            update, state = merge(base.state, reading.data.decode())
+            text = reading.data.decode()
+            update, state = merge(self._landing.unread.origin(record.id, base, text).state, text)
             record.base = Base("text", reading.digest, len(reading.data), "", state)
         seen = signature(reading.status) if _age(reading.status) > _TICK_SECONDS else None
         if update is not None or (seen, reading.status.st_ino) != (record.signature, record.inode):

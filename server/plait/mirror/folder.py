@@ -50,6 +50,9 @@ def _names_in(descriptor: int) -> list[str]:
 def open_file(place: Place) -> BinaryIO:
     # Without O_NONBLOCK, a named pipe would wait for a writer.
     descriptor = os.open(place.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=place.folder)
+    # Access times are left to tell of other programs. Only Linux allows this, and only a file's owner.
+    with suppress(PermissionError):
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_NONBLOCK | getattr(os, "O_NOATIME", 0))
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise IsADirectoryError(errno.EISDIR, "It is not an ordinary file")

@@ -9,6 +9,7 @@ from plait.mirror.folder import Folder, digest_at
 from plait.mirror.renaming import Place
 from plait.mirror.reports import Reports
 from plait.mirror.state import Base, Record, State
+from plait.mirror.unread import Unread
 from plait_sync import crash
 
 _REMOVED = ".removed"
@@ -17,6 +18,7 @@ _REMOVED = ".removed"
 class Landing:
     def __init__(self, folder: Folder, state: State, reports: Reports) -> None:
         self._folder, self._state, self._reports = folder, state, reports
+        self.unread = Unread()
 
     def recover(self) -> None:
         for record in list(self._state.records.values()):
@@ -63,6 +65,7 @@ class Landing:
 
     def _add(self, record: Record) -> None:
         assert record.incoming
+        self.unread.take(record.id)
         with self._folder.place(record.local, to_change=True) as place:
             if digest_at(place) == record.incoming.digest:
                 self._folder.unstage(record.id)
@@ -78,8 +81,11 @@ class Landing:
                 self._reports.is_outdated = True
                 return
             os.chmod(staged.name, stat.S_IMODE(place.stat().st_mode) | stat.S_IRUSR, dir_fd=staged.folder)
+            is_text = base.kind == "text" and record.incoming and record.incoming.kind == "text"
+            update = self.unread.prepare(staged) if is_text else None
             crash.point("mirror.before_exchange")
             renaming.exchange(staged, place)
+            self.unread.hold(record.id, update, base)
             crash.point("mirror.after_exchange")
             if digest_at(staged) not in (base.digest, None):
                 # Someone saved at that very moment. Their file goes back, and is merged next.

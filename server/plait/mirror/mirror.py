@@ -65,6 +65,7 @@ class Mirror:
         self.reports = reports = Reports(say)
         self._remote = remote = Remote(login, project, stack, self._heard)
         self._landing = Landing(folder, state, reports)
+        stack.callback(self._landing.unread.close)
         self._contents = Contents(folder, state, remote, self._landing, reports)
         self._noticing = Noticing(folder, state, reports)
         self._sending = Sending(folder, state, remote, self._contents, reports)

@@ -10,8 +10,6 @@ from plait.mirror import names
 from plait.mirror.folder import Folder, Scan, is_folder
 from plait.mirror.reports import Reports
 from plait.mirror.state import Record, State
-from plait_sync.client_ids import new_doc
-from plait_sync.text import SharedText
 
 # An editor that saves by rename leaves the name empty for a moment, and `rm -r` takes a while.
 GRACE_SECONDS = 1.0
@@ -116,7 +114,7 @@ class Noticing:
 
     def _most_alike(self, record: Record, candidates: Iterable[str], scan: Scan) -> str | None:
         assert record.base
-        old, shares = Counter(str(SharedText(new_doc(record.base.state))).encode().split()), []
+        old, shares = Counter(record.base.text.encode().split()), []
         for path in candidates:
             with suppress(OSError):
                 new = Counter(self._folder.read(path).data.split())

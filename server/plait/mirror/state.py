@@ -10,7 +10,9 @@ from msgspec import Struct
 
 from plait.mirror.folder import Signature
 from plait.projects.shape import FileKind
+from plait_sync.client_ids import new_doc
 from plait_sync.problems import Refusal
+from plait_sync.text import SharedText
 
 
 class Base(Struct):
@@ -24,6 +26,10 @@ class Base(Struct):
     state: bytes = b""
     """A text's document. For a table, the bytes that are still to be sent."""
     etag: str = ""
+
+    @property
+    def text(self) -> str:
+        return str(SharedText(new_doc(self.state)))
 
 
 class Record(Struct):
