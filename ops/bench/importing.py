@@ -30,9 +30,7 @@ def write_export(path):
     archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with archive, archive.open("conversations.json", "w") as member:
         while size < MEGABYTES * 10**6:
-            ids = [
-                str(UUID(int=rng.getrandbits(128))) for _ in range(2 * rng.choice([1, 2, 4, 8, 16, 60]))
-            ]
+            ids = [str(UUID(int=rng.getrandbits(128))) for _ in range(2 * rng.choice([1, 2, 4, 8, 16, 60]))]
             nodes = [
                 node(id, ids[n - 1] if n else "root", role, rng.choice(texts), at=n + 1, **METADATA)
                 for n, id in enumerate(ids)

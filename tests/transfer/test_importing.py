@@ -233,6 +233,7 @@ async def test_broken_conversations_are_reported_and_the_rest_import(owner):
         json.dumps(circle),
         '{"title": "Bad", "mapping": {"a": 1e}}',
         '{"mapping": ' + "[" * 100 + "]" * 100 + "}",
+        json.dumps(chatgpt("odd", "Odd", node("a", "root", "user.", "Would be lost"))),
         json.dumps(exchange("last", "Fine")),
         '{"title": "Cut',
     ]
@@ -243,7 +244,8 @@ async def test_broken_conversations_are_reported_and_the_rest_import(owner):
         "Circle": "in a circle",
         "Conversation 4": "damaged",
         "Conversation 5": "nested over 64",
-        "The file, after conversation 6": "ends too early",
+        "Odd": "unknown role",
+        "The file, after conversation 7": "ends too early",
     }
     assert [it["name"] for it in report["problems"]] == list(expected)
     assert all(expected[it["name"]] in it["reason"] for it in report["problems"])

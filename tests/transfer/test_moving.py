@@ -64,6 +64,18 @@ async def test_whatever_a_moved_chat_keeps_was_in_the_preview(owner, editor, pro
             assert all(part.get(field, "") in everything for field in ("text", "arguments", "result"))
 
 
+async def test_the_preview_marks_a_file_that_once_quoted_personal_memory(owner, project, chat):
+    await owner.new_file("Memory/Personal.md", f"- {FACT}")
+    files = [await owner.attachment("menu.txt", b"Soup"), await owner.attachment("me.txt", FACT.encode())]
+    await owner.ask(chat, "Look", attachments=files)
+    await owner.request("PUT", f"/api/files/{files[1]['file_id']}/content", data=b"Nothing")
+    shown = (await preview(owner, chat, project))["files"]
+    assert [(it["path"], it["quotes_memory"]) for it in shown] == [
+        ("Chats/Look/me.txt", True),
+        ("Chats/Look/menu.txt", False),
+    ]
+
+
 async def test_a_move_is_refused_once_the_preview_is_out_of_date_or_while_the_agent_works(
     owner, viewer, project, chat, model
 ):

@@ -1,4 +1,4 @@
-"""Memory in the system prompt. It comes last there, and varies only when a memory file does."""
+"""Memory in the system prompt. It varies only when a memory file does, so providers can still cache it."""
 
 import re
 

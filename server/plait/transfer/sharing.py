@@ -185,5 +185,14 @@ async def mark_memory(tx: Transaction, move: Move) -> None:
 
     await compute(tx.sql, mark_passages)
     for file in preview.files:
-        content = (await versions.current(tx, file.id)).content
-        file.quotes_memory = isinstance(content, str) and await compute(tx.sql, quotes, content)
+        # Earlier versions go along, and the agent can restore one.
+        rows = await tx.sql.fetch(
+            "SELECT number FROM file_versions WHERE file = $1 AND blob IS NULL", file.id
+        )
+        for number in [None, *(row["number"] for row in rows)]:
+            snapshot = await (
+                versions.load(tx.sql, file.id, number) if number else versions.current(tx, file.id)
+            )
+            if isinstance(snapshot.content, str) and await compute(tx.sql, quotes, snapshot.content):
+                file.quotes_memory = True
+                break

@@ -136,7 +136,7 @@ function Passages({ title, passages }: { title: string; passages: Passage[] }) {
       <h3 className="wrap-anywhere font-medium">
         {t.passages}: <bdi>{title}</bdi>
       </h3>
-      <div className="h-[30dvh] min-h-40 overflow-hidden rounded-xl border bg-sunken">
+      <div className="h-[24dvh] min-h-40 overflow-hidden rounded-xl border bg-sunken">
         <VList data={passages} tabIndex={0} className="px-3 -outline-offset-2">
           {({ kind, author, text, quotes_memory }, index) => (
             <div key={index} className="py-2">

@@ -98,12 +98,12 @@ def _item(id: str, node: _Node) -> Item:
         return Item(id, node.parent)
     message = node.message
     role, content, metadata = (
-        message.author.role.lower(),
+        message.author.role.strip().casefold(),
         message.content or _Content(),
         message.metadata or _Metadata(),
     )
     is_hidden = metadata.is_visually_hidden_from_conversation or content.content_type in _NEVER_SHOWN
-    if is_hidden or role not in ("user", "assistant", "tool"):
+    if is_hidden or conversation.role_of(role) is None:
         return Item(id, node.parent)
     text, attachments = _text(content), _attachments(content, metadata)
     parts: list[Part | Result]

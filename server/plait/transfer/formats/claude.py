@@ -6,9 +6,7 @@ from msgspec import Struct
 
 from plait.chats.shape import Part
 from plait.transfer.formats import conversation
-from plait.transfer.formats.conversation import Attachment, Conversation, Item, Moment, Result, Role
-
-_ROLES: dict[str, Role] = {"human": "user", "user": "user", "assistant": "assistant"}
+from plait.transfer.formats.conversation import Attachment, Conversation, Item, Moment, Result
 
 
 class _Block(Struct):
@@ -55,7 +53,7 @@ class Export(Struct):
                 Item(
                     message.uuid or str(number),
                     message.parent_message_uuid or (items[-1].id if items else None),
-                    _ROLES.get(message.sender.lower()),
+                    conversation.role_of(message.sender),
                     conversation.seconds(message.created_at),
                     parts or conversation.said(message.text),
                     _attachments(message),

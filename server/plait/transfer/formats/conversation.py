@@ -21,6 +21,12 @@ _MILLISECONDS_FROM = 1e11
 Role = Literal["user", "assistant"]
 Moment = float | str | None
 
+_ROLES: dict[str, Role | None] = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "tool"), "assistant"),
+    **dict.fromkeys(("system", "developer", "critic")),
+}
+
 
 class Attachment(Struct):
     name: str
@@ -85,6 +91,13 @@ def seconds(moment: Moment) -> float | None:
     if moment and moment > _MILLISECONDS_FROM:
         moment /= 1000
     return moment if moment and 0 < moment < time.time() + 86_400 else None
+
+
+def role_of(name: str) -> Role | None:
+    """None for what the product never showed. An unknown role is not guessed at, since a message could be lost."""
+    if (known := name.strip().casefold()) not in _ROLES:
+        raise Broken(f"One of its messages has the unknown role {name[:40]!r}.")
+    return _ROLES[known]
 
 
 def said(text: str | None) -> list[Part | Result]:

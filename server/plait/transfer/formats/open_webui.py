@@ -10,9 +10,8 @@ from msgspec import Struct
 
 from plait.chats.shape import Part
 from plait.transfer.formats import conversation
-from plait.transfer.formats.conversation import Attachment, Conversation, Item, Moment, Result, Role
+from plait.transfer.formats.conversation import Attachment, Conversation, Item, Moment, Result
 
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 # A block that was cut short runs to the end, so no opening tag is searched past twice.
 _BLOCK = re.compile(
     r'^<details type="(?P<type>reasoning|tool_calls)"(?P<attributes>[^<>]*+)>\s*+'
@@ -97,7 +96,9 @@ class Export(Struct):
 
 
 def _item(id: str, parent: str | None, message: _Message) -> Item:
-    role, text = _ROLES.get((message.role or "").lower()), _text(message.content)
+    text = _text(message.content)
+    # An answer that was abandoned can leave a stub with neither role nor text.
+    role = conversation.role_of(message.role or "") if message.role or text else None
     if role != "assistant":
         parts = conversation.said(text)
     elif text.strip():
