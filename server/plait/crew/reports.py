@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Change, Message, TextPart, ToolPart
+from plait.chats.shape import Change, Message, TextPart, ToolPart, Usage
 from plait.projects.shape import WorkOutcome
 
 _CALLS_RETOLD = 40
@@ -20,6 +20,7 @@ class Report(NamedTuple):
     """Its closing words or, if it was cut short, all that it wrote."""
     calls: list[ToolPart]
     changes: list[Change]
+    usage: Usage | None
 
     def for_model(self, stopped_because: str) -> str:
         changed = [f"- {it.action}: /{it.name}" for it in self.changes if it.file]
@@ -31,6 +32,14 @@ class Report(NamedTuple):
             )
             sections += [_retold(self.calls)] if self.calls else []
         return "\n\n".join(filter(None, sections)) or "It finished without a word."
+
+
+def total(*usages: Usage | None) -> Usage | None:
+    if not (known := [usage for usage in usages if usage]):
+        return None
+    costs = [it.cost for it in known if it.cost is not None]
+    tokens = sum(it.input for it in known), sum(it.output for it in known)
+    return Usage(*tokens, sum(it.seconds for it in known), sum(costs) if costs else None)
 
 
 def _retold(calls: list[ToolPart]) -> str:
@@ -62,4 +71,5 @@ async def take(child: Chat) -> Report:
     child.listing["outcome"] = outcome
     closing = _texts(answers[-1], last.steps - 1) if outcome == "done" else []
     texts = closing or [text for answer in answers for text in _texts(answer)]
-    return Report(outcome, last, "\n\n".join(texts), [c for it in answers for _, c in it.calls()], changes)
+    calls, usage = [c for it in answers for _, c in it.calls()], total(*(it.message.usage for it in answers))
+    return Report(outcome, last, "\n\n".join(texts), calls, changes, usage)

@@ -87,7 +87,7 @@ async def report(chat: Chat, task: Chat) -> None:
     post = await chat.append(uuid4(), found.last.author, [TextPart(text=found.text)], aside=True)
     message = post.message
     message.status, message.cause, message.changes = found.last.status, found.last.cause, found.changes
-    message.model, message.usage, message.agent = found.last.model, found.last.usage, found.last.agent
+    message.model, message.usage, message.agent = found.last.model, found.usage, found.last.agent
     message.task = TaskNote(note.chat, note.request, note.quote, found.outcome)
     message.tainted = found.last.tainted
     post.save()

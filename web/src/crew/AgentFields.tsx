@@ -147,7 +147,7 @@ function Tools({ project, settings, chosen, onChange }: Props & { chosen: string
   return (
     <>
       <Fetching {...offered} />
-      <div className="grid grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-x-3">
+      <div className="grid max-h-48 grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-x-3 overflow-y-auto rounded-lg border px-3 py-1.5 empty:hidden">
         {names.map((name) => (
           <label key={name} className="flex min-w-0 cursor-pointer items-center gap-2 py-1 touch:py-2">
             <input
