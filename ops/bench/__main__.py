@@ -9,6 +9,7 @@ from functools import partial
 from ops.bench import (
     answers,
     browser,
+    crew,
     cursors,
     devices,
     edits,
@@ -28,6 +29,7 @@ GROUPS = {
     "cursors": cursors.run,
     "answers": answers.run,
     "turns": server.turns,
+    "crew": crew.run,
     "files": server.files,
     "import": importing.run,
     "browser": browser.run,

@@ -124,6 +124,7 @@ async def take_report(chat: Chat, turn: Turn, answer: Post, index: int, call: To
         note_change(turn, change)
     chat.head.folder = chat.head.folder or child.head.folder
     answer.message.tainted |= report.last.tainted
+    answer.message.usage = reports.total(answer.message.usage, report.usage)
     answer.save()
     end_call(
         answer, index, call, _REPORTED[report.outcome], await results.fit(chat, report.for_model(reason))
