@@ -31,9 +31,11 @@ class Match(NamedTuple):
 class _Word:
     def __init__(self, word: str, *, is_last: bool) -> None:
         self.word, self._stem, self._is_last = word, stem(word), is_last
-        self._same_start = re.compile(f"(?<!{LETTER}){re.escape(self._stem)}{LETTER}*")
+        # A pattern that starts with its letters is searched for many times faster.
+        self._same_start = re.compile(f"{self._stem}(?<!{LETTER}{self._stem}){LETTER}*")
         # A number that is one digit off is another number.
         self._typos = (len(word) >= 5) + (len(word) >= 9) if word.isalpha() else 0
+        self._letters = set(self._stem)
         self._distances: dict[str, int] = {}
 
     def find(self, folded: str) -> tuple[int, list[Span]]:
@@ -44,11 +46,10 @@ class _Word:
         if not fits and (len(self.word) > 2 or not self.word.isascii()):
             fits = [(_INSIDE, found.span()) for found in re.finditer(re.escape(self.word), folded)]
         if not fits and self._typos:
-            fits = [
-                (_TYPO * distance, found.span())
-                for found in WORD.finditer(folded)
-                if (distance := self._distance(found[0])) <= self._typos
-            ]
+            for other in set(WORD.findall(folded)):
+                if (distance := self._distance(other)) <= self._typos:
+                    places = re.finditer(f"{other}(?<!{LETTER}{other})(?!{LETTER})", folded)
+                    fits += [(_TYPO * distance, found.span()) for found in places]
         return min(fits)[0] if fits else 0, [span for _, span in fits[:_SPANS_PER_WORD]]
 
     def _fit(self, other: str) -> int:
@@ -60,7 +61,7 @@ class _Word:
 
     def _distance(self, other: str) -> int:
         size, most = len(self.word), self._typos
-        if len(other) < len(self._stem) - most:
+        if len(other) < len(self._stem) - most or len(self._letters.difference(other)) > most:
             return most + 1
         if other not in self._distances:
             begun = range(size - most, size + most + 1) if self._is_last else ()

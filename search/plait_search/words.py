@@ -17,7 +17,7 @@ _russian = Stemmer.Stemmer("russian", 0)
 class _Folding(dict[int, str]):
     def __missing__(self, code: int) -> str:
         lower = chr(code).lower()[0].replace("ς", "σ")
-        base, *marks = unicodedata.normalize("NFD", lower)
+        base, *marks = list(unicodedata.normalize("NFD", lower))
         # Russian endings depend on й, and a Hangul syllable also decomposes.
         self[code] = base if lower != "й" and all(map(unicodedata.combining, marks)) else lower
         return self[code]

@@ -125,6 +125,10 @@ async def test_hits_and_citations_open_at_the_match(site, open_page):
     await expect(page.get_by_role("region", name="Page 21")).to_be_in_viewport()
     await button(answers(page).last, "notes.md, line 1001").click()
     await expect(page.locator(".cm-content mark")).to_have_text("The reconciliation.")
+    site.model.reply(f"[Harbour](/p/{elsewhere}/c/{chat}?message=0.{messages[30]})")
+    await owner.ask(asking, "And the chat?")
+    await button(answers(page).last, "Harbour").click()
+    await expect(page.locator("article[data-linked]")).to_contain_text("Entry 0")
 
 
 async def test_without_the_servers_search_the_device_is_searched_and_says_so(

@@ -55,7 +55,7 @@ async def test_passages_come_with_links_to_their_line_page_or_message(owner, pro
     for word, thing in [("boiler", notes), ("radiator", manual), ("plumber", answer)]:
         await found(owner, word, thing)
 
-    in_text, in_document = await ask("when does the boyler's warranty expire", "radiator")
+    in_text, in_document = await ask("the boyler's warranty in March", "radiator")
     assert re.search(rf"\[a/notes.md, line 401\]\(file:{notes}#line=401\)\n….*ends in March\.", in_text)
     assert in_document.startswith(f"[manual.pdf, page 2](file:{manual}#line=7&page=2)")
     assert "manual.pdf" not in (await ask("radiator", path="a"))[0]
@@ -73,8 +73,7 @@ async def test_questions_find_files_by_meaning_and_the_requests_are_charged(
     await embedded(workspace, *files, refused)
     await found(owner, embeddings.refused_word, refused)
     for result, name in zip(await ask(*QUESTIONS), QUESTIONS.values(), strict=True):
-        best = next(passage for passage in result.split("\n\n") if "(close in meaning)" in passage)
-        assert result.startswith(f"[{name}") or best.startswith(f"[{name}"), result
+        assert result.startswith(f"[{name}"), result
     (result,) = await ask("making bread")
     assert result.split("\n\n")[0].endswith(f"(close in meaning)\n{SUBJECTS['kitchen.md']}")
 

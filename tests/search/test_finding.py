@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
@@ -51,6 +52,12 @@ async def test_typos_prefixes_case_and_endings_find_the_place_deep_inside_each_k
 async def test_public_documents_are_found_by_what_they_say(owner):
     docx = await owner.upload_file("a.docx", public("test.docx"))
     await found(owner, "314b0a30-5b04-470b-b9f7-eed2c2bec74a", docx)
+
+
+async def test_a_table_is_found_by_its_cells(owner):
+    source, table = await owner.new_file("a.csv", "item,count\nbolt,1\ngrommet,2\n"), str(uuid4())
+    await owner.command("table.import", file_id=source, table_id=table, path="Stock")
+    assert (await found(owner, "gromet", table, source))[0]["line"] == 3
 
 
 async def test_hits_are_ranked_filtered_and_limited(owner, editor, project):

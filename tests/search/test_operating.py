@@ -5,16 +5,18 @@ from copy import copy
 from types import SimpleNamespace
 
 import psutil
+import pytest
 from platformdirs import user_cache_path
 
 from plait.embedded import meilisearch
 from plait.files import tree
 from plait.search import changes
 from plait.search.sources import EVERYTHING
-from plait_search.meili import Meili
+from plait_search.meili import Meili, MeiliError
 from tests.support.account import Refused
+from tests.support.samples import zipped
 from tests.support.scripted_model import ToolCall
-from tests.support.searching import filled_chat, found, ids, search
+from tests.support.searching import filled_chat, found, holding, ids, search
 from tests.support.transcript import cards
 from tests.support.waiting import until
 from tests.support.workspace import Workspace, reserve_port
@@ -69,6 +71,13 @@ async def test_the_built_in_meilisearch_is_private_and_the_index_survives_crashe
         async with site.http.get(f"http://127.0.0.1:{address.port}/indexes") as response:
             assert response.status == 401
 
+        async with holding(site, "LOCK readings"):
+            archive = await owner.upload_file("b.zip", zipped({"b.txt": "Orris"}))
+            (site.data / "blobs").rename(site.data / "away")
+        await until(lambda: "cannot be indexed now" in site.log)
+        await found(owner, "zip", archive)
+        (site.data / "away").rename(site.data / "blobs")
+
         # Killed between the index's commit and the database's, then written to while nothing indexes.
         site.arm("search.after_index")
         _, (second,) = await filled_chat(owner, ["Bergamot again"])
@@ -79,6 +88,7 @@ async def test_the_built_in_meilisearch_is_private_and_the_index_survives_crashe
         await site.start()
         await found(owner, "bergamot", first, second)
         await found(owner, "neroli", first)
+        await found(owner, "orris", archive)
         assert await index_of(site) == name
 
         (process,) = meilisearch_of(site.server)
@@ -93,7 +103,7 @@ async def test_the_built_in_meilisearch_is_private_and_the_index_survives_crashe
         assert has_ended(process)
         shutil.rmtree(site.data / "search")
         assert await site.exited(site.launch("reindex", "--data", site.data)) == 0
-        assert "The index is rebuilt. 4 passages" in site.log and "Traceback" not in site.log
+        assert "The index is rebuilt. 6 passages" in site.log and "Traceback" not in site.log
 
 
 async def test_reindex_repairs_the_passages_while_search_keeps_answering(workspace, owner):
@@ -133,14 +143,23 @@ async def test_one_node_indexes_for_all_and_another_takes_over(embeddings):
         assert "Traceback" not in host.log
 
 
-async def test_an_outside_meilisearch_may_be_down_or_the_database_restored(tmp_path):
+@pytest.fixture
+def dead_proxy():
+    """Settings under which any request that goes by the proxy fails."""
+    with reserve_port() as port:
+        yield {"http_proxy": f"http://127.0.0.1:{port.getsockname()[1]}", "no_proxy": None, "NO_PROXY": None}
+
+
+async def test_an_outside_meilisearch_may_be_down_or_the_database_restored(tmp_path, dead_proxy):
     async with (
         meilisearch.running(user_cache_path("plait"), tmp_path) as outside,
         Workspace.running(
-            PLAIT_SEARCH=None, PLAIT_MEILI_URL=outside.url, PLAIT_MEILI_KEY=outside.key
+            PLAIT_SEARCH=None, PLAIT_MEILI_URL=outside.url, PLAIT_MEILI_KEY=outside.key, **dead_proxy
         ) as site,
     ):
         owner, meili = await site.account(), Meili(outside.url, outside.key)
+        with pytest.raises(MeiliError, match="does not accept the key"):
+            await Meili(outside.url, "wrong").call(lambda client: client.get_indexes())
         await meili.change(lambda client: client.create_index("somebody-elses"))
         file, chat = await owner.new_file("a.md", "Benzoin"), await owner.new_chat()
         await found(owner, "benzoin", file)

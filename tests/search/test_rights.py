@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.account import Refused
-from tests.support.scripted_model import ToolCall
+from tests.support.scripted_model import Hold, ToolCall
 from tests.support.searching import filled_chat, found, holding, ids, search
 from tests.support.transcript import cards
 from tests.support.waiting import until
@@ -66,6 +66,23 @@ async def test_what_is_deleted_or_left_is_gone_before_the_index_knows(workspace,
 
 async def is_forgotten(workspace, thing):
     return not await workspace.sql("SELECT FROM passages WHERE thing = $1", thing)
+
+
+async def test_a_message_that_is_edited_or_withdrawn_before_it_is_read_loses_its_old_words(
+    workspace, owner, chat, model
+):
+    workspace.outside.reply(Hold())
+    model.reply(ToolCall("look_up", {"item": "tea"}))
+    await owner.say(chat, "Go")
+    await until(lambda: workspace.outside.effects)
+    message = await owner.say(chat, "Sumac")
+    await found(owner, "sumac", message)
+    await owner.command("message.edit", chat_id=chat, message_id=message, text="Zedoary")
+    await found(owner, "zedoary", message)
+    assert await ids(owner, "sumac") == []
+    async with holding(workspace, "SELECT FROM search_state FOR UPDATE"):
+        await owner.command("message.withdraw", chat_id=chat, message_id=message)
+        assert await ids(owner, "zedoary") == []
 
 
 async def test_a_chat_that_moves_is_found_in_its_new_project(owner, editor, project):

@@ -55,4 +55,4 @@ class Changes:
         self._writes = await self._pool.fetchval(
             "SELECT n_tup_upd + n_tup_del FROM pg_stat_user_tables WHERE relid = 'documents'::regclass"
         )
-        return self._writes != before
+        return bool(self._writes != before)

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -16,14 +16,14 @@ from plait.search import finding, meaning, sources
 from plait.search.finding import Kind, Readable
 from plait.spending.reservations import OverLimit, Payer
 from plait_search.index import Filter
-from plait_search.matching import Query, excerpt
-from plait_search.words import clean
+from plait_search.matching import MAX_WORDS, Query, excerpt
+from plait_search.words import WORD, clean
 from plait_sync.problems import Refusal
 
 SHOWN = 8
 _BY_MEANING = 5
 _CANDIDATES = 40
-_CANDIDATES_IN_FOLDER = 400
+_PROPOSED, _PROPOSED_FOR_FOLDER = 100, 1000
 _BEFORE, _AFTER = 200, 700
 _SAME_PLACE_LINES = 3
 # Reciprocal rank fusion: the usual constant, which lets neither list's first place decide alone.
@@ -37,6 +37,8 @@ class Citation(NamedTuple):
     line: int
     text: str
     by_meaning: bool = False
+    is_weak: bool = False
+    """Whether it lacks most of what was asked for."""
 
 
 class Cited(NamedTuple):
@@ -45,31 +47,51 @@ class Cited(NamedTuple):
     """What could not be searched."""
 
 
-async def _by_words(node: Node, query: Query, payer: Payer, kind: Kind, limit: int) -> Cited:
+def _query(text: str) -> Query:
+    """Of a long question, the longest words."""
+    words = list(dict.fromkeys(WORD.findall(clean(text))))
+    longest = sorted(words, key=len, reverse=True)[:MAX_WORDS]
+    return Query(" ".join(word for word in words if word in longest))
+
+
+async def _by_words(
+    node: Node, query: Query, payer: Payer, kind: Kind, limit: int, is_wanted: Callable[[Readable], bool]
+) -> Cited:
     """A model asks in sentences, so a passage may lack some words, and the rare ones count most."""
     if not query.words:
         return Cited([], [])
     asked = [query.words, *([word] for word in query.words)]
     proposed, behind = await finding.propose(node, asked, Filter([payer.project], [kind]), limit)
-    weights = {word: 1 / math.log(2 + one.total) for word, one in zip(query.words, proposed[1:], strict=True)}
-    ids = list(dict.fromkeys(id for one in proposed for id in one.passages))
-    rows = await finding.readable(node.engine.pool, ids, payer.person, [payer.project])
+    rarities = [1 / math.log(2 + one.total) for one in proposed[1:]]
+    weights = {word: rarity / sum(rarities) for word, rarity in zip(query.words, rarities, strict=True)}
+    promise: defaultdict[int, float] = defaultdict(float)
+    for one, weight in zip(proposed, [1, *weights.values()], strict=True):
+        for id in one.passages:
+            promise[id] += weight
+    ids, rows = sorted(promise, key=lambda id: -promise[id]), list[Readable]()
+    while ids and len(rows) < _CANDIDATES:
+        rows += filter(
+            is_wanted, await finding.readable(node.engine.pool, ids[:100], payer.person, [payer.project])
+        )
+        del ids[:100]
 
     def ranked() -> list[Citation]:
-        matches = [(row, match) for row in rows if (match := query.match(row.text, every_word=False))]
-        matches.sort(
-            key=lambda found: (-sum(weights[word] for word in sorted(found[1].words)), found[1].cost)
-        )
-        return [Citation(row, row.line, row.text) for row, _ in matches]
+        matches = [
+            (sum(weights[word] for word in sorted(match.words)), match.cost, row)
+            for row in rows[:_CANDIDATES]
+            if (match := query.match(row.text, every_word=False))
+        ]
+        matches.sort(key=lambda found: (-found[0], found[1]))
+        return [Citation(row, row.line, row.text, is_weak=share <= 0.5) for share, _, row in matches]
 
     return Cited(await asyncio.to_thread(ranked), ["Some things are still being indexed."] if behind else [])
 
 
 async def in_chats(node: Node, text: str, payer: Payer, but: UUID, mask: Mask) -> Cited:
     """The chat that asks is left out: its own question would be the best match."""
-    query = Query(text)
-    found, gaps = await _by_words(node, query, payer, "message", _CANDIDATES)
-    shown = (_around_words(query, one, mask(one.text), 1) for one in found if one.source.chat != but)
+    query = _query(text)
+    found, gaps = await _by_words(node, query, payer, "message", _PROPOSED, lambda row: row.chat != but)
+    shown = (_around_words(query, one, mask(one.text), 1) for one in found)
     return Cited(list(islice(filter(None, shown), SHOWN)), gaps)
 
 
@@ -77,7 +99,7 @@ async def in_files(
     node: Node, text: str, payer: Payer, files: Mapping[UUID, File], mask: Mask, *, is_folder: bool
 ) -> Cited:
     """Refuses if neither way of searching is available."""
-    query, close = Query(text), list[Citation]()
+    query, close = _query(text), list[Citation]()
     gaps: list[str] = []
     try:
         ids = await meaning.nearest(node, mask(text), files, payer, _BY_MEANING)
@@ -87,16 +109,21 @@ async def in_files(
         gaps.append("Search by meaning is unavailable, so these match by words only.")
     try:
         worded, more = await _by_words(
-            node, query, payer, "file", _CANDIDATES_IN_FOLDER if is_folder else _CANDIDATES
+            node,
+            query,
+            payer,
+            "file",
+            _PROPOSED_FOR_FOLDER if is_folder else _PROPOSED,
+            lambda row: row.id in files,
         )
     except Refusal:
         if not close:
             raise
         worded, more = [], ["Search by words is unavailable, so these match by meaning only."]
-    worded = [one for one in worded if one.source.id in files]
+    strong, weak = ([one for one in worded if one.is_weak == is_weak] for is_weak in (False, True))
     shown: list[Citation] = []
     texts: dict[UUID, str] = {}
-    for one in _fused(worded[: 2 * SHOWN], close):
+    for one in [*_fused(strong[: 2 * SHOWN], close), *weak]:
         id = one.source.id
         with suppress(Refusal):
             if id not in texts:

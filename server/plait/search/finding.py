@@ -81,9 +81,14 @@ async def find(node: Node, person: str, query: Query, within: Filter, wanted: in
     for round in range(_ROUNDS):
         (proposed,), behind = await propose(node, [query.words], within, size, round * size)
         rows = await readable(node.engine.pool, proposed.passages, person, within.projects)
-        for row, match in await asyncio.to_thread(_matches, query, rows, within.since):
+        matches = await asyncio.to_thread(_matches, query, rows, within.since)
+        for row, match in matches:
             best[row.id] = min(best.get(row.id, (row, match)), (row, match), key=_within_thing)
-        if len(best) >= wanted or len(proposed.passages) < size:
+        # Meilisearch counts a word's length in bytes, so a Russian one is followed by a long tail of false typos.
+        is_tail = len(rows) == size and not any(
+            row.passage in proposed.passages[size // 2 :] for row, _ in matches
+        )
+        if len(best) >= wanted or len(proposed.passages) < size or is_tail:
             break
     return Found(sorted(best.values(), key=lambda found: _rank(query, *found))[:wanted], behind)
 

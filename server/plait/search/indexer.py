@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import ExitStack
 from itertools import islice
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import structlog
 
@@ -17,10 +17,12 @@ from plait_search import index, leading, passages
 from plait_search.meili import MeiliError
 from plait_search.passages import Reading
 from plait_sync.database import UNAVAILABLE
+from plait_sync.problems import Refusal
 
 _TICK_SECONDS = 0.15
 _CHECK_SECONDS = 2
 _FAULT_SECONDS = 10
+_RETRY_SECONDS = 60
 # A new message waits for one round at most, however much is being imported.
 _ROUND_SECONDS = 0.3
 _ROUND_SOURCES = 400
@@ -37,6 +39,12 @@ async def run(node: Node) -> None:
             await asyncio.sleep(_FAULT_SECONDS)
 
 
+class _Failure(NamedTuple):
+    mark: str | None
+    pause: float
+    until: float
+
+
 class Indexer:
     def __init__(self, node: Node) -> None:
         self._node, self._pool = node, node.engine.pool
@@ -46,6 +54,7 @@ class Indexer:
         self._backlog: dict[str, None] = {}
         self._blobs: dict[str, None] = {}
         """These can take a minute each, so they have a line of their own."""
+        self._failed: dict[str, _Failure] = {}
         self._has_unsent = True
         self._next_check = 0.0
         self._behind: bool | None = None
@@ -67,7 +76,9 @@ class Indexer:
 
     async def _note(self, prefixes: set[str] | list[str]) -> None:
         for source in await sources.stale(self._pool, prefixes, self._model) if prefixes else ():
-            (self._blobs if source.is_blob else self._backlog)[source.doc] = None
+            failed = self._failed.get(source.doc)
+            if not failed or failed.mark != source.mark or failed.until <= time.monotonic():
+                (self._blobs if source.is_blob else self._backlog)[source.doc] = None
 
     async def _read_some(self) -> None:
         """What someone has open goes first, then the newest."""
@@ -97,9 +108,10 @@ class Indexer:
     async def _read_blobs(self) -> NoReturn:
         while True:
             while self._blobs:
-                doc = self._blobs.popitem()[0]
+                doc = next(reversed(self._blobs))
                 stale = await sources.stale(self._pool, [doc], self._model)
                 await self._store([await self._read(source) for source in stale])
+                del self._blobs[doc]
                 # It may have been replaced, or put in the trash, while it was being read.
                 await self._note([doc])
             await asyncio.sleep(2 * _TICK_SECONDS)
@@ -116,15 +128,22 @@ class Indexer:
             await self._note(affected)
             return reading
         except Exception as error:
-            # A blob that is missing from its store is an OSError too, and must not hold up the rest.
-            if isinstance(error, UNAVAILABLE) and not isinstance(error, FileNotFoundError):
+            # Trouble with the blob store is an OSError too, and must not hold up the rest.
+            if isinstance(error, UNAVAILABLE) and not source.is_blob:
                 raise
-            logger.exception("A document cannot be indexed", doc=source.doc)
-            return Reading(source.doc, source.mark)
+            logger.warning(
+                "A document cannot be indexed now",
+                doc=source.doc,
+                cause=type(error).__name__,
+                exc_info=not isinstance(error, Refusal | OSError),
+            )
+            pause = 2 * failed.pause if (failed := self._failed.get(source.doc)) else _RETRY_SECONDS
+            self._failed[source.doc] = _Failure(source.mark, pause, time.monotonic() + pause)
+            return Reading(source.doc, "failed")
 
     async def _store(self, readings: list[Reading]) -> None:
-        if readings:
-            self._has_unsent |= await passages.store(self._pool, readings)
+        if readings and await passages.store(self._pool, readings):
+            self._has_unsent = True
 
     async def _send(self) -> bool:
         """Returns whether there is more to send. With nothing new it still checks the index now and then."""
@@ -143,7 +162,8 @@ class Indexer:
             return False
         await self._service.report("")
         self._has_unsent |= more
-        if (behind := bool(self._backlog or self._blobs)) != self._behind and is_check:
+        # A backlog that comes and goes between two checks is not worth a write.
+        if (behind := bool(self._backlog or self._blobs)) != self._behind and (is_check or not behind):
             self._behind = behind
             await self._pool.execute("UPDATE search_state SET behind = $1", behind)
         return more
@@ -153,5 +173,6 @@ class Indexer:
         asked = await self._pool.fetchval("SELECT rebuild FROM search_state")
         if asked != self._rebuilding:
             self._rebuilding = asked
+            self._failed.clear()
             self._listings.forget()
             self._changes.sweep_now()

@@ -70,7 +70,7 @@ def _outside(node: Node) -> Meili | None:
 
 class Located(NamedTuple):
     meili: Meili
-    index: str
+    name: str
     behind: bool
 
 

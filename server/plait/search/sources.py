@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 from uuid import UUID
 
@@ -31,6 +30,7 @@ _EMBEDDED = 1000
 
 _PAGE_HEADING = re.compile(r"\A## (?:Page|Slide) \d+$", re.MULTILINE)
 
+# Each LIMIT keeps the planner to a lookup, where it would read whole tables for one new message.
 _STALE = f"""
 WITH asked AS (SELECT unnest($1::text[]) COLLATE "C" AS prefix),
 names AS (
@@ -44,19 +44,22 @@ names AS (
             WHEN 'page' THEN ' ' || chat.project
             WHEN 'file' THEN ' ' || file.project || ' ' || file.content || ' ' || $2
         END AS mark
-    FROM names LEFT JOIN documents d USING (id)
+    FROM names
+    LEFT JOIN LATERAL (SELECT epoch, position, tag FROM documents WHERE id = names.id LIMIT 1) d ON true
     LEFT JOIN LATERAL (
         SELECT project FROM chats WHERE id = CASE WHEN names.id LIKE 'page:%' THEN substr(names.id, 6, 36)::uuid END
+        LIMIT 1
     ) chat ON true
     LEFT JOIN LATERAL (
         SELECT project, kind, CASE kind WHEN 'blob'
             THEN (SELECT max(number) FROM file_versions WHERE file = files.id) || path ELSE '' END AS content
         FROM files WHERE id = CASE WHEN names.id LIKE 'file:%' THEN substr(names.id, 6, 36)::uuid END
             AND NOT trashed AND position('/{chat_folders.SCRATCH}/' IN '/' || folded_path) = 0
+        LIMIT 1
     ) file ON true
 )
-SELECT DISTINCT id, marked.mark, project, is_blob FROM marked LEFT JOIN search_sources read ON source = id
-WHERE marked.mark IS DISTINCT FROM read.mark
+SELECT DISTINCT id, mark, project, is_blob FROM marked
+WHERE mark IS DISTINCT FROM (SELECT mark FROM search_sources WHERE source = id)
 """
 EVERYTHING = ("file:", "page:", "project:")
 
@@ -109,11 +112,19 @@ async def pages_of(node: Node, file: File) -> list[str]:
 
 
 async def read_file(node: Node, source: Source, model: str) -> Reading:
-    """One that cannot be read is still found by its name."""
+    """One that can never be read is still found by its name. A refusal means that it may be readable later."""
     file = await tree.get(node.engine.pool, UUID(source.doc.removeprefix("file:")))
-    pages: list[str] = []
-    with suppress(Refusal):
+    try:
         pages = await pages_of(node, file)
+    except Refusal:
+        # The reader keeps the causes that last. Running out of time on a busy machine is not one.
+        if formats.format_of(file.path) and not await node.engine.pool.fetch(
+            """SELECT FROM readings
+            WHERE blob = (SELECT blob FROM file_versions WHERE file = $1 ORDER BY number DESC LIMIT 1)""",
+            file.id,
+        ):
+            raise
+        pages = []
     mask = await meaning.mask_for(node, source.project) if model and pages else None
     passages = await asyncio.to_thread(lambda: list(_sections(source, file, pages, mask)))
     return Reading(source.doc, source.mark, passages, model=model)

@@ -2,7 +2,7 @@ import { FileText, MessageSquare, TextQuote } from 'lucide-react'
 import type { ComponentProps } from 'react'
 import type { Hit } from '../api.generated'
 import { useFormat } from '../i18n/format'
-import { useProject, useRights } from '../sync/indexes'
+import { useProject } from '../sync/indexes'
 import { useStrings } from './strings'
 
 const ICONS = { chat: MessageSquare, message: TextQuote, file: FileText }
@@ -22,9 +22,7 @@ function Marked({ text, marks }: { text: string; marks: Hit['marks'] }) {
 }
 
 function ProjectName({ project }: { project: string }) {
-  const t = useStrings()
-  const name = useProject(project)?.name
-  return <>{useRights(project).shared ? name : t.privateProject} · </>
+  return <>{useProject(project)?.name} · </>
 }
 
 /** `here` is the project that is showing, which goes without saying. */
