@@ -101,7 +101,13 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
             said: list[Entry] = [await _said(chat, post, parts, shared)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         elif note := post.message.task:
-            said = [Said(prompts.signed("a background task", crew.task_report(note, parts[0][1].text)))]
+            said = [
+                Said(
+                    prompts.signed(
+                        "a background task", crew.task_report(note, parts[0][1].text, post.message.changes)
+                    )
+                )
+            ]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         else:
             summary = summary or next((p for _, p in reversed(parts) if isinstance(p, SummaryPart)), None)
