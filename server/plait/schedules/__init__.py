@@ -1,0 +1,1 @@
+"""Schedules, reminders and webhooks: work that starts with nobody present."""
