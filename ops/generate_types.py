@@ -22,8 +22,11 @@ from plait.outside import routes as outside
 from plait.projects import shape as projects
 from plait.providers import routes as settings
 from plait.providers import shape as providers
+from plait.schedules.hooks import HookSecret
+from plait.schedules.shape import Schedule
 from plait.search.routes import Hits
 from plait.secrets.store import Secret
+from plait.skills.routes import SkillEntry
 from plait.spending.reports import UsageReport
 from plait.transfer.shape import ImportReport, MovePreview
 from plait_sync import frames
@@ -100,6 +103,7 @@ def generated() -> dict[Path, str]:
     api.add(inbox.InboxEntry)
     api.add(ImportReport, MovePreview)
     api.add(Agent, CrewMode=chats.CrewMode)
+    api.add(Schedule, HookSecret, SkillEntry)
     api.add(Hits)
     api.add(outside.Services)
     api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)

@@ -30,8 +30,10 @@ from plait.node import Node
 from plait.operating import health
 from plait.outside import routes as outside
 from plait.providers import routes as providers
+from plait.schedules import routes as schedules
 from plait.search.routes import search
 from plait.secrets import routes as secrets
+from plait.skills.routes import list_skills
 from plait.spending import routes as spending
 from plait.static_files import web_app
 from plait.tables import routes as tables
@@ -80,6 +82,7 @@ def _described(app: Litestar) -> dict[str, Any]:
     paths = schema["paths"]
     paths["/api/commands"]["post"]["requestBody"] = {"content": {"application/json": {"schema": command}}}
     paths["/api/files/{id}/content"]["put"]["requestBody"] = {"content": {"application/octet-stream": {}}}
+    paths["/api/hooks/{id}"]["post"]["requestBody"] = {"content": {"application/json": {}}}
     paths["/api/import"]["post"]["requestBody"] = {"content": {"application/octet-stream": {}}}
     for path in paths.values():
         for operation in path.values():
@@ -150,6 +153,8 @@ def create_app(node: Node) -> Litestar:
             search,
             show_audit,
             list_tools,
+            list_skills,
+            *schedules.ROUTES,
         ],
         response_headers={"cache-control": "no-store"},
     )

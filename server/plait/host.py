@@ -19,6 +19,8 @@ import plait.files.batches
 import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands  # noqa: F401
+import plait.schedules.commands
+import plait.skills.commands
 import plait.tables.commands
 import plait.transfer.moving
 from plait import commands, rights

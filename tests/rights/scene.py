@@ -18,6 +18,7 @@ IN_PROJECT = {
     "table",
     "sheet",
     "agent",
+    "schedule",
     "board",
     "invitation",
 }
@@ -114,6 +115,18 @@ class Scene:
         id = str(uuid4())
         await self._owner.command(
             "agent.create", project_id=self._team.project, agent_id=id, settings={"name": id}
+        )
+        return id
+
+    async def schedule(self):
+        id, chat = str(uuid4()), await self.get("chat")
+        await self._owner.command(
+            "schedule.create",
+            schedule_id=id,
+            chat_id=chat,
+            kind="reminder",
+            prompt="Tea",
+            at="2150-01-01T00:00Z",
         )
         return id
 

@@ -35,6 +35,8 @@ SERVICE = {"kind": "mcp", "name": "Shop", "url": "not an address"}
 NOWHERE = {"kind": "openai", "url": "not an address"}
 
 AGENT = PROJECT | {"agent_id": "{agent}"}
+SCHEDULE = {"schedule_id": "{schedule}"}
+LATER = CHAT | {"prompt": "Later", "at": "2150-01-01T00:00Z"}
 
 COMMANDS = [
     Row("agent.create", EDITOR, PROJECT | {"agent_id": "{new}", "settings": {"name": "{new}"}}),
@@ -47,6 +49,14 @@ COMMANDS = [
     Row("goal.set", EDITOR, CHAT | {"text": " "}, then=400),
     Row("goal.steer", EDITOR, CHAT | {"action": "clear"}),
     Row("proposal.decide", EDITOR, MESSAGE | {"part": 0}, then=404),
+    Row("schedule.create", EDITOR, LATER | {"schedule_id": "{new}"}),
+    Row("schedule.configure", EDITOR, LATER | SCHEDULE),
+    Row("schedule.pause", EDITOR, SCHEDULE | {"paused": True}),
+    Row("schedule.run", EDITOR, SCHEDULE),
+    Row("schedule.delete", EDITOR, SCHEDULE),
+    Row("skill.add", EDITOR, PROJECT | {"upload_id": "{upload}"}, then=400),
+    Row("skill.copy", EDITOR, PROJECT | {"file_id": "{new}", "name": "unknown"}, then=400),
+    Row("skill.favour", PERSON, {"name": "report", "favourite": True}),
     Row("project.create", PERSON, {"project_id": "{new}", "name": "New"}),
     Row("project.rename", ADMIN, PROJECT | {"name": "Renamed"}),
     Row("project.ask_again", ADMIN, PROJECT | {"tool": "delete_file"}),
@@ -183,6 +193,11 @@ ROUTES = [
     Row("GET /api/import", PERSON),
     Row("POST /api/import", PERSON, []),
     Row("GET /api/projects/{project}/tools", VIEWER),
+    Row("GET /api/projects/{project}/skills", VIEWER),
+    Row("PUT /api/time-zone", PERSON, {"zone": "UTC"}),
+    Row("POST /api/schedule-times", PERSON, {"zone": "UTC", "cron": "@daily"}),
+    Row("POST /api/schedules/{schedule}/secret", EDITOR, then=400),
+    Row("POST /api/hooks/{new}", ANYONE, {}, then=401),
     Row("GET /api/chats/{chat}/messages/{message}/changes/{file}", VIEWER, then=404),
     Row("GET /api/files/{file}/content", VIEWER),
     Row("PUT /api/files/{file}/content", EDITOR, {}),

@@ -25,6 +25,7 @@ from plait.crew import prompts as crew
 from plait.models.conversation import Answered, Call, Entry, Image, Result, Said, Text, Thinking
 from plait.spending.amounts import BYTES_PER_TOKEN, TOKENS_PER_IMAGE
 
+_REMINDED = "[People were shown this reminder. It is not a request.]"
 _REMEMBERED_TOKENS = 2_000_000
 _TOKENS_PER_STRETCH = 150
 """The memory that a stretch takes apart from its text, in the same unit."""
@@ -100,6 +101,9 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
         if post.message.role == "user":
             said: list[Entry] = [await _said(chat, post, parts, shared)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
+        elif post.message.reminder:
+            said = [Said(prompts.signed("a reminder", f"{_REMINDED}\n{parts[0][1].text}"))]
+            newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         elif note := post.message.task:
             said = [
                 Said(
@@ -122,7 +126,7 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
 
 
 async def _said(chat: Chat, post: Post, parts: list[tuple[int, Part]], shared: bool) -> Said:
-    text = "\n\n".join(
+    text = post.message.expansion or "\n\n".join(
         f"Rewrite this passage of {part.path}:\n{part.text}" if isinstance(part, SelectionPart) else part.text
         for _, part in parts
         if not isinstance(part, FilePart)

@@ -16,6 +16,7 @@ from plait.models.conversation import Answered, Request, Said, Text
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.secrets import store
+from plait.skills import invoking as skills
 
 _LOADING_POLL_SECONDS = 0.5
 
@@ -53,6 +54,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
         system += prompts.SHARED if await chat.is_shared() else ""
+        system += await skills.system_prompt(claim.node, work, tools, window)
         system += await memory.of(claim.node, work, window)
         system += await voices.system_prompt(claim.node, work, tools)
         turn.tainted |= any(offered[spec.name].unvetted for spec in tools if spec.name in offered)

@@ -20,6 +20,7 @@ from plait.crew import news
 from plait.node import Node, running
 from plait.outside import mcp_servers
 from plait.providers import catalog
+from plait.schedules import firing
 from plait.spending import meter
 from plait_sync import bus
 from plait_sync.database import UNAVAILABLE
@@ -29,6 +30,7 @@ from plait_sync.problems import Refusal
 MAX_JOBS = 1000
 _CHILD_CONNECTIONS = 5
 """Of a process's ten, so that subagents and tasks cannot keep people waiting for one."""
+_SCHEDULE_JOBS = 100
 _SWEEP_SECONDS = 0.5
 _HAND_OVER_SECONDS = 3
 
@@ -93,6 +95,12 @@ async def run(node: Node) -> None:
         async with children:
             await until_shutdown(news.deliver(node.engine, UUID(bytes=job.payload)))
 
+    # A limit keeps many that fall due together from filling the places of people's own turns.
+    @queue.entrypoint("schedule", concurrency_limit=_SCHEDULE_JOBS)
+    async def fire_schedule(job: Job) -> None:
+        async with children:
+            await until_shutdown(firing.take_job(node, UUID(bytes=job.payload)))
+
     @queue.entrypoint("title")
     async def write_title(job: Job) -> None:
         await until_shutdown(titles.run(node, UUID(bytes=job.payload)))
@@ -110,6 +118,7 @@ async def run(node: Node) -> None:
         async with running(
             _sweep(node.engine),
             news.sweep(node.engine),
+            firing.sweep(node.engine),
             _warm(node),
             mcp_servers.follow_programs(node),
             meter.keep(node),

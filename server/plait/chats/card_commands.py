@@ -16,6 +16,7 @@ from plait.commands import handles
 from plait.node import Node
 from plait.projects import members
 from plait.secrets import store
+from plait.skills import forms
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -94,6 +95,8 @@ async def answer_questions(command: AnswerQuestions, tx: Transaction, person: Pe
             raise Refusal("conflict", f"This question cannot be answered: {why}.")
         if len(command.replies) != len(call.questions):
             raise Refusal("invalid", f"Give one reply to each of the {len(call.questions)} questions.")
+        if call.form:
+            forms.check(call.form, call.questions, command.replies)
         lines = [_worded(*pair) for pair in zip(call.questions, command.replies, strict=True)]
         call.replies, call.by = command.replies, person
         turns.end_call(answer, command.part, call, "done", "\n\n".join(lines))

@@ -15,6 +15,7 @@ from plait.crew import children
 from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import ChatEntry, Marks
+from plait.schedules import store as schedules
 from plait_sync.frames import Counter, Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -123,4 +124,5 @@ async def delete_chat(command: DeleteChat, tx: Transaction, person: Person) -> N
     await tx.delete([*pages, *(doc for it in family for doc in (it.doc_id, drafts.doc_of(person.id, it.id)))])
     for each in family:
         (await indexes.chats(tx, project)).discard(each.id)
+    await schedules.leave_chat(tx, project, chat.id, "chat_deleted")
     await inbox.forget_chat(tx, project, *(each.id for each in family))

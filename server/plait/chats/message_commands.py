@@ -15,6 +15,7 @@ from plait.commands import handles
 from plait.files import chat_folders
 from plait.node import Node
 from plait.secrets import store
+from plait.skills import invoking
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -80,13 +81,16 @@ async def send_message(command: SendMessage, tx: Transaction, person: Person, no
             parts.append(await chat_folders.attach(chat, person, attachment, content))
         is_read_at_once = not command.aside and await turns.make_way(chat, command.id, person)
         post = await chat.append(command.id, person, [*parts, TextPart(text=text)], aside=command.aside)
-        await _mention(chat, post, text)
+        await _interpret(node, chat, post, text)
         if is_read_at_once:
             await turns.dispatch(chat)
         chat.listing["archived"] = False
 
 
-async def _mention(chat: Chat, post: Post, text: str) -> None:
+async def _interpret(node: Node, chat: Chat, post: Post, text: str) -> None:
+    """Finds the skill or command that a text calls, and whom it mentions."""
+    if not (post.message.aside or post.part(0, SelectionPart)):
+        post.message.expansion = await invoking.expand(node, chat, post.message.author, text)
     notices.mention(chat, post, text, await mentions.find(chat, text))
 
 
@@ -147,12 +151,12 @@ async def edit_message(command: EditMessage, tx: Transaction, person: Person, no
         if command.leaf is None:
             _check_unread(post)
             post.put(post.message.parts - 1, text)
-            await _mention(chat, post, text.text)
+            await _interpret(node, chat, post, text.text)
             return
         _check_at_rest(chat, command.leaf)
         chat.head.leaf, chat.head.context = post.message.parent, None
         edited = await chat.append(command.id, person, [*post.parts()[:-1], text], aside=post.message.aside)
-        await _mention(chat, edited, text.text)
+        await _interpret(node, chat, edited, text.text)
         if not edited.message.aside:
             turns.begin(chat, command.id, person)
             await turns.dispatch(chat)

@@ -63,6 +63,10 @@ def report(chat: Chat, post: Post, person: Person, text: str) -> None:
     chat.notices.append(Notice(str(post.message.id), entry, [person.id]))
 
 
+def reminder(chat: Chat, post: Post, person: Person, text: str) -> None:
+    chat.notices.append(Notice(str(post.message.id), _entry(chat, post, "reminder", text), [person.id]))
+
+
 async def outcome(chat: Chat, turn: Turn, answer: Post) -> None:
     """Tells those who asked that a turn has ended. Their inbox lists one that was cut short or took long."""
     cause = answer.message.cause

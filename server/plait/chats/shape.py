@@ -261,6 +261,9 @@ class Message(Struct):
     task: TaskNote | None = None
     goal_turn: int = 0
     """On a message that nobody wrote, the number of the goal's turn that it starts."""
+    expansion: str = ""
+    """What the model reads in place of a text that calls a skill or a command, as that was when it was sent."""
+    reminder: bool = False
 
 
 class BasePart(Struct, tag_field="type", kw_only=True):
@@ -308,6 +311,23 @@ class Question(Struct):
     question: str
     options: list[Option] = []
     multiple: bool = False
+
+
+FieldKind = Literal["text", "long_text", "number", "date", "one_of", "any_of"]
+
+
+class FormField(Struct):
+    kind: FieldKind
+    required: bool
+    value: str
+    """What it is filled in with at first."""
+
+
+class Form(Struct):
+    """Has a field for each of its call's questions."""
+
+    title: str
+    fields: list[FormField]
 
 
 class Reply(Struct):
@@ -377,6 +397,9 @@ class ToolPart(BasePart, tag="tool"):
     child: UUID | None = None
     """The chat of the subagent or task that it began."""
     proposed: Proposed | None = None
+    form: Form | None = None
+    schedule: UUID | None = None
+    """The schedule that it made or stopped."""
     changes: list[Change] = []
     image: UUID | None = None
     """The blob of an image that the model is shown with the result."""

@@ -16,6 +16,7 @@ from plait.crew import agents, goals, tasks
 from plait.files import chat_folders
 from plait.node import Node
 from plait.secrets import store
+from plait.skills import invoking
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -80,7 +81,9 @@ async def start_task(command: StartTask, tx: Transaction, person: Person, node: 
         post = await chat.append(command.id, person, [*files, TextPart(text=text)], aside=True)
         post.message.task = TaskNote(command.task_id)
         post.save()
-        await tasks.start(chat, person, command.task_id, text, request=post.ref, files=files)
+        expansion = await invoking.expand(node, chat, person, text)
+        notes = [TextPart(text=f"{expansion}\n\n")] if expansion else []
+        await tasks.start(chat, person, command.task_id, text, request=post.ref, files=[*files, *notes])
 
 
 class SetGoal(Typed, tag="goal.set"):

@@ -39,7 +39,7 @@ async def start(
     unattended: bool = False,
     tainted: bool = False,
     request: Ref | None = None,
-    files: Sequence[FilePart] = (),
+    files: Sequence[FilePart | TextPart] = (),
 ) -> None:
     """Starts a task for a person, in a chat that `editing` has opened for them.
 
@@ -47,7 +47,7 @@ async def start(
     agent: who does it. Without one it is the first that is pinned to the chat, or the assistant.
     unattended: nobody is present, so the agent assumes instead of asking. Approvals still wait.
     tainted: the prompt holds content that nobody here wrote.
-    request: the message that asked for it, and `files` its attachments.
+    request: the message that asked for it, and `files` its attachments, or notes that go before the prompt.
     """
     check_brief(prompt)
     doer = await agents.get(chat.tx.sql, chat.head.project, agent) or next(

@@ -12,8 +12,10 @@ from plait.secrets import store
 
 ALWAYS = frozenset({"read_result", "finish_goal"})
 """Other tools, or a goal, cannot work without these, so they are not a matter of choice."""
-_NOT_FOR_CHILDREN = frozenset({"start_task", "propose_agent", "propose_project", "suggest_replies"})
-_NEED_A_PERSON = frozenset({"ask_user", "ask_secret"})
+_NOT_FOR_CHILDREN = frozenset(
+    {"start_task", "propose_agent", "propose_project", "suggest_replies", "create_schedule"}
+)
+_NEED_A_PERSON = frozenset({"ask_user", "ask_secret", "ask_form"})
 
 
 def setup(chat: Chat, agent: Agent | None) -> tuple[str | None, Effort | None]:

@@ -11,6 +11,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "approval": "The agent asks for approval",
         "finished": "The agent has finished",
         "failed": "The agent could not finish",
+        "reminder": "Reminder",
         "trial": "Notifications work on this device.",
     },
     "ru": {
@@ -19,6 +20,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "approval": "Агент просит разрешения",
         "finished": "Агент закончил работу",
         "failed": "Агент не смог закончить",
+        "reminder": "Напоминание",
         "trial": "Уведомления на этом устройстве работают.",
     },
 }

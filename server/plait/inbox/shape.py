@@ -12,7 +12,7 @@ from msgspec import Struct
 from plait.chats.shape import Ref
 from plait_sync.frames import Person
 
-Kind = Literal["mention", "question", "approval", "finished", "failed"]
+Kind = Literal["mention", "question", "approval", "finished", "failed", "reminder"]
 
 
 class InboxEntry(Struct):

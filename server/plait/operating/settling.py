@@ -13,12 +13,13 @@ from plait.devices import queue as pushes
 from plait.embedded.errors import SetupError
 from plait.operating import installation
 from plait.projects import members
+from plait.schedules import store as schedules
 from plait_sync import rewinds
 from plait_sync.database import SETTINGS, Pool, Sql
 from plait_sync.engine import Engine
 from plait_sync.transaction import Transaction
 
-STEPS: list[Callable[[Transaction], Awaitable[None]]] = [pushes.after_restore]
+STEPS: list[Callable[[Transaction], Awaitable[None]]] = [pushes.after_restore, schedules.after_restore]
 """Each feature's way to drop what it has pending. They follow the end of the turns, and may be repeated."""
 
 _CAUSE = Cause("restored", "The server was restored from a backup that was made during this answer.")
@@ -67,7 +68,8 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
         await sql.execute("UPDATE installation SET unsettled = false")
     return (
         f"Turns that were under way, and are now stopped: {stopped:,}. Invitations are void, and tools that were "
-        "always allowed will ask again.\nAccounts, roles, tokens and board links are as they were then: take away "
+        "always allowed will ask again. Webhooks are paused and need new secrets.\n"
+        "Accounts, roles, tokens, schedules and board links are as they were then: take away "
         "again any that were taken away since."
     )
 

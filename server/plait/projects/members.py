@@ -7,6 +7,7 @@ from plait.audit import log as audit
 from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import Member, Membership, Project, Role
+from plait.schedules import store as schedules
 from plait_sync.database import Sql
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
@@ -73,6 +74,7 @@ async def _set_role(
         )
         (await indexes.members(tx, project))[person.id] = Member(person.name, role)
         (await indexes.memberships(tx, person.id))[project] = Membership(role, private)
+    await schedules.follow_role(tx, person.id, project, role)
     await inbox.follow_role(tx, person.id, project, role)
 
 

@@ -7,7 +7,9 @@
     files     file id -> FileEntry
     boards    board id -> BoardEntry
     agents    see `plait.crew.shape`
+    schedules see `plait.schedules.shape`
 `person:{person}`:
+    favourites  a skill's name -> true
     projects  project id -> Membership
     marks     chat id -> Marks
     inbox     see `plait.inbox.shape`

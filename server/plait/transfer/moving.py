@@ -12,6 +12,7 @@ from plait.commands import handles
 from plait.files import chat_folders, tree
 from plait.inbox import entries as inbox
 from plait.projects import indexes
+from plait.schedules import store as schedules
 from plait.transfer import references, sharing
 from plait.transfer.references import Whole
 from plait.transfer.sharing import Move
@@ -48,6 +49,7 @@ async def move_chat(command: MoveChat, tx: Transaction, person: Person) -> None:
     for chat, messages in move.chats:
         await _rewrite(chat, messages, bare=move.is_shared and not command.keep_workings)
         await _rehome(chat, move, target)
+    await schedules.leave_chat(tx, move.source, command.chat_id, "chat_moved")
     await _tell_members(tx, move.source, target, ids)
     await audit.record(tx.sql, person, "chat.moved_out", project=move.source, chat=command.chat_id)
     await audit.record(tx.sql, person, "chat.moved_in", project=target, chat=command.chat_id)
@@ -76,6 +78,7 @@ async def _rewrite(chat: Chat, messages: list[Whole], *, bare: bool) -> None:
                 if old.writer:
                     post.page.doc.get(post.key(index), type=Text).clear()
                 post.put(index, new)
+        message.expansion = "" if bare else message.expansion
         post.message = message
         post.save()
     if bare:

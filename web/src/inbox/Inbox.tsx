@@ -1,5 +1,6 @@
 import {
   AtSign,
+  Bell,
   Check,
   CheckCheck,
   CircleAlert,
@@ -33,6 +34,7 @@ const ICONS = {
   approval: ShieldQuestion,
   finished: CircleCheck,
   failed: CircleAlert,
+  reminder: Bell,
 }
 
 export function Inbox() {

@@ -302,13 +302,13 @@ def _taint(answer: Post, tool: Tool) -> None:
 async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask, outcome: Outcome) -> None:
     if outcome.questions:
         call.status, call.questions, call.started = "question", outcome.questions, None
-        call.secret, call.proposed = outcome.secret, outcome.proposed
+        call.secret, call.proposed, call.form = outcome.secret, outcome.proposed, outcome.form
         work.answer.put(index, call)
         await turns.wait_for_person(*work, None)
         return
     call.image, call.sources, call.incomplete = outcome.image, list(outcome.sources), outcome.incomplete
     taint.check(work.turn, call, tool, outcome.changes)
-    call.child = outcome.child
+    call.child, call.schedule = outcome.child, outcome.schedule
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
     for change in call.changes:
         turns.note_change(work.turn, change)

@@ -12,6 +12,7 @@ from plait.crew import agents
 from plait.files import chat_folders, contents, paths, tree
 from plait.files.tree import File
 from plait.files.versions import Author
+from plait.skills import library
 
 LARGE_REMOVAL_BYTES = 4096
 LARGE_REMOVAL_SHARE = 0.1
@@ -77,6 +78,10 @@ async def check_writable(chat: Chat, path: str) -> None:
     for held in await agents.instruction_paths(chat.tx.sql, chat.head.project):
         if paths.is_within(held, path):
             raise ToolError(f"/{held} holds an agent's instructions. Propose a change with propose_agent.")
+    if await library.is_read_only(chat.tx.sql, chat.head.project, path):
+        raise ToolError(
+            f"/{path} is read-only: of a skill, you can write only its SKILL.md. Write somewhere else."
+        )
     await check_attached(chat, path)
 
 

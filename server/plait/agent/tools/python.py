@@ -21,6 +21,7 @@ from plait.sandbox.job import MB, Limits
 from plait.sandbox.runner import Sandbox
 from plait.sandbox.supervision import spare_bytes
 from plait.sandbox.survey import Survey
+from plait.skills import library
 
 _FAILED_OUTPUT_CHARACTERS = 8000
 _LISTED = 20
@@ -62,6 +63,8 @@ async def run_python(arguments: RunPython, work: Work) -> Later:
     The result links each saved file. Documents and images are reopened, and the result says what was found and
     what was not checked. Fix what is wrong, and tell the person what was not checked."""
     attached = [Root(folder, writable) for folder, writable in await chat_folders.attached(work.chat)]
+    skills = await library.named_in(work.chat.tx.sql, work.chat.head.project, arguments.code)
+    attached += [Root(folder, False) for folder in skills]
     working, parent = Root(await chat_folders.existing(work.chat), True), work.chat.head.parent
     return partial(_run, arguments, working, attached, 1 if parent and parent.task else 0)
 

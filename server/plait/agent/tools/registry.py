@@ -19,6 +19,9 @@ import plait.crew.delegating
 import plait.crew.goal_tool
 import plait.crew.proposals
 import plait.memory.tool
+import plait.schedules.tools
+import plait.skills.forms
+import plait.skills.tools
 import plait.tables.plan_tools
 import plait.tables.query_tools
 import plait.tables.tools

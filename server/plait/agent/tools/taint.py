@@ -9,8 +9,9 @@ from plait.agent.tools.tool import Tool
 from plait.chats.shape import Change, ToolPart, Turn
 from plait.files import paths
 from plait.memory import notes
+from plait.skills import layout
 
-GUARDED_FOLDERS = (notes.FOLDER,)
+GUARDED_FOLDERS = (notes.FOLDER, layout.SKILLS, layout.COMMANDS)
 
 
 class NeedsApproval(Exception):

@@ -8,7 +8,7 @@ from uuid import UUID
 import msgspec
 
 from plait.agent.claim import Work
-from plait.chats.shape import Caution, Change, Proposed, Question, Source
+from plait.chats.shape import Caution, Change, Form, Proposed, Question, Source
 from plait.node import Node
 from plait.tables.plans import TablePlan
 
@@ -51,6 +51,10 @@ class Outcome(NamedTuple):
     """Makes its one question a card that people can edit and accept."""
     child: UUID | None = None
     """The chat of the subagent or task that it began."""
+    form: Form | None = None
+    """Makes its questions the fields of a form."""
+    schedule: UUID | None = None
+    """The schedule that it made or stopped."""
     sources: Sequence[Source] = ()
     incomplete: str = ""
     """What a search could not cover."""
