@@ -38,11 +38,13 @@ async def test_twenty_racing_turns_never_overspend(
     assert len(rows) == len(model.requests) == 20 - len(stopped)
 
 
-async def test_turn_that_runs_out_keeps_its_work_and_continues(owner, chat, model, limit):
-    await limit("person", tokens=25_000)
+async def test_turn_that_runs_out_keeps_its_work_and_continues(owner, chat, model, limit, charges):
+    await owner.ask(chat, "Hello")
+    (spent,), prompt = await charges(1), len(json.dumps(model.requests[0].body))
+    await limit("person", tokens=spent["input"] + spent["output"] + prompt + 10_000)
     model.reply("The first half, ", Finish("length"))
     answer = await owner.ask(chat, "Write")
-    assert 0 < model.requests[0].body["max_tokens"] < 16_000
+    assert 0 < model.requests[1].body["max_tokens"] < 16_000
     assert (answer["status"], answer["text"]) == ("stopped", "The first half, ")
     assert answer["cause"] == {
         "kind": "budget",

@@ -15,6 +15,7 @@ TOKENS_PER_IMAGE = 1600
 _MOST_PER_IMAGE = 50_000
 # What a provider's template and the adapters' own notes add.
 _MOST_PER_ENTRY = 32
+_MOST_PER_TOOL = 128
 _MOST_PER_REQUEST = 1000
 
 
@@ -34,7 +35,11 @@ def input_size(request: Request) -> InputSize:
     size = len(msgspec.json.encode([request.system, request.tools, entries]))
     return InputSize(
         size // BYTES_PER_TOKEN + TOKENS_PER_IMAGE * images,
-        size + _MOST_PER_IMAGE * images + _MOST_PER_ENTRY * len(entries) + _MOST_PER_REQUEST,
+        size
+        + _MOST_PER_IMAGE * images
+        + _MOST_PER_TOOL * len(request.tools)
+        + _MOST_PER_ENTRY * len(entries)
+        + _MOST_PER_REQUEST,
     )
 
 
