@@ -80,6 +80,10 @@ class Story:
         is_folder = path and entries[path]["kind"] == "folder"
         if action == "new":
             await pair.add({name: self.new(name)})
+        elif action == "edit" and entries[path]["kind"] == "text":
+            text = (await pair.device.open(f"file:{entries[path]['id']}")).text
+            text.become(self.edited(await pair.account.file_bytes(entries[path]["id"])).decode())
+            await pair.device.settled()
         elif action == "edit" and not is_folder:
             await pair.put(path, self.edited(await pair.account.file_bytes(entries[path]["id"])))
         elif action == "rename":
