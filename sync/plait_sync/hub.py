@@ -27,6 +27,13 @@ async def in_thread_if_large(size: int, work: Callable[..., T], *arguments: obje
     return work(*arguments) if size < INLINE_BYTES else await asyncio.to_thread(work, *arguments)
 
 
+def _relay_all(room: Room, head: Head, updates: list[bytes]) -> None:
+    """Only the newest commit's tag is kept, so the cursor moves with the last update."""
+    for update in updates[:-1]:
+        room.relay(room.head, update)
+    room.relay(head, updates[-1])
+
+
 class State(Struct, frozen=True):
     head: Head
     update: bytes
@@ -95,9 +102,14 @@ class Hub:
     async def refresh(self, docs: Iterable[str]) -> None:
         rooms = [self.rooms[doc] for doc in docs if doc in self.rooms]
         if rooms:
-            heads = await log.heads(self.pool, (room.doc for room in rooms))
+            tails = await log.tails(self.pool, {room.doc: room.head for room in rooms})
             for room in rooms:
-                await self.catch_up(room, heads.get(room.doc))
+                head, updates = tails.get(room.doc, (None, []))
+                if head and updates and head.position > room.head.position:
+                    # The room may have come some of the way meanwhile.
+                    _relay_all(room, head, updates[room.head.position - head.position :])
+                else:
+                    await self.catch_up(room, head)
 
     async def catch_up(self, room: Room, head: Head | None) -> None:
         """Brings a room up to `head` at least, or closes it if its document is gone or rebuilt."""
@@ -112,10 +124,7 @@ class Hub:
         if head.epoch != room.head.epoch:
             self._close(room, Problem("conflict", "The document was rebuilt. Open it again.", retry=True))
         elif head.position > room.head.position:
-            # Only the newest commit's tag is kept, so the cursor moves with the last update.
-            for update in updates[:-1]:
-                room.relay(room.head, update)
-            room.relay(head, updates[-1])
+            _relay_all(room, head, updates)
 
     def _close(self, room: Room, problem: Problem) -> None:
         if self.is_open(room):

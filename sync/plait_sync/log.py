@@ -77,6 +77,27 @@ async def heads(sql: Pool | Sql, docs: Iterable[str]) -> dict[str, Head]:
     return {row[0]: Head(*row[1:]) for row in rows}
 
 
+async def tails(sql: Pool | Sql, known: dict[str, Head]) -> dict[str, tuple[Head, list[bytes]]]:
+    """Each head, with the updates since the known one. Where those are many, large or compacted, it gives none."""
+    rows = await sql.fetch(
+        """SELECT id, d.epoch, d.position, tag, fence,
+            CASE WHEN d.epoch = k.epoch AND d.position - k.position BETWEEN 1 AND 64 THEN ARRAY(
+                SELECT update FROM document_log l
+                WHERE doc = id AND l.position > k.position AND length(update) < 16384 ORDER BY l.position) END
+        FROM unnest($1::text[], $2::bigint[], $3::bigint[]) k(id, epoch, position) JOIN documents d USING (id)""",
+        list(known),
+        [head.epoch for head in known.values()],
+        [head.position for head in known.values()],
+    )
+    return {
+        doc: (
+            Head(epoch, position, tag, fence),
+            updates if updates and len(updates) == position - known[doc].position else [],
+        )
+        for doc, epoch, position, tag, fence, updates in rows
+    }
+
+
 async def lock(sql: Sql, doc: str) -> Head | None:
     row = await sql.fetchrow(
         "SELECT epoch, position, tag, fence FROM documents WHERE id = $1 FOR NO KEY UPDATE", doc
