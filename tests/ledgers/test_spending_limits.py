@@ -57,13 +57,14 @@ async def test_turn_that_runs_out_keeps_its_work_and_continues(owner, chat, mode
 
 
 async def test_turn_waits_for_room_that_another_only_holds(owner, project, chat, model, limit):
-    await limit("project", tokens=45_000)
+    await owner.ask(chat, "Hello")
+    await limit("project", tokens=2 * len(json.dumps(model.requests[0].body)))
     model.reply(hold := Hold(), "One")
     await owner.say(chat, "First")
     await hold.reached()
     await owner.say(other := await owner.new_chat(project), "Second")
     await owner.last(other, lambda answer: answer["status"] == "streaming")
-    assert len(model.requests) == 1
+    assert len(model.requests) == 2
     hold.release()
     assert (await owner.settled(other))[-1]["status"] == "done"
 
