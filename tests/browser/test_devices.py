@@ -19,7 +19,8 @@ from tests.support.workspace import Workspace
 SUBSCRIPTION = """(target) => {
   const made = (key) => ({
     options: { applicationServerKey: Uint8Array.fromBase64(key, { alphabet: 'base64url' }).buffer },
-    toJSON: () => ({ endpoint: target.endpoint, expirationTime: null, keys: target.keys }),
+    endpoint: target.endpoint,
+    toJSON: () => ({ keys: target.keys }),
     unsubscribe: async () => localStorage.removeItem('subscribed'),
   })
   PushManager.prototype.getSubscription = async () => (localStorage.subscribed ? made(localStorage.subscribed) : null)

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from uuid import UUID, uuid4
 
-from plait_sync.database import UNAVAILABLE, Pool
+from plait_sync.database import UNAVAILABLE, Sql
 from plait_sync.engine import Engine
 
 _ROUND_SECONDS = 0.25
@@ -38,6 +38,6 @@ async def run(engine: Engine) -> None:
                 renewed = time.monotonic()
 
 
-async def is_looking(pool: Pool, person: str, chat: UUID) -> bool:
-    query = "SELECT 1 FROM onlookers WHERE (person, doc) = ($1, $2) AND until > now()"
-    return bool(await pool.fetchval(query, person, f"chat:{chat}"))
+async def is_looking(sql: Sql, person: str, chats: list[UUID]) -> bool:
+    query = "SELECT 1 FROM onlookers WHERE person = $1 AND doc = ANY($2) AND until > now()"
+    return bool(await sql.fetchval(query, person, [f"chat:{chat}" for chat in chats]))

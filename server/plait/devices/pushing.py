@@ -73,8 +73,6 @@ async def _title_if_news(node: Node, person: Person, news: News) -> str | None:
     entry = news.entry
     if time.time() - entry.at > LIFETIME_SECONDS:
         return None
-    if await onlookers.is_looking(node.engine.pool, person.id, entry.chat):
-        return None
     async with node.engine.reading() as tx:
         try:
             await rights.require(tx.sql, person, "chat", entry.chat, "viewer")
@@ -82,6 +80,10 @@ async def _title_if_news(node: Node, person: Person, news: News) -> str | None:
             return None
         chat = (await indexes.chats(tx, entry.project)).get(entry.chat)
         if chat is None or (entry.card and (chat.card, chat.state) != (entry.card, "waiting")):
+            return None
+        # A subagent's card shows in the chat that started it.
+        places = [entry.chat, chat.parent] if chat.parent and not chat.task else [entry.chat]
+        if await onlookers.is_looking(tx.sql, person.id, places):
             return None
         if news.listed:
             listed = (await entries.of(tx, person.id)).get(news.key)

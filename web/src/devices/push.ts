@@ -33,7 +33,8 @@ async function browserTarget(key: string, ask: boolean): Promise<Target | null> 
   const old = await pushManager.getSubscription()
   if (old && base64Url(old.options.applicationServerKey) !== key) await old.unsubscribe()
   const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key })
-  return { service: 'web', ...subscription.toJSON() } as Target
+  const { p256dh = '', auth = '' } = subscription.toJSON().keys ?? {}
+  return { service: 'web', endpoint: subscription.endpoint, keys: { p256dh, auth } }
 }
 
 async function targetOf(state: PushState, ask: boolean): Promise<Target | null> {
