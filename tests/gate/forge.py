@@ -23,6 +23,17 @@ def item(content, origin=None, right=None, *, root="content", kind=None):
     return bytes([kind | (0x80 if origin else 0) | (0x40 if right else 0)]) + place + content
 
 
+def entry(values, origin=None, *, root="cells", key="a"):
+    """A map's item. `values` is a list of texts, or a deleted length."""
+    kind, content = (
+        (1, number(values))
+        if isinstance(values, int)
+        else (8, number(len(values)) + b"".join(b"\x77" + string(value) for value in values))
+    )
+    place = numbers(*origin) if origin else b"\1" + string(root) + string(key)
+    return bytes([kind | 0x20 | (0x80 if origin else 0)]) + place + content
+
+
 def skip(length):
     return numbers(10, length)
 

@@ -1,6 +1,6 @@
 """Fuzzes the gate or the frame decoder under a memory cap, and prints a tally as JSON.
 
-    python -m tests.gate.fuzz gate|frames INPUTS [FIRST_SEED]
+    python -m tests.gate.fuzz gate|maps|frames INPUTS [FIRST_SEED]
 
 Each round has its own seed, which a failure names.
 """
@@ -18,7 +18,7 @@ import msgspec
 from plait_sync import frames
 from plait_sync.problems import Refusal
 from plait_sync.updates import decode_vector
-from tests.gate import forge
+from tests.gate import forge, map_sessions
 from tests.gate.peers import Yjs, YjsPeer, random_splice, random_text
 from tests.gate.sessions import Server, honest_session, load_every_way
 
@@ -99,7 +99,27 @@ def gate_round(rng, yjs, tally):
     assert load_every_way(rng, yjs, honest) == text
     tally["honest"] += len(honest.offered)
 
-    server, corpus = Server(), honest.offered
+    server = Server()
+    offer_mixed(rng, yjs, tally, honest, server, forged)
+
+    # Whatever got in, an honest editor can carry on from it.
+    editor = YjsPeer(yjs, 2**31 + 2**20 + rng.getrandbits(30))
+    editor.apply(yjs.merge(server.log))
+    for _ in range(10):
+        assert server.offer(editor.splice(*random_splice(rng, editor.text())))
+    tally["honest"] += 10
+
+
+def maps_round(rng, yjs, tally):
+    honest, maps = map_sessions.honest_session(rng, yjs, 60)
+    assert load_every_way(rng, yjs, honest) == maps
+    tally["honest"] += len(honest.offered)
+    offer_mixed(rng, yjs, tally, honest, Server(map_sessions.new_outline), map_sessions.forged)
+
+
+def offer_mixed(rng, yjs, tally, honest, server, forged):
+    """Offers a server the start of an honest log, and then forged and mutated updates."""
+    corpus = honest.offered
     for update in honest.log[: rng.randint(0, len(honest.log))]:
         assert server.offer(update)
     for _ in range(ROUND):
@@ -117,13 +137,6 @@ def gate_round(rng, yjs, tally):
             assert server.outline.vector() == vector
         tally[outcome] += 1
     load_every_way(rng, yjs, server)
-
-    # Whatever got in, an honest editor can carry on from it.
-    editor = YjsPeer(yjs, 2**31 + 2**20 + rng.getrandbits(30))
-    editor.apply(yjs.merge(server.log))
-    for _ in range(10):
-        assert server.offer(editor.splice(*random_splice(rng, editor.text())))
-    tally["honest"] += 10
 
 
 def junk(rng, depth=0):
@@ -166,7 +179,7 @@ def frames_round(rng, _, tally):
 
 def main(target, inputs, first_seed=0):
     faulthandler.enable()
-    play = {"gate": gate_round, "frames": frames_round}[target]
+    play = {"gate": gate_round, "maps": maps_round, "frames": frames_round}[target]
     tally = Counter()
     # Node starts first: V8 reserves far more address space than it uses, and has a cap of its own.
     with Yjs() as yjs:

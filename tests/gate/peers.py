@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from pycrdt import Doc
+from pycrdt import Doc, Map
 
 from plait_sync.text import SharedText
 from plait_sync.updates import EMPTY_UPDATE
@@ -65,9 +65,9 @@ class Yjs:
     def merge(self, updates):
         return bytes.fromhex(self.call("merge", updates))
 
-    def load(self, updates):
+    def load(self, updates, as_maps=False):
         """The text and state of a new replica given these updates."""
-        text, state = self.call("load", updates)
+        text, state = self.call("load", updates, as_maps)
         return text, bytes.fromhex(state)
 
 
@@ -94,6 +94,12 @@ class YjsPeer:
     def splice(self, start, end, new):
         return self.ask("splice", start, end, new)
 
+    def set(self, root, key, value):
+        return self.ask("set", root, key, value)
+
+    def maps(self):
+        return self._yjs.call("maps", self._name)
+
 
 class PycrdtPeer:
     def __init__(self, client):
@@ -109,6 +115,15 @@ class PycrdtPeer:
     def splice(self, start, end, new):
         self.updates[:] = [EMPTY_UPDATE]
         self.shared.splice(start, end, new)
+        return self.updates[-1]
+
+    def set(self, root, key, value):
+        self.updates[:] = [EMPTY_UPDATE]
+        shared = self.doc.get(root, type=Map)
+        if value is not None:
+            shared[key] = value
+        elif key in shared:
+            del shared[key]
         return self.updates[-1]
 
 

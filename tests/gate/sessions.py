@@ -1,5 +1,7 @@
 """Seeded editing sessions through the gate, and the check that every way of loading a log agrees."""
 
+from pycrdt import Map
+
 from plait_sync import updates
 from plait_sync.client_ids import new_doc
 from plait_sync.gate import Admitted, Outline
@@ -8,8 +10,9 @@ from tests.gate.peers import PycrdtPeer, YjsPeer, YpyPeer, random_splice, y_py
 
 
 class Server:
-    def __init__(self):
-        self.outline = Outline()
+    def __init__(self, new_outline=Outline):
+        self.new_outline = new_outline
+        self.outline = new_outline()
         self.log = []
         self.offered = []
 
@@ -25,7 +28,7 @@ class Server:
         assert self.offer(update) or self.offer(peer.since(self.outline.vector()))
 
     def restart(self):
-        self.outline = Outline()
+        self.outline = self.new_outline()
         self.outline.absorb(new_doc(*self.log).get_update())
 
 
@@ -75,26 +78,31 @@ def honest_session(rng, yjs, steps):
     return server, texts.pop()
 
 
-def reordered(rng, log):
+def reordered(rng, log, new_outline):
     """The log that would result if the same updates raced to the server, and early ones were resent."""
-    server, waiting = Server(), rng.sample(log, len(log))
+    server, waiting = Server(new_outline), rng.sample(log, len(log))
     for _ in log:
         waiting = [update for update in waiting if not server.offer(update)]
     assert not waiting
     return server.log
 
 
+def maps_in(doc):
+    return {root: doc.get(root, type=Map).to_py() or {} for root in ("rows", "cells")}
+
+
 def load_every_way(rng, yjs, server):
-    """The one text that the server's log gives, however it is loaded."""
+    """The one text, or the maps, that the server's log gives, however it is loaded."""
+    as_maps = server.new_outline is not Outline
     log = server.log
     size = rng.randint(2, 40)
     merged = [updates.merge(log[start : start + size]) for start in range(0, len(log), size)]
     cut = rng.randint(0, len(log))
-    text, yjs_state = yjs.load(log)
+    text, yjs_state = yjs.load(log, as_maps)
     state = new_doc(*log).get_update()
     ways = {
         "in order": log,
-        "in another order": reordered(rng, log),
+        "in another order": reordered(rng, log, server.new_outline),
         "twice": log + log,
         "merged": merged,
         "merged over a part": log[:cut] + merged,
@@ -106,16 +114,16 @@ def load_every_way(rng, yjs, server):
     }
     clocks = updates.decode_vector(server.outline.vector())
     for way, sequence in ways.items():
-        assert yjs.load(sequence)[0] == text, f"Yjs, {way}"
+        assert yjs.load(sequence, as_maps)[0] == text, f"Yjs, {way}"
         stepwise = new_doc()
         for update in sequence:
             stepwise.apply_update(update)
         for doc in (stepwise, new_doc(*sequence)):
-            assert str(SharedText(doc)) == text, f"pycrdt, {way}"
+            assert (maps_in(doc) if as_maps else str(SharedText(doc))) == text, f"pycrdt, {way}"
             assert updates.decode_vector(doc.get_state()) == clocks, f"pycrdt's clocks, {way}"
 
     # Another node, which never saw the log, takes the same content from a device.
-    elsewhere = Outline()
+    elsewhere = server.new_outline()
     assert isinstance(elsewhere.admit(yjs_state, writable=True), Admitted)
     for outline in (server.outline, elsewhere):
         assert outline.admit(state, writable=False) == Admitted(b"")

@@ -20,8 +20,9 @@ def fuzz(target, inputs):
 
 
 @pytest.mark.parametrize("inputs", SIZES)
-def test_whatever_the_gate_admits_loads_the_same_everywhere(inputs):
-    tally = fuzz("gate", inputs)
+@pytest.mark.parametrize("target", ["gate", "maps"])
+def test_whatever_the_gate_admits_loads_the_same_everywhere(target, inputs):
+    tally = fuzz(target, inputs)
     assert min(tally[outcome] for outcome in ("admitted", "missing", "invalid", "honest")) > inputs / 50
 
 

@@ -2,10 +2,13 @@
 import { createInterface } from 'node:readline'
 import * as Y from 'yjs'
 
+const ROOTS = ['rows', 'cells']
 const replicas = new Map()
 const bytes = (hex) => Buffer.from(hex, 'hex')
 const hex = (data) => Buffer.from(data).toString('hex')
 const units = (text, points) => [...text].slice(0, points).join('').length
+
+const mapsOf = (doc) => Object.fromEntries(ROOTS.map((root) => [root, doc.getMap(root).toJSON()]))
 
 function updateFrom(name, edit) {
   const replica = replicas.get(name)
@@ -32,7 +35,8 @@ const actions = {
     const doc = new Y.Doc()
     doc.clientID = client
     const text = doc.getText('content')
-    replicas.set(name, { doc, text, undo: new Y.UndoManager(text, { trackedOrigins: new Set(['typed']) }) })
+    const scope = [text, ...ROOTS.map((root) => doc.getMap(root))]
+    replicas.set(name, { doc, text, undo: new Y.UndoManager(scope, { trackedOrigins: new Set(['typed']) }) })
   },
   text: (name) => replicas.get(name).text.toString(),
   apply: (name, update) => Y.applyUpdate(replicas.get(name).doc, bytes(update)),
@@ -43,15 +47,22 @@ const actions = {
     return replace(name, units(text, start), units(text, end), inserted)
   },
   spliceUnits: replace,
+  maps: (name) => mapsOf(replicas.get(name).doc),
+  set: (name, root, key, value) =>
+    updateFrom(name, ({ doc, undo }) => {
+      const map = doc.getMap(root)
+      doc.transact(() => (value === null ? map.delete(key) : map.set(key, value)), 'typed')
+      undo.stopCapturing()
+    }),
   undo: (name) => updateFrom(name, ({ undo }) => undo.undo()),
   redo: (name) => updateFrom(name, ({ undo }) => undo.redo()),
   merge: (updates) => hex(Y.mergeUpdates(updates.map(bytes))),
-  load(updates) {
+  load(updates, asMaps) {
     const doc = new Y.Doc()
     const text = doc.getText('content')
     for (const update of updates) Y.applyUpdate(doc, bytes(update))
     if (doc.store.pendingStructs || doc.store.pendingDs) throw new Error('Part of an update is held back')
-    return [text.toString(), hex(Y.encodeStateAsUpdate(doc))]
+    return [asMaps ? mapsOf(doc) : text.toString(), hex(Y.encodeStateAsUpdate(doc))]
   },
 }
 

@@ -35,6 +35,7 @@ _SPELLINGS = [
 ]
 # As in spreadsheets, a short year from here on is of the last century.
 _PIVOT_YEAR = 50
+_SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
 
 
 class Moment(NamedTuple):
@@ -59,6 +60,14 @@ def parse(text: str) -> Moment | None:
         month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
         moment = Moment(only := _at(parts, month, int(parts["day"])), only)
     return moment if any(moment) else None
+
+
+def of_serial(text: str) -> Moment | None:
+    """A spreadsheet's count of days, from 1954 to 2091. Only a column's name or type tells it from a number."""
+    if not re.fullmatch(r"[2-6][0-9]{4}(?:\.[0-9]{1,15})?", text):
+        return None
+    moment = _SERIAL_ZERO + timedelta(seconds=round(float(text) * 86_400))
+    return Moment(moment, moment)
 
 
 def _at(parts: dict[str, str], month: int, day: int) -> datetime | None:

@@ -17,6 +17,7 @@ from plait_sync.problems import Refusal
 _DELIMITERS = "\t;,|"
 _SAMPLED_ROWS = 60
 _NAMED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?\n')
+_FENCE = re.compile(r"```[a-z]*\n")
 # Apostrophes are counted in, so that reading takes off exactly what writing puts on.
 _could_be_formula = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])").match
 
@@ -57,9 +58,14 @@ def tidied(value: str) -> str:
 
 
 def read(text: str) -> Sheet:
-    if "\0" in text:
-        raise Refusal("invalid", "The file is not UTF-8 text. Save it as CSV UTF-8, or as XLSX.")
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise Refusal(
+            "invalid", f"Line {line} has a NUL character, so it is not text. Save the file as CSV UTF-8."
+        )
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if fence := _FENCE.match(text):
+        text = text[fence.end() - 1 :].rstrip().removesuffix("```")
     if named := _NAMED_DELIMITER.match(text):
         delimiter, text = named[1], text[named.end() - 1 :]
     else:

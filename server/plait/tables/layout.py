@@ -69,6 +69,8 @@ def find(sheet: Sheet) -> Layout:
     titles, (header, *rest) = sheet.lines[:start], sheet.lines[start:]
     if _is_data(header, rest[:_SAMPLED_ROWS]):
         return _layout([], [header, *rest], titles)
+    if len(rest) > 1 and _is_units(rest[0], rest[1:_SAMPLED_ROWS]):
+        titles.append(rest.pop(0))
     end = _end(header, rest)
     # A report that was printed in pages repeats its header.
     repeats = [line for line in rest[:end] if line.cells == header.cells and len(line.cells) > 1]
@@ -132,6 +134,18 @@ def _is_data(first: Line, rest: list[Line]) -> bool:
     )
     return all(_kind(cell) == kind for cell, kind in typed) and not (
         is_numbering or all(map(_is_year, cells))
+    )
+
+
+def _is_units(line: Line, below: list[Line]) -> bool:
+    """Whether it has only short words such as "kg", over numbers, and nothing where the rows have their text."""
+    kinds = [
+        {_kind(row.cells[index]) for row in below if row.cells[index : index + 1] not in ([], [""])}
+        for index in range(max(len(row.cells) for row in [line, *below]))
+    ]
+    return {"text"} in kinds and all(
+        cell in ("", "-") or (len(cell) <= 12 and not any(map(str.isdigit, cell)) and "text" not in kind)
+        for cell, kind in zip(line.cells, kinds, strict=False)
     )
 
 

@@ -17,6 +17,7 @@ _WITH_POINT = re.compile(
     rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[,{_SPACE}][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|)(?:\.([0-9]+))?"
 )
 _WITH_COMMA = re.compile(rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[.{_SPACE}][0-9]{{3}})+)(?:,([0-9]+))?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _GROUPING = str.maketrans("", "", f".,{_SPACE}")
 # Leading zeros, a phone number, more digits than a spreadsheet keeps, or a network address.
 is_code = re.compile(
@@ -37,7 +38,7 @@ def parse(text: str) -> Number | None:
         whole, _, decimals = text.partition(".")
         may_group = len(decimals) == 3 and len(digits := whole.lstrip("-")) <= 3 and digits != "0"
         return Number(text, whole + decimals if may_group or not decimals else None)
-    framed = _FRAMED.fullmatch(text)
+    framed = _FRAMED.fullmatch(text if text.isascii() else text.translate(_FULL_WIDTH))
     if not framed or (framed["before"] and framed["after"]):
         return None
     signs = [sign for sign in framed.group("open", "sign", "inner", "behind") if sign]

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from threading import Timer
 
 import duckdb
 import msgspec
@@ -10,7 +9,7 @@ import numpy
 
 from plait.documents import confinement
 from plait.tables import shape, values
-from plait.tables.querying import MEMORY_MEGABYTES, SECONDS, Query, Result
+from plait.tables.querying import MEMORY_MEGABYTES, Query, Result
 from plait.tables.shape import ROW_ID, Column, Table
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -75,11 +74,9 @@ def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
         is_read = name.lower() in query.sql.lower().replace('""', '"') or "*" in query.sql.replace("(*)", "")
         if is_read and (count := database.sql(counter).fetchall()[0][0]):
             result.misfits[name] = count
-    timer = Timer(SECONDS, database.interrupt)
-    timer.start()
     relation = database.sql(statements[0])
     result.columns = relation.columns
-    result.rows = list(map(list, relation.project("COLUMNS(*)::VARCHAR").fetchmany(query.limit + 1)))
+    result.rows = list(map(list, relation.project("COLUMNS(*)::VARCHAR").limit(query.limit + 1).fetchall()))
     result.total = len(relation) if len(result.rows) > query.limit else len(result.rows)
     del result.rows[query.limit :]
     return result
@@ -88,8 +85,6 @@ def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
 def _answer(database: duckdb.DuckDBPyConnection, request: bytes) -> bytes:
     try:
         result = _run(database, msgspec.msgpack.decode(request, type=Query))
-    except duckdb.InterruptException:
-        result = Result(f"The query takes over {SECONDS} s. Simplify it.")
     except (duckdb.OutOfMemoryException, MemoryError):
         result = Result(f"The query needs over {MEMORY_MEGABYTES} MB of memory. Simplify it.")
     except duckdb.PermissionException:

@@ -10,7 +10,7 @@ from plait.documents import confinement
 from plait.tables import limits
 from plait_sync.problems import Refusal
 
-SECONDS = 10
+SECONDS = 15
 MEMORY_MEGABYTES = 512
 _SPARE_SECONDS = 40
 _MAX_OUTPUT_BYTES = 2 * limits.MAX_STORED_BYTES
@@ -69,8 +69,7 @@ async def run(query: Query) -> Result:
         child = _spare.pop() if _spare else None
         child = child if child and child.is_waiting else _Child()
         try:
-            # The child stops its query itself. This also ends one that cannot be interrupted.
-            async with asyncio.timeout(SECONDS + 8):
+            async with asyncio.timeout(SECONDS):
                 output = await child.ask(msgspec.msgpack.encode(query))
         except TimeoutError:
             raise Refusal("too_large", f"The query takes over {SECONDS} s. Simplify it.") from None

@@ -1,6 +1,8 @@
 """Turns a column of values as written into values as stored, and finds its type. It asks rather than guesses."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
@@ -21,6 +23,7 @@ _names_codes = re.compile(
     r"(?<![^\W_])(?:(?:tele)?phone|tel|mobile|fax|zip|zip.?code|post.?code|postal|телефон|тел|инн)(?![^\W_])",
     re.I,
 ).search
+_names_dates = re.compile(r"(?<![^\W_])(?:date|дата)(?![^\W_])", re.I).search
 
 T = TypeVar("T")
 
@@ -57,14 +60,26 @@ def infer(name: str, written: Sequence[str], zone: str) -> Column:
         moments = (dates.parse(value) for value in distinct if ":" in value)
         timed = any(not dates.is_whole_day(at) for moment in moments if moment for at in moment if at)
         column.type = "datetime" if timed else "date"
+    elif _names_dates(name) and all(map(dates.of_serial, telling)):
+        column.type = "datetime" if any("." in value for value in telling) else "date"
     elif sum(numbers.parse(value) is not None for value in telling) >= needed:
         if not _are_codes(name, distinct) and (unit := _unit(distinct)) is not None:
             column.type, column.unit = "number", unit
-    elif len(distinct) <= min(_MAX_CHOICES, len(filled) // _USES_PER_CHOICE) and all(
-        is_option(value) and not numbers.is_code(value) for value in distinct
+    elif len(distinct) <= 3 * _MAX_CHOICES and all(
+        is_option(it) and not numbers.is_code(it) for it in distinct
     ):
-        column.type, column.options = "choice", distinct
+        # Of "Won" and "won", the commoner is the choice.
+        labels = {_folded(value): value for value, _ in reversed(Counter(filled).most_common())}
+        if len(labels) <= min(_MAX_CHOICES, len(filled) // _USES_PER_CHOICE):
+            column.type, column.options = (
+                "choice",
+                list(dict.fromkeys(labels[_folded(it)] for it in distinct)),
+            )
     return column
+
+
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).lower().split()).removesuffix(".")
 
 
 def is_option(label: str) -> bool:
@@ -101,8 +116,8 @@ def respell(
         return _dates(column, distinct, habits)
     labels: dict[ColumnType, Collection[str]] = {"choice": column.options, "person": people}
     exact = set(labels.get(column.type, ()))
-    known = _TICKS if column.type == "checkbox" else {label.lower(): label for label in exact}
-    return Respelled({value: known.get(value.lower(), value) for value in distinct if value not in exact})
+    known = _TICKS if column.type == "checkbox" else {_folded(label): label for label in exact}
+    return Respelled({value: known.get(_folded(value), value) for value in distinct if value not in exact})
 
 
 def _proven(readings: Iterable[tuple[object, object]]) -> int | None:
@@ -147,7 +162,9 @@ def _numbers(column: Column, distinct: list[str], habits: Habits) -> Respelled:
 
 
 def _dates(column: Column, distinct: list[str], habits: Habits) -> Respelled:
-    readings = {value: moment for value in distinct if (moment := dates.parse(value))}
+    readings = {
+        value: moment for value in distinct if (moment := dates.parse(value) or dates.of_serial(value))
+    }
     side = _proven(readings.values())
     if side is None and habits.date_order:
         side = int(habits.date_order == "month_first")
