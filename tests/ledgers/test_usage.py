@@ -78,7 +78,9 @@ async def test_request_that_the_provider_turns_away_is_not_charged(owner, chat, 
 async def test_crash_is_charged_once_and_holds_nothing(
     workspace, owner, project, chat, model, charges, limit
 ):
-    await limit("project", tokens=45_000)
+    await owner.command("chat.rename", chat_id=(elsewhere := await owner.new_chat()), title="Named")
+    await owner.ask(elsewhere, "Hello")
+    await limit("project", tokens=2 * len(str(model.requests[0].body)))
     model.reply("abc " * 100, Hold())
     await owner.say(chat, "Write")
     await until(
