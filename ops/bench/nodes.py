@@ -14,9 +14,10 @@ from plait_sync.session import MAX_DOCUMENTS
 from tests.simulation.services import Valkey
 from tests.support.scripted_model import Hold
 from tests.support.transcript import Transcript
+from tests.support.waiting import until
 from tests.sync.line import Line
 
-KEYS, REPEATS, DOCUMENTS = 40, 5, 20_000
+KEYS, REPEATS, DOCUMENTS, TYPED_DOCUMENTS = 40, 5, 20_000, 300
 
 
 async def keystrokes(owner, urls):
@@ -36,6 +37,30 @@ async def keystrokes(owner, urls):
         times.append(await asyncio.gather(*(arrival(*pair, count, start) for pair in pairs)))
         await asyncio.sleep(0.05)
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+async def busy_typing(owner, url):
+    """The CPU of both nodes and PostgreSQL for each key, when every document's reader is on the other node."""
+    docs = [f"draft:{owner.id}:{uuid4()}" for _ in range(TYPED_DOCUMENTS)]
+    typist, reader = await owner.connect(), await owner.connect(url)
+    typed, seen = [await typist.open(doc) for doc in docs], [await reader.open(doc) for doc in docs]
+    servers = [
+        psutil.Process(process.pid) for process in (owner.workspace.server, owner.workspace.processes[-1])
+    ]
+
+    async def type_keys(count):
+        for _ in range(count):
+            for replica in typed:
+                replica.text.append("a")
+            await asyncio.sleep(0.2)
+        await reader.until(lambda: seen[-1].doc.get_state() == typed[-1].doc.get_state())
+
+    await type_keys(2)
+    before = sum(map(cpu_seconds, servers))
+    await type_keys(15)
+    each = (sum(map(cpu_seconds, servers)) - before) / 15 / TYPED_DOCUMENTS
+    await until(lambda: all(str(replica.text) == "a" * 17 for replica in seen))
+    return f"{each * 1e6:.0f} µs"
 
 
 async def answering(owner, url):
@@ -98,6 +123,10 @@ async def with_second_node(workspace, bus, valkey=None):
         f"p50 {there:.1f} ms; {alone:.1f} ms with one node",
         "under 20 ms more",
         there - alone < 20,
+    )
+    yield Row(
+        f"CPU for a key in one of {TYPED_DOCUMENTS} busy documents read there, {bus}",
+        await busy_typing(owner, url),
     )
     if valkey:
         bus = "with Valkey down"
