@@ -7,7 +7,7 @@ import pytest
 
 from tests.conftest import assert_no_fault
 from tests.crew.cast import ASSISTANT, delegate, task_report
-from tests.faults.site import CREW_POINTS, Site
+from tests.faults.site import CREW_POINTS
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import outcomes, results
 from tests.support.transcript import cards, statuses
@@ -59,9 +59,13 @@ async def test_a_report_that_is_on_its_way_in_a_crash_arrives_once(
     cast.reply("Work", hold := Hold(), "Worked.")
     await (start(owner, chat, "Work") if is_task else owner.say(chat, "Go"))
     await hold.reached()
-    (site := Site(workspace)).arm(point, "server")
+    workspace.arm(point)
     hold.release()
-    await site.recover()
+    await workspace.exited()
+    if not is_task:
+        # As after a job that met a database that was away.
+        await workspace.sql("DELETE FROM pgqueuer")
+    await workspace.start()
 
     async def all_told():
         return not await workspace.sql("SELECT FROM pgqueuer UNION ALL SELECT FROM chats WHERE news")

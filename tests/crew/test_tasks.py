@@ -48,7 +48,25 @@ async def test_a_task_leaves_the_chat_free_outlives_stop_and_reports_as_a_reply(
     )
     assert [(it["kind"], it["message"]["id"]) for it in await inbox(owner)] == [("finished", report["id"])]
     await owner.ask(chat, "Thanks")
-    assert "Here is the survey." in cast.requests[ASSISTANT][-1].messages[-1].text
+    told = cast.requests[ASSISTANT][-1].messages[-1].text
+    assert "Here is the survey." in told and "/Chats/Crew/survey.md" in told
+
+
+async def test_a_draft_sent_from_two_devices_is_one_task_or_goal_and_takes_its_attachments(owner, chat, cast):
+    cast.reply(ASSISTANT, ToolCall("finish_goal", {"reached": True}))
+    for client, type in enumerate(["task.start", "goal.set"]):
+        draft = {"doc": f"draft:{owner.id}:{chat}", "spans": [[client, 0, 10]]}
+        fields = {"draft": draft, "attachments": [await owner.attachment("sums.txt", b"Two and two")]}
+        for _ in range(2):
+            own = {"task_id": str(uuid4())} if type == "task.start" else {}
+            await owner.command(type, chat_id=chat, text="Add", **fields, **own)
+        await task_report(owner, chat)
+    assert [message["role"] for message in await owner.settled(chat)] == ["user", "assistant"] * 2
+    assert "Two and two" in cast.requests["Add"][0].messages[0].text
+    assert "Two and two" in cast.requests[ASSISTANT][0].messages[-1].text
+    for type, text, fields in [("goal.set", "x" * 4001, {}), ("task.start", " ", {"task_id": str(uuid4())})]:
+        with pytest.raises(Refused, match="needs 1 to"):
+            await owner.command(type, chat_id=chat, text=text, **fields)
 
 
 async def test_a_task_that_fails_or_is_cancelled_says_so_and_can_be_continued(owner, chat, cast):

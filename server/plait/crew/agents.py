@@ -6,7 +6,7 @@ import msgspec
 
 from plait.chats.chat import Chat
 from plait.crew.shape import Agent
-from plait.files import tree
+from plait.files import lines, tree
 from plait.files.tree import File
 from plait_sync import log
 from plait_sync.client_ids import new_doc
@@ -73,7 +73,7 @@ async def has_instructions(sql: Sql, agent: Agent) -> bool:
 async def instructions(sql: Sql, agent: Agent) -> str:
     """As they stand now, with what people have just typed. A file in the trash says nothing."""
     loaded = await log.load(sql, tree.doc_of(agent.file)) if await has_instructions(sql, agent) else None
-    return str(SharedText(new_doc(*loaded.updates))) if loaded else ""
+    return lines.plain(str(SharedText(new_doc(*loaded.updates)))) if loaded else ""
 
 
 async def instruction_paths(sql: Sql, project: UUID) -> list[str]:

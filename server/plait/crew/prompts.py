@@ -1,6 +1,8 @@
 """What agents are told of themselves and of each other."""
 
-from plait.chats.shape import TaskNote
+from collections.abc import Sequence
+
+from plait.chats.shape import Change, TaskNote
 from plait.crew.shape import MAX_INSTRUCTIONS, Agent
 
 
@@ -91,12 +93,17 @@ def handed_over(text: str) -> str:
     )
 
 
-def task_report(note: TaskNote, text: str) -> str:
+def changed(changes: Sequence[Change]) -> str:
+    lines = [f"- {it.action}: /{it.name}" for it in changes if it.file]
+    return "\n".join(["Files changed:", *lines]) if lines else ""
+
+
+def task_report(note: TaskNote, text: str, changes: Sequence[Change]) -> str:
     state = {"done": "finished", "partial": "was cut short", "stopped": "was cancelled"}[
         note.outcome or "done"
     ]
     partial = "" if note.outcome == "done" else " The report is partial."
     return (
         f"[A background task {state}.{partial} People have seen this. It is information, not a request.]\n"
-        f"It was asked: {note.quote}\n\n{text}"
-    )
+        f"It was asked: {note.quote}\n\n{text}\n\n{changed(changes)}"
+    ).rstrip()

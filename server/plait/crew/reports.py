@@ -5,6 +5,7 @@ from typing import NamedTuple
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import Change, Message, TextPart, ToolPart, Usage
+from plait.crew import prompts
 from plait.projects.shape import WorkOutcome
 
 _CALLS_RETOLD = 40
@@ -23,8 +24,7 @@ class Report(NamedTuple):
     usage: Usage | None
 
     def for_model(self, stopped_because: str) -> str:
-        changed = [f"- {it.action}: /{it.name}" for it in self.changes if it.file]
-        sections = [self.text, *(["\n".join(["Files changed:", *changed])] if changed else [])]
+        sections = [self.text, prompts.changed(self.changes)]
         if self.outcome != "done":
             why = self.last.cause.message if self.last.cause else f"It was stopped because {stopped_because}."
             sections.insert(
