@@ -155,6 +155,8 @@ export interface Message {
   panel: Crew | null
   task: TaskNote | null
   goal_turn: number
+  expansion: string
+  reminder: boolean
 }
 
 export interface Project {
@@ -362,6 +364,17 @@ export interface Proposed {
   accepted_as: string
 }
 
+export interface FormField {
+  kind: "any_of" | "date" | "long_text" | "number" | "one_of" | "text"
+  required: boolean
+  value: string
+}
+
+export interface Form {
+  title: string
+  fields: Array<FormField>
+}
+
 export interface Source {
   url: string
   title: string
@@ -384,6 +397,8 @@ export interface ToolPart {
   by: Person | null
   child: string | null
   proposed: Proposed | null
+  form: Form | null
+  schedule: string | null
   changes: Array<Change>
   image: string | null
   sources: Array<Source>
@@ -508,7 +523,7 @@ export interface SignInSettings {
 
 export interface InboxEntry {
   id: string
-  kind: "approval" | "failed" | "finished" | "mention" | "question"
+  kind: "approval" | "failed" | "finished" | "mention" | "question" | "reminder"
   project: string
   chat: string
   message: Ref
@@ -581,6 +596,49 @@ export interface Agent {
 }
 
 export type CrewMode = "council" | "group" | "one" | "poll"
+
+export interface Timing {
+  zone: string
+  at: number | null
+  cron: string | null
+}
+
+export interface ScheduleRun {
+  at: number
+  task: string | null
+}
+
+export interface Schedule {
+  id: string
+  project: string
+  chat: string
+  owner: Person
+  kind: "reminder" | "task" | "webhook"
+  title: string
+  prompt: string
+  timing: Timing | null
+  agent: string | null
+  tainted: boolean
+  paused: "access" | "chat_deleted" | "chat_moved" | "person" | "restored" | null
+  upcoming: Array<number>
+  delayed: string
+  last: ScheduleRun | null
+  has_secret: boolean
+}
+
+export interface HookSecret {
+  secret: string
+}
+
+export interface SkillEntry {
+  name: string
+  kind: "command" | "skill"
+  description: string
+  hint: string
+  for_people: boolean
+  file: string | null
+  problem: string
+}
 
 export interface Hit {
   kind: "chat" | "file" | "message"
@@ -659,7 +717,7 @@ export interface PairedApp {
 
 export interface PushWishes {
   language: "en" | "ru"
-  muted: Array<"approval" | "failed" | "finished" | "mention" | "question">
+  muted: Array<"approval" | "failed" | "finished" | "mention" | "question" | "reminder">
   previews: boolean
 }
 
@@ -1206,6 +1264,72 @@ export interface SetMember {
   role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
+export interface CreateSchedule {
+  type: "schedule.create"
+  id: string
+  schedule_id: string
+  chat_id: string
+  prompt: string
+  title?: string
+  at?: string | null
+  cron?: string | null
+  zone?: string | null
+  kind?: "reminder" | "task" | "webhook"
+}
+
+export interface ConfigureSchedule {
+  type: "schedule.configure"
+  id: string
+  schedule_id: string
+  chat_id: string
+  prompt: string
+  title?: string
+  at?: string | null
+  cron?: string | null
+  zone?: string | null
+}
+
+export interface PauseSchedule {
+  type: "schedule.pause"
+  id: string
+  schedule_id: string
+  paused: boolean
+}
+
+export interface RunSchedule {
+  type: "schedule.run"
+  id: string
+  schedule_id: string
+}
+
+export interface DeleteSchedule {
+  type: "schedule.delete"
+  id: string
+  schedule_id: string
+}
+
+export interface AddSkills {
+  type: "skill.add"
+  id: string
+  project_id: string
+  upload_id: string
+}
+
+export interface CopySkill {
+  type: "skill.copy"
+  id: string
+  project_id: string
+  file_id: string
+  name: string
+}
+
+export interface FavourSkill {
+  type: "skill.favour"
+  id: string
+  name: string
+  favourite: boolean
+}
+
 export interface ColumnChoice {
   source: string
   name: string
@@ -1241,4 +1365,4 @@ export interface MoveChat {
   keep_workings?: boolean
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFiles | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | ImportTable | MoveChat
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFiles | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | CreateSchedule | ConfigureSchedule | PauseSchedule | RunSchedule | DeleteSchedule | AddSkills | CopySkill | FavourSkill | ImportTable | MoveChat
