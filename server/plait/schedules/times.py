@@ -51,7 +51,7 @@ def parse(at: str | None, cron: str | None, zone: str | None) -> Timing:
     if at and not cron:
         moment = _moment(at)
         if moment.tzinfo:
-            return Timing(zone_named(zone or "UTC"), at=moment.timestamp())
+            return Timing(zone_named(zone or "UTC"), at=round(moment.timestamp(), 3))
         zone = _needed(zone)
         return Timing(zone, at=moment.replace(tzinfo=ZoneInfo(zone)).timestamp())
     if cron and not at:
