@@ -26,6 +26,7 @@ function typedText(item: Item): string {
       .flatMap((reply) => [...reply.chosen, reply.text])
       .join('\n')
       .trim()
+  if ('prompt' in command) return command.prompt
   return ('instructions' in command ? command.instructions : 'text' in command && command.text) || ''
 }
 

@@ -1,6 +1,7 @@
 import { Compass } from 'lucide-react'
 import { lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
+import { useReportZone } from '../schedules/zone'
 import { Archive, Trash } from '../sidebar/Lists'
 import { Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
@@ -26,6 +27,8 @@ import { Workspace } from './Workspace'
 
 const Agents = deferredPane(async () => (await import('../crew/AgentsPage')).AgentsPage)
 const Tasks = deferredPane(async () => (await import('../crew/TasksPage')).TasksPage)
+const Schedules = deferredPane(async () => (await import('../schedules/SchedulesPage')).SchedulesPage)
+const Skills = deferredPane(async () => (await import('../skills/SkillsPage')).SkillsPage)
 const Boards = lazy(() => import('../boards/Boards'))
 const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
 const Memory = deferred(async () => (await import('../memory/Memory')).Memory)
@@ -51,6 +54,7 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
   const [drawer, setDrawer] = useState(false)
   const [searching, setSearching] = useState(false)
 
+  useReportZone()
   useShortcut('k', () => setSearching(!searching))
   // Typing follows the shortcut at once, and the network may be gone by then.
   useEffect(() => void Search.preload(), [])
@@ -141,6 +145,8 @@ function Page({ place, home }: { place: Place | null; home: string }) {
   if (place.list === 'members') return <Members key={place.project} project={place.project} />
   if (place.list === 'agents') return <Agents key={place.project} project={place.project} />
   if (place.list === 'tasks') return <Tasks key={place.project} project={place.project} />
+  if (place.list === 'schedules') return <Schedules key={place.project} project={place.project} />
+  if (place.list === 'skills') return <Skills key={place.project} project={place.project} />
   if (place.list === 'boards') {
     return (
       <Boundary key="boards">

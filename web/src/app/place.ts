@@ -11,12 +11,12 @@ export interface Place {
   file?: string
   /** The file has the whole pane. */
   alone?: boolean
-  list?: 'archive' | 'trash' | 'memory' | 'boards' | 'members' | 'agents' | 'tasks'
+  list?: 'archive' | 'trash' | 'memory' | 'boards' | 'members' | 'agents' | 'tasks' | 'schedules' | 'skills'
 }
 
 const ID = '[0-9a-f-]{36}'
 const PATH = new RegExp(
-  `^/p/(?<project>${ID})(?:/c/(?<chat>${ID})|/f/(?<file>${ID})|/(?<list>archive|trash|memory|boards|members|agents|tasks))?/?$`,
+  `^/p/(?<project>${ID})(?:/c/(?<chat>${ID})|/f/(?<file>${ID})|/(?<list>archive|trash|memory|boards|members|agents|tasks|schedules|skills))?/?$`,
 )
 const MESSAGE = new RegExp(`^(?<page>\\d+)\\.(?<id>${ID})$`)
 

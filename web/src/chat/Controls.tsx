@@ -108,6 +108,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
       <Composer
         project={project}
         chat={chatId}
+        empty={!chatId || (!!head && !head.leaf)}
         commands={commands}
         files={files}
         people={people}

@@ -3,6 +3,7 @@ import {
   ArrowDownUp,
   Bot,
   Brain,
+  CalendarClock,
   Globe,
   Inbox,
   ListTodo,
@@ -11,6 +12,7 @@ import {
   PanelLeft,
   Search,
   Settings,
+  Sparkles,
   SquarePen,
   Sun,
   Trash2,
@@ -76,6 +78,14 @@ export function Sidebar({
         <Link href={href({ project, list: 'agents' })} className={ACTION}>
           <Bot aria-hidden className="text-muted" />
           {t.agents}
+        </Link>
+        <Link href={href({ project, list: 'skills' })} className={ACTION}>
+          <Sparkles aria-hidden className="text-muted" />
+          {t.skills}
+        </Link>
+        <Link href={href({ project, list: 'schedules' })} className={ACTION}>
+          <CalendarClock aria-hidden className="text-muted" />
+          {t.schedules}
         </Link>
         {hasTasks && (
           <Link href={href({ project, list: 'tasks' })} className={ACTION}>

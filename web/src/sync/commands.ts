@@ -33,6 +33,7 @@ function creates(command: Command, person: string): string[] {
       return [`chat:${command.chat_id}`, draftDoc(person, command.chat_id)]
     case 'file.create':
     case 'file.upload':
+    case 'skill.copy':
       return [`file:${command.file_id}`]
     default:
       return []
@@ -53,6 +54,7 @@ const UNORDERED = new Set<Command['type']>([
 
 function laneOf(command: Command): string | undefined {
   if (UNORDERED.has(command.type)) return
+  if (/^(schedule|skill)\./.test(command.type)) return command.type.split('.')[0]
   // What a path means depends on every earlier change to the tree.
   return command.type.startsWith('file.') ? 'files' : subjects(command)[0]
 }

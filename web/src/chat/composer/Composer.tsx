@@ -19,9 +19,16 @@ import { useDraft } from './useDraft'
 
 const Tray = deferred(async () => (await import('../../files/Attachments')).Tray)
 
+const Skills = deferred(
+  async () => (await import('../../skills/InComposer')).InComposer,
+  () => null,
+)
+
 interface Props {
   project: string
   chat?: string
+  /** Whether the chat has no messages yet. */
+  empty: boolean
   commands: SlashCommand[]
   files: string[]
   people: string[]
@@ -33,7 +40,7 @@ interface Props {
   children: ReactNode
 }
 
-export function Composer({ project, chat, commands, files, people, agents, onStop, children }: Props) {
+export function Composer({ project, chat, empty, commands, files, people, agents, onStop, children }: Props) {
   const t = useStrings()
   const listId = useId()
   const fileStrings = useFileStrings()
@@ -54,12 +61,20 @@ export function Composer({ project, chat, commands, files, people, agents, onSto
 
   const [dismissedAt, setDismissedAt] = useState<string>()
   const callable = shared || agents.length ? [...agents, AGENT_NAME] : []
-  const suggestions = text === dismissedAt ? [] : suggest(text, caret, commands, files, people, callable)
+  const [skills, setSkills] = useState<SlashCommand[]>([])
+  const slashed = [...commands, ...skills.filter(({ name }) => commands.every((it) => it.name !== name))]
+  const suggestions = text === dismissedAt ? [] : suggest(text, caret, slashed, files, people, callable)
   const choice = useChoice(listId, suggestions, text, accept)
 
   function accept({ start, end, insert, run }: Suggestion) {
     replace(start, end, insert)
     run?.()
+  }
+
+  function callSkill(name: string) {
+    const called = skills.find((skill) => text.startsWith(`/${skill.name} `))
+    replace(0, called ? called.name.length + 2 : 0, `/${name} `)
+    field.current?.focus()
   }
 
   function submit() {
@@ -186,6 +201,9 @@ export function Composer({ project, chat, commands, files, people, agents, onSto
           )}
         </div>
       </div>
+      {(empty || text.startsWith('/')) && (
+        <Skills project={project} suggests={empty} onListed={setSkills} onChoose={callSkill} />
+      )}
     </>
   )
 }

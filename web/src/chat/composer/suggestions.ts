@@ -29,7 +29,7 @@ export function suggest(
   people: string[],
   agents: string[] = [],
 ): Suggestion[] {
-  const [, typed, argument] = /^\/(\w*)(?: (.*))?$/.exec(text) ?? []
+  const [, typed, argument] = /^\/([^\s/]*)(?: (.*))?$/.exec(text) ?? []
   const takesText = argument !== undefined && commands.some(({ name, run }) => name === typed && !run)
   if (typed !== undefined && !takesText) {
     // With words after it, only a whole name counts, so that "/s is for sarcasm" is sent as it is.

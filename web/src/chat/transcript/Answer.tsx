@@ -21,6 +21,9 @@ const ProposalCard = deferred(async () => (await import('../../crew/ProposalCard
 const Speaker = deferred(async () => (await import('../../crew/Speaker')).Speaker)
 const Subagents = deferred(async () => (await import('../../crew/Subagents')).Subagents)
 const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).TaskCard)
+const ScheduleCard = deferred(async () => (await import('../../schedules/InChat')).ScheduleCard)
+const ReminderMark = deferred(async () => (await import('../../schedules/InChat')).ReminderMark)
+const FormCard = deferred(async () => (await import('../../skills/FormCard')).FormCard)
 const SecretCard = deferred(() => import('../../secrets/SecretCard').then((loaded) => loaded.SecretCard))
 
 /** `last` is true for the answer that ends the chat. */
@@ -37,6 +40,7 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   return (
     <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
       {(message.agent || message.task) && <Speaker message={message} />}
+      {message.reminder && <ReminderMark />}
       <div className="grid grid-cols-1 gap-2.5">
         <Blocks row={row} blocks={blocks} />
         {hasSources && !streaming && message.status !== 'waiting' && <SourceList calls={calls} />}
@@ -66,7 +70,14 @@ export function Blocks({ row, blocks }: { row: Row; blocks: Block[] }) {
         return <Subagents key={key} message={message} calls={block.parts} />
       case 'task':
         return <TaskCard key={key} id={block.parts[0].part.child ?? ''} />
+      case 'schedule':
+        return <ScheduleCard key={key} id={block.parts[0].part.schedule ?? ''} />
       case 'question':
+        if (block.parts[0].part.form && block.parts[0].part.status === 'question') {
+          return (
+            <FormCard key={key} message={message.id} call={block.parts[0]} form={block.parts[0].part.form} />
+          )
+        }
         if (block.parts[0].part.proposed) {
           const [call] = block.parts
           return (

@@ -27,6 +27,7 @@ import type { Unsent } from './pending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
+const Expansion = deferred(async () => (await import('../../skills/Expansion')).Expansion)
 const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).TaskCard)
 
 /** A longer message is cut short until the reader asks for all of it. */
@@ -184,6 +185,7 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
                 ),
             )}
           </Bubble>
+          {message.expansion && <Expansion text={message.expansion} />}
           {message.task && <TaskCard id={message.task.chat} />}
           <div className={FOOTER}>
             <span className={cx('flex min-w-0 items-center', unread ? 'animate-late' : ON_HOVER)}>

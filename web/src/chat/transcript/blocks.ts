@@ -6,7 +6,7 @@ export type Block =
   | { kind: 'text' | 'reasoning' | 'summary'; parts: [Placed, ...Placed[]] }
   | { kind: 'notice'; parts: [Placed<NoticePart>] }
   | {
-      kind: 'tools' | 'question' | 'approval' | 'subagents' | 'task'
+      kind: 'tools' | 'question' | 'approval' | 'subagents' | 'task' | 'schedule'
       parts: [Placed<ToolPart>, ...Placed<ToolPart>[]]
     }
 
@@ -17,6 +17,7 @@ function kindOf({ part }: Placed): Block['kind'] | null {
   if (part.status === 'question' || part.replies.length || part.proposed) return 'question'
   if (part.name === 'delegate') return 'subagents'
   if (part.child) return 'task'
+  if (part.schedule) return 'schedule'
   // The replies themselves show, under the answer.
   return part.name === 'suggest_replies' && part.status === 'done' ? null : 'tools'
 }
