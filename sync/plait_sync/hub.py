@@ -105,7 +105,7 @@ class Hub:
             tails = await log.tails(self.pool, {room.doc: room.head for room in rooms})
             for room in rooms:
                 head, updates = tails.get(room.doc, (None, []))
-                if head and updates and head.position > room.head.position:
+                if head and updates and head.position > room.head.position and not room.busy.locked():
                     # The room may have come some of the way meanwhile.
                     _relay_all(room, head, updates[room.head.position - head.position :])
                 else:
