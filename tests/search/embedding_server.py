@@ -23,7 +23,7 @@ class EmbeddingServer:
 
     def __init__(self):
         self.texts, self.is_down = [], False
-        self._tokenizer = Tokenizer.from_file(_file("tokenizer.json")).compile()
+        self._tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(_file("onnx/model_quantized.onnx"), options)
