@@ -12,15 +12,15 @@ from plait_sync.updates import (
     Update,
     decode_update,
     encode_update,
+    malformed,
+    read_id,
     read_varbytes,
     read_varint,
+    too_many_entries,
+    write_id,
     write_varbytes,
     write_varint,
 )
-from plait_sync.updates import _malformed as malformed
-from plait_sync.updates import _read_id as read_id
-from plait_sync.updates import _too_many_entries as too_many_entries
-from plait_sync.updates import _write_id as write_id
 
 MAX_KEY_BYTES = 200
 
