@@ -1,5 +1,6 @@
 """Finds the header and the rows among a sheet's lines."""
 
+import math
 import re
 from collections.abc import Iterable
 from statistics import median_high
@@ -144,7 +145,7 @@ def _is_units(line: Line, below: list[Line]) -> bool:
         for index in range(max(len(row.cells) for row in [line, *below]))
     ]
     return {"text"} in kinds and all(
-        cell in ("", "-") or (len(cell) <= 12 and not any(map(str.isdigit, cell)) and "text" not in kind)
+        cell in ("", "-") or (len(cell) <= 12 and not any(map(str.isdigit, cell)) and kind == {"number"})
         for cell, kind in zip(line.cells, kinds, strict=False)
     )
 
@@ -159,9 +160,23 @@ def _end(header: Line, lines: list[Line]) -> int:
     if not are_notes or any(len(line.cells) == 1 for line in lines[:end]):
         end = len(lines)
     if end > 1:
-        label, *sums = filter(None, lines[end - 1].cells)
-        end -= bool(_is_total(label) and sums and all(map(numbers.parse, sums)))
+        last = lines[end - 1].cells
+        if _is_total(next(filter(None, last))):
+            end -= any(_adds_up(lines[: end - 1], index, cell) for index, cell in enumerate(last))
     return end
+
+
+def _adds_up(lines: list[Line], index: int, total: str) -> bool:
+    """A row can also be about something that is named "Total"."""
+    if (stated := numbers.parse(total)) is None:
+        return False
+    parts = [number for line in lines if (number := numbers.parse("".join(line.cells[index : index + 1])))]
+    return any(
+        math.isclose(
+            sum(float(part[side] or 0) for part in parts), float(stated[side] or "nan"), rel_tol=1e-3
+        )
+        for side in (0, 1)
+    )
 
 
 def _layout(header: list[str], rows: list[Line], left_out: list[Line]) -> Layout:

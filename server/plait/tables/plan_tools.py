@@ -1,6 +1,7 @@
 """The agent's tools that change many rows. Each shows its plan, and applies it only while it is still the plan."""
 
 import asyncio
+import re
 from typing import Annotated
 from uuid import uuid4
 
@@ -20,6 +21,9 @@ from plait.tables.query_tools import Zone, checked
 from plait.tables.querying import Query
 from plait.tables.tools import column_named
 
+_VARYING = re.compile(
+    r"\b((?:now|random|uuid\w*|gen_random_uuid)(?=\s*\()|current_time\w*|localtime\w*)", re.I
+)
 _OVERTAKEN = (
     "Someone changed the table just as this was applied, so nothing was done. Call again for a new plan."
 )
@@ -42,6 +46,10 @@ async def change_rows(arguments: ChangeRows, work: Work) -> Later:
     """Set columns of, or delete, all of a table's rows that match a condition. A person approves the plan first."""
     if arguments.delete == bool(arguments.set):
         raise ToolError("Give either set or delete.")
+    if varying := _VARYING.search(re.sub("'[^']*'", "", " ".join(arguments.set.values()))):
+        raise ToolError(
+            f"{varying[1]} would differ between the plan and its approval. Write the value itself."
+        )
     file = await places.writable(work.chat, arguments.path)
     state, people = (
         await store.state_of(work.chat.tx, file),

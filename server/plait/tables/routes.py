@@ -25,7 +25,11 @@ async def plan_import(
     return plans.shorten(planned.plan)
 
 
-@get("/tables/{id:uuid}/export", summary="A whole table as CSV or XLSX, in which text stays text")
+@get(
+    "/tables/{id:uuid}/export",
+    summary="A whole table as CSV or XLSX, in which text stays text",
+    opt={"takes_pass": True},
+)
 async def export_table(
     id: UUID, format: Literal["csv", "xlsx"], node: Node, session: Session
 ) -> Response[bytes]:
