@@ -143,6 +143,11 @@ def test_a_file_without_a_header_or_with_a_short_one_loses_no_row():
     ]
 
 
+def test_a_row_that_only_looks_like_a_total_or_units_is_data():
+    assert column_of(planned("Name,Sites\nNorth,4\nSouth,5\nTotal,70\n")[1], "Name")[-1] == "Total"
+    assert column_of(planned("Name,Sites,Note\n,,urgent\nNorth,4,\nSouth,5,\n")[1], "Note")[0] == "urgent"
+
+
 def test_invalid_rows_are_counted_named_and_kept():
     plan, table = planned(
         DEALS.replace("980.00", "n/a").replace("2026-07-04", "2026-02-30").replace("signed", "a,b")

@@ -111,6 +111,7 @@ async def test_a_query_reaches_nothing_but_its_table_and_has_limits(owner, tmp_p
     ]:
         with pytest.raises(Refusal, match=cause):
             await querying.run(Query(state, sql, "", 10))
+    assert (await querying.run(Query(state, "SELECT t FROM t", "", 1))).rows[0][0].count("': ") == 7
     assert list(tmp_path.iterdir()) == [private]
     monkeypatch.setattr(querying, "SECONDS", 0.3)
     with pytest.raises(Refusal, match="takes over"):

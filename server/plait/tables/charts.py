@@ -45,7 +45,7 @@ def draw(kind: Kind, title: str, result: Result) -> tuple[str, list[str]]:
             points[label] = _number(value)
     if not points:
         raise Refusal("invalid", "The query gives no values to draw.")
-    low, high = min(0, *points.values()), max(0, *points.values())
+    low, high = min(Decimal(0), *points.values()), max(Decimal(0), *points.values())
     if kind == "pie":
         if low < 0:
             raise Refusal("invalid", "A pie cannot show negative values. Draw bars.")
@@ -59,7 +59,7 @@ def draw(kind: Kind, title: str, result: Result) -> tuple[str, list[str]]:
             "xychart horizontal" if kind == "bar" and len(points) > _UPRIGHT_LABELS else "xychart",
             f'title "{_label(title)}"',
             "x-axis [{}]".format(", ".join(f'"{label}"' for label in points)),
-            f'y-axis "{_label(result.columns[1])}" {Decimal(low):f} --> {Decimal(high if high > low else 1):f}',
+            f'y-axis "{_label(result.columns[1])}" {low:f} --> {high if high > low else Decimal(1):f}',
             f"{kind} [{', '.join(f'{value:f}' for value in points.values())}]",
         ]
     return "\n    ".join(lines) + "\n", [_label(text) for text, value in result.rows if value is None]

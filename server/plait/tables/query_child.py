@@ -1,5 +1,6 @@
 """Reads one `Query` from standard input and writes its `Result`. The table is `t`, and nothing else is in reach."""
 
+import gc
 import re
 from functools import partial
 
@@ -42,11 +43,20 @@ def _typed(column: Column, source: str, stored: list[str]) -> str:
     return f"CASE WHEN {fits} THEN TRY_CAST({source} AS {type}) END"
 
 
-def _load(database: duckdb.DuckDBPyConnection, table: Table) -> dict[str, str]:
-    """A view converts only the columns that a query reads. Returns how to count each typed column's misfits."""
+def _needed(table: Table, sql: str) -> list[Column]:
+    """The columns that a query names, if it is so plain that it can reach no other. Otherwise all."""
+    sql = sql.lower().replace('""', '"').replace("(*)", "")
+    is_plain = re.fullmatch(
+        r"\s*select\b[^*#]*\bfrom\s+t(?:\s+(?:where|group|order|limit)\b[^*#]*)?[\s;]*", sql
+    ) and re.findall(r"\b(?:from|join|t|columns|table)\b", sql) == ["from", "t"]
+    return [column for column in table.columns if not is_plain or column.name.lower() in sql]
+
+
+def _load(database: duckdb.DuckDBPyConnection, table: Table, columns: list[Column]) -> dict[str, str]:
+    """Returns how to count each typed column's misfits."""
     arrays = {"id": numpy.array([row.id for row in table.rows], dtype=object)}
     selected, misfits = [f"id::VARCHAR AS {ROW_ID}"], {}
-    for index, column in enumerate(table.columns):
+    for index, column in enumerate(columns):
         source, stored = f"c{index}", table.values(column)
         arrays[source] = numpy.array(stored, dtype=object)
         typed = _typed(column, f"stored.{source}", stored)
@@ -67,7 +77,7 @@ def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
     table = shape.of_state(query.state)
     zones = (str(values.zone_of(column)) for column in table.columns if column.type == "datetime")
     result = Result(table_rows=len(table.rows), zone=query.zone or next(zones, "UTC"))
-    counting = _load(database, table)
+    counting = _load(database, table, _needed(table, query.sql))
     database.execute("SET TimeZone = ?", [result.zone])
     database.execute("SET lock_configuration = true")
     for name, counter in counting.items():
@@ -89,10 +99,13 @@ def _answer(database: duckdb.DuckDBPyConnection, request: bytes) -> bytes:
         result = Result(f"The query needs over {MEMORY_MEGABYTES} MB of memory. Simplify it.")
     except duckdb.PermissionException:
         result = Result("A query can read only the table `t`: no files and no network.")
+    except duckdb.BinderException as error:
+        result = Result(f"{str(error)[:2000]}\nCall query_table without sql to see the columns.")
     except duckdb.Error as error:
         result = Result(str(error)[:2000])
     return msgspec.msgpack.encode(result)
 
 
 if __name__ == "__main__":
+    gc.disable()
     confinement.serve(partial(_answer, duckdb.connect(config=_SETTINGS)))

@@ -82,9 +82,8 @@ async def query_table(arguments: QueryTable, work: Work) -> Later:
             )
         else:
             lines.append(f"All {result.total} result rows follow.")
-        return Outcome(
-            "\n".join([*lines, *(_line(row, outside.mask) for row in [result.columns, *result.rows])])
-        )
+        lines.append(_line(result.columns, outside.mask))
+        return Outcome("\n".join(lines + [_line(row, outside.mask) for row in result.rows]))
 
     return query
 

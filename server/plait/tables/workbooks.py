@@ -1,5 +1,6 @@
 """XLSX, in and out. It runs as a child process, since a workbook is untrusted bytes and slow to write."""
 
+import gc
 import sys
 from collections.abc import Callable
 from datetime import datetime
@@ -8,7 +9,7 @@ from io import BytesIO
 from typing import Any
 
 import msgspec
-from xlsxwriter import Workbook
+from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from plait.documents import confinement, sheets
 from plait.documents.containers import Allowance
@@ -93,4 +94,6 @@ def _answer(data: bytes) -> object:
 
 
 if __name__ == "__main__":
+    # Few of the many objects are garbage, and looking for it would take a fifth of the time.
+    gc.set_threshold(100_000)
     confinement.serve(lambda data: msgspec.msgpack.encode(_answer(data)))

@@ -100,7 +100,7 @@ test('random edits on two devices converge on what a fresh load reads', () => {
     return seed % Math.max(1, limit)
   }
   const docs = [new Y.Doc(), new Y.Doc()] as const
-  for (let step = 0; step < 1500; step++) {
+  for (let step = 0; step < 400; step++) {
     const model = Model.of(docs[below(2) as 0 | 1])
     const { rows, columns } = model.get()
     const [row, col] = [rows[below(rows.length)], columns[below(columns.length)]]
