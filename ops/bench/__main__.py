@@ -21,6 +21,7 @@ from ops.bench import (
     server,
     soak,
     sockets,
+    tables,
     terminal,
 )
 
@@ -40,6 +41,7 @@ GROUPS = {
     "resume": resume.run,
     "nodes": nodes.run,
     "terminal": terminal.run,
+    "tables": tables.run,
 }
 
 

@@ -90,7 +90,7 @@ async def test_e5_refused_edits_come_back_and_the_replica_starts_again(
     replica.text.append(" and built on")
     wire.plug_in()
     await device.until(lambda: device.returned and replica.is_synced)
-    ((_, text, problem),) = device.returned
+    ((_, text, problem, _),) = device.returned
     assert (text, problem.code) == ("saved, refused and built on", "forbidden")
     assert (str(replica.text), replica.writable, await owner.file_text(file)) == ("saved", False, "saved")
 
