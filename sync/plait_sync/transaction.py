@@ -3,7 +3,7 @@
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from cachetools import LRUCache
+from cachetools import Cache, TTLCache
 from pycrdt import Doc
 
 from plait_sync import log
@@ -14,7 +14,7 @@ from plait_sync.log import Entry, Head
 from plait_sync.problems import not_found
 from plait_sync.updates import EMPTY_UPDATE
 
-REPLICA_CACHE_BYTES = 32 * 2**20
+REPLICA_CACHE_BYTES, REPLICA_CACHE_SECONDS = 32 * 2**20, 300
 
 
 class Replica:
@@ -31,14 +31,14 @@ class Replica:
                 self.doc.apply_update(update)
 
 
-def replica_cache() -> LRUCache[str, Replica]:
-    return LRUCache(REPLICA_CACHE_BYTES, lambda replica: replica.size)
+def replica_cache() -> Cache[str, Replica]:
+    return TTLCache(REPLICA_CACHE_BYTES, REPLICA_CACHE_SECONDS, getsizeof=lambda replica: replica.size)
 
 
 class Transaction:
     """Replicas leave the cache while in use, so one that holds an uncommitted change never returns to it."""
 
-    def __init__(self, sql: Sql, cache: LRUCache[str, Replica] | None) -> None:
+    def __init__(self, sql: Sql, cache: Cache[str, Replica] | None) -> None:
         """Without a cache it only reads, and takes no locks."""
         self.sql = sql
         self.deleted: list[str] = []

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
-from cachetools import LRUCache
 from pycrdt import Map
 
 from plait.files import chat_folders
@@ -20,7 +19,7 @@ from plait_sync.transaction import Replica, replica_cache
 
 class Listings:
     def __init__(self) -> None:
-        self._replicas: LRUCache[str, Replica] = replica_cache()
+        self._replicas = replica_cache()
 
     def forget(self) -> None:
         self._replicas.clear()
