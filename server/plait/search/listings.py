@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
+from cachetools import LRUCache
 from pycrdt import Map
 
 from plait.files import chat_folders
@@ -14,12 +15,12 @@ from plait_search.words import clean
 from plait_sync import log
 from plait_sync.database import Pool
 from plait_sync.records import Records
-from plait_sync.transaction import Replica, replica_cache
+from plait_sync.transaction import REPLICA_CACHE_BYTES, Replica
 
 
 class Listings:
     def __init__(self) -> None:
-        self._replicas = replica_cache()
+        self._replicas: LRUCache[str, Replica] = LRUCache(REPLICA_CACHE_BYTES, lambda replica: replica.size)
 
     def forget(self) -> None:
         self._replicas.clear()
