@@ -20,12 +20,13 @@ export function ChatRow({ project, chat, current }: { project: string; chat: Cha
   }
   return (
     <div
+      data-row
       className={cx('group flex items-center rounded-lg pr-0.5', current ? 'bg-active' : 'hover:bg-hover')}
     >
       <Link
         href={href({ project, chat: chat.id })}
         aria-current={current ? 'page' : undefined}
-        className="flex h-8 touch:h-10 min-w-0 flex-1 items-center gap-2.5 rounded-lg pr-2 pl-2.5 -outline-offset-2!"
+        className="flex h-8 touch:h-11 min-w-0 flex-1 items-center gap-2.5 rounded-lg pr-2 pl-2.5 -outline-offset-2!"
       >
         <span className={cx('flex-1 truncate', unread && 'font-medium')}>{chat.title || t.newChat}</span>
         {mark && (

@@ -52,7 +52,7 @@ function PutAway<T extends { id: string }>({
       {items.length ? (
         <VList data={items} className="min-h-0 flex-1 px-4 py-3">
           {(item) => (
-            <div key={item.id} className="mx-auto flex h-13 max-w-3xl items-center gap-3 border-b">
+            <div key={item.id} data-row className="mx-auto flex h-13 max-w-3xl items-center gap-3 border-b">
               {children(item)}
               <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
                 {t.restore}
@@ -85,7 +85,7 @@ export function Archive({ project }: { project: string }) {
       {(chat) => (
         <>
           <MessageSquare aria-hidden className="text-muted" />
-          <Link href={href({ project, chat: chat.id })} className="flex-1 truncate hover:underline">
+          <Link href={href({ project, chat: chat.id })} className="flex-1 truncate py-3 hover:underline">
             {chat.title || t.newChat}
           </Link>
           <span className="text-faint text-xs max-md:hidden">{format.day(chat.updated)}</span>
@@ -104,7 +104,10 @@ function Trashed({ project, file: { id, path, kind } }: { project: string; file:
       {kind === 'folder' ? (
         <span className="flex-1 truncate">{path}</span>
       ) : (
-        <Link href={href({ project, file: id, alone: true })} className="flex-1 truncate hover:underline">
+        <Link
+          href={href({ project, file: id, alone: true })}
+          className="flex-1 truncate py-3 hover:underline"
+        >
           {path}
         </Link>
       )}

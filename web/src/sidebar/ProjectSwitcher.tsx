@@ -30,7 +30,7 @@ export function ProjectSwitcher({ project }: { project: string }) {
     <button
       type="button"
       aria-label={`${t.project}: ${name ?? ''}`}
-      className="flex h-8 touch:h-10 min-w-0 items-center gap-2 rounded-lg pr-2 pl-1.5 font-semibold hover:bg-hover"
+      className="flex h-8 min-w-0 items-center gap-2 rounded-lg pr-2 pl-1.5 font-semibold hover:bg-hover"
     >
       <Logo />
       <span className="truncate">{name ?? 'Plait'}</span>

@@ -1,42 +1,25 @@
-import {
-  Archive,
-  ArrowDownUp,
-  Bot,
-  Brain,
-  CalendarClock,
-  Globe,
-  Inbox,
-  ListTodo,
-  LogOut,
-  Moon,
-  PanelLeft,
-  Search,
-  Settings,
-  Sparkles,
-  SquarePen,
-  Sun,
-  Trash2,
-  Users,
-} from 'lucide-react'
+import { ArrowDownUp, Inbox, LogOut, Moon, PanelLeft, Search, Settings, SquarePen, Sun } from 'lucide-react'
 import { Link } from 'wouter'
 import { navigate } from 'wouter/use-browser-location'
-import { go, href } from '../app/place'
+import { href } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
 import { useAccount } from '../sync/account'
-import { useChats } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { IconButton } from '../ui/Button'
 import { deferred } from '../ui/deferred'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { MOD } from '../ui/media'
 import { dark, theme } from '../ui/theme'
-import { Contents } from './Contents'
+import { ChatList } from './ChatList'
+import { More } from './More'
 import { ProjectSwitcher } from './ProjectSwitcher'
 import { useStrings } from './strings'
 
 const InboxCount = deferred(async () => (await import('../inbox/Count')).Count)
+const FileSection = deferred(async () => (await import('../files/tree/FileSection')).FileSection)
+void FileSection.preload()
 
-const ACTION = 'flex h-8 touch:h-10 w-full items-center gap-2.5 rounded-lg px-2.5 hover:bg-hover'
+const ACTION = 'flex h-8 touch:h-11 w-full items-center gap-2.5 rounded-lg px-2.5 hover:bg-hover'
 
 export function Sidebar({
   project,
@@ -48,71 +31,51 @@ export function Sidebar({
   onHide(): void
 }) {
   const t = useStrings()
-  const hasTasks = useChats(project).some((chat) => chat.task)
-  const isShared = useAccount().session.project !== project
   return (
-    <nav aria-label={t.navigation} className="flex h-full flex-col bg-side">
-      <div className="flex h-12 shrink-0 items-center justify-between gap-1 px-2">
-        <ProjectSwitcher project={project} />
-        <IconButton icon={PanelLeft} label={t.hide} onClick={onHide} />
-      </div>
-      <div className="px-2 pt-1">
-        <Link href={href({ project })} className={ACTION}>
-          <SquarePen aria-hidden className="text-muted" />
-          {t.newChat}
-        </Link>
-        <button type="button" className={ACTION} onClick={onSearch}>
-          <Search aria-hidden className="text-muted" />
-          {t.search}
-          <kbd className="ml-auto touch:hidden font-sans text-faint text-xs">{MOD}K</kbd>
-        </button>
-        <Link href="/inbox" className={(current) => `${ACTION} ${current ? 'bg-active!' : ''}`}>
-          <Inbox aria-hidden className="text-muted" />
-          {t.inbox}
-          <InboxCount />
-        </Link>
-        <Link href={href({ project, list: 'memory' })} className={ACTION}>
-          <Brain aria-hidden className="text-muted" />
-          {t.memory}
-        </Link>
-        <Link href={href({ project, list: 'agents' })} className={ACTION}>
-          <Bot aria-hidden className="text-muted" />
-          {t.agents}
-        </Link>
-        <Link href={href({ project, list: 'skills' })} className={ACTION}>
-          <Sparkles aria-hidden className="text-muted" />
-          {t.skills}
-        </Link>
-        <Link href={href({ project, list: 'schedules' })} className={ACTION}>
-          <CalendarClock aria-hidden className="text-muted" />
-          {t.schedules}
-        </Link>
-        {hasTasks && (
-          <Link href={href({ project, list: 'tasks' })} className={ACTION}>
-            <ListTodo aria-hidden className="text-muted" />
-            {t.tasks}
-          </Link>
-        )}
-        <Link href={href({ project, list: 'boards' })} className={ACTION}>
-          <Globe aria-hidden className="text-muted" />
-          {t.boards}
-        </Link>
-        {isShared && (
-          <Link href={href({ project, list: 'members' })} className={ACTION}>
-            <Users aria-hidden className="text-muted" />
-            {t.members}
-          </Link>
-        )}
-      </div>
-      <Contents key={project} project={project} />
-      <div className="border-t p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))]">
-        <AccountMenu project={project} />
-      </div>
-    </nav>
+    <div className="@container h-full bg-side pt-(--safe-top) pb-(--safe-bottom) pl-(--safe-left)">
+      {/* In the wide drawer of a phone on its side, the chats have a column of their own. */}
+      <nav
+        aria-label={t.navigation}
+        className="grid h-full @lg:grid-cols-2 grid-cols-1 @lg:grid-rows-[1fr_auto] grid-rows-[minmax(0,auto)_minmax(25%,1fr)_auto]"
+      >
+        <div className="overflow-y-auto">
+          <div className="flex h-12 items-center px-2">
+            <ProjectSwitcher project={project} />
+            <IconButton
+              icon={Search}
+              label={t.search}
+              keys={`${MOD}K`}
+              onClick={onSearch}
+              className="ml-auto"
+            />
+            <IconButton icon={PanelLeft} label={t.hide} onClick={onHide} />
+          </div>
+          <div className="px-2">
+            <Link href={href({ project })} className={ACTION}>
+              <SquarePen aria-hidden className="text-muted" />
+              {t.newChat}
+            </Link>
+            <Link href="/inbox" className={(current) => `${ACTION} ${current ? 'bg-active!' : ''}`}>
+              <Inbox aria-hidden className="text-muted" />
+              {t.inbox}
+              <InboxCount />
+            </Link>
+            <More project={project} className={ACTION} />
+          </div>
+          <FileSection key={project} project={project} />
+        </div>
+        <div className="@lg:row-span-2 min-h-0 @lg:border-l">
+          <ChatList key={project} project={project} />
+        </div>
+        <div className="border-t p-2 touch:py-1">
+          <AccountMenu />
+        </div>
+      </nav>
+    </div>
   )
 }
 
-function AccountMenu({ project }: { project: string }) {
+function AccountMenu() {
   const t = useStrings()
   const { session, signOut } = useAccount()
   const isDark = useLive(dark)
@@ -141,15 +104,8 @@ function AccountMenu({ project }: { project: string }) {
       <MenuItem icon={isDark ? Sun : Moon} onSelect={() => theme.set(isDark ? 'light' : 'dark')}>
         {isDark ? t.light : t.dark}
       </MenuItem>
-      <MenuSeparator />
-      <MenuItem icon={Archive} onSelect={() => go({ project, list: 'archive' })}>
-        {t.archive}
-      </MenuItem>
       <MenuItem icon={ArrowDownUp} onSelect={() => navigate('/settings/import')}>
         {t.importAndExport}
-      </MenuItem>
-      <MenuItem icon={Trash2} onSelect={() => go({ project, list: 'trash' })}>
-        {t.trash}
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={LogOut} onSelect={signOut}>

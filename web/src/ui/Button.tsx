@@ -16,8 +16,8 @@ const VARIANTS = {
 }
 
 const SIZES = {
-  sm: 'h-7 touch:h-9 px-2.5 text-xs',
-  md: 'h-8 touch:h-10 px-3 text-sm',
+  sm: 'h-7 touch:min-w-11 px-2.5 touch:px-3 text-xs',
+  md: 'h-8 touch:min-w-11 px-3 text-sm',
   lg: 'h-10 px-4 text-sm',
 }
 
@@ -60,7 +60,7 @@ export function IconButton({ icon: Icon, label, keys, variant = 'ghost', size = 
         className={cx(
           BASE,
           VARIANTS[variant],
-          size === 'sm' ? 'size-7 touch:size-9' : 'size-8 touch:size-10',
+          size === 'sm' ? 'size-7 touch:size-11' : 'size-8 touch:size-11',
           props.className,
         )}
       >

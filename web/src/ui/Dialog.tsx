@@ -1,10 +1,11 @@
 import { X } from 'lucide-react'
 import { Dialog as Base } from 'radix-ui'
-import { type KeyboardEvent, type ReactNode, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { Button } from './Button'
 import { cx } from './cx'
 import { Input } from './Input'
+import { isComposing } from './Listbox'
 
 interface ModalProps {
   label: string
@@ -19,6 +20,13 @@ interface ModalProps {
 /** A modal layer that is open while it is rendered. `className` places the panel. */
 export function Modal(props: ModalProps) {
   const [opener] = useState(document.activeElement)
+  // Going back changes the page underneath.
+  const close = useEffectEvent(() => props.onClose())
+  useEffect(() => {
+    const life = new AbortController()
+    addEventListener('popstate', () => close(), { signal: life.signal })
+    return () => life.abort()
+  }, [])
   return (
     <Base.Root open onOpenChange={props.onClose}>
       <Base.Portal>
@@ -27,6 +35,7 @@ export function Modal(props: ModalProps) {
           aria-describedby={undefined}
           className={cx('fixed z-40 shadow-pop outline-none', props.className)}
           onKeyDown={props.onKeyDown}
+          onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onOpenAutoFocus={(event) => {
             if (!props.focusPanel || !(event.target instanceof HTMLElement)) return
             event.preventDefault()
@@ -44,8 +53,9 @@ export function Modal(props: ModalProps) {
   )
 }
 
+/** Lies within the safe area and above the keyboard, with a gap that shrinks where room is short. */
 export const PANEL =
-  'inset-x-3 top-[10dvh] mx-auto flex max-h-[80dvh] animate-appear flex-col rounded-xl border bg-raised'
+  'inset-x-3 [--gap:calc(10*var(--vh))] short:[--gap:0.5rem] max-md:[--gap:calc(3*var(--vh))] top-[calc(var(--view-top)+var(--safe-top)+var(--gap))] mx-auto flex max-h-[calc(100*var(--vh)-var(--safe-top)-var(--safe-bottom)-2*var(--gap))] animate-appear flex-col rounded-xl border bg-raised'
 
 interface Props {
   title: string
@@ -77,7 +87,7 @@ export function Dialog({ title, description, wide, focusPanel, onClose, children
         icon={X}
         aria-label={t.close}
         onClick={onClose}
-        className="absolute top-4 right-3 px-2!"
+        className="absolute top-4 touch:top-2.5 right-3 touch:right-2 bg-raised px-2!"
       />
     </Modal>
   )

@@ -1,18 +1,26 @@
 import { ChevronDown } from 'lucide-react'
-import type { ComponentProps, ReactNode } from 'react'
+import { type ComponentProps, type ReactNode, useImperativeHandle, useRef } from 'react'
 import { cx } from './cx'
+import { useFitted } from './useFitted'
 
 const CONTROL =
   'w-full rounded-lg border border-line-strong bg-raised px-3 text-ink outline-none transition-shadow focus:border-accent focus:ring-3 focus:ring-accent-soft disabled:opacity-55 aria-invalid:border-danger'
 
 export function Input(props: ComponentProps<'input'>) {
-  return <input {...props} className={cx(CONTROL, 'h-9 touch:h-10', props.className)} />
+  return <input {...props} className={cx(CONTROL, 'h-9 touch:min-h-11', props.className)} />
 }
 
 /** Grows with its text. */
-export function Textarea(props: ComponentProps<'textarea'>) {
+export function Textarea({ ref, ...props }: ComponentProps<'textarea'>) {
+  const field = useRef<HTMLTextAreaElement>(null)
+  useImperativeHandle(ref, () => field.current as HTMLTextAreaElement)
+  useFitted(field, props.value)
   return (
-    <textarea {...props} className={cx(CONTROL, 'field-sizing-content resize-none py-2', props.className)} />
+    <textarea
+      ref={field}
+      {...props}
+      className={cx(CONTROL, 'resize-none py-2 touch:py-3', props.className)}
+    />
   )
 }
 
@@ -20,7 +28,7 @@ export function Textarea(props: ComponentProps<'textarea'>) {
 export function Select({ className, ...props }: ComponentProps<'select'>) {
   return (
     <span className={cx('relative block', className)}>
-      <select {...props} className={cx(CONTROL, 'h-9 touch:h-10 appearance-none truncate pr-8')} />
+      <select {...props} className={cx(CONTROL, 'h-9 touch:min-h-11 appearance-none truncate pr-8')} />
       <ChevronDown
         aria-hidden
         className="pointer-events-none absolute inset-y-0 right-2.5 my-auto text-faint"

@@ -2,7 +2,8 @@ import type { LucideIcon } from 'lucide-react'
 import { type ComponentProps, type KeyboardEvent, useState } from 'react'
 
 /** Whether a key belongs to an input method. Safari ends the composition before the Enter that confirms it. */
-export const isComposing = (event: KeyboardEvent) => event.nativeEvent.isComposing || event.keyCode === 229
+export const isComposing = (event: KeyboardEvent | globalThis.KeyboardEvent) =>
+  ('nativeEvent' in event ? event.nativeEvent : event).isComposing || event.keyCode === 229
 
 /** Picks from a list with the arrows and Enter while the focus stays in a field. A new `query` starts at the top. */
 export function useChoice<T>(id: string, items: T[], query: string, choose: (item: T) => void) {

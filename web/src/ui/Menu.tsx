@@ -1,7 +1,9 @@
 import { Check, type LucideIcon } from 'lucide-react'
 import { DropdownMenu as Base } from 'radix-ui'
-import type { ReactElement, ReactNode } from 'react'
+import { type ReactElement, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { cx } from './cx'
+import { onLongPress } from './longPress'
+import { touch } from './media'
 
 /** Holds a row's menu, which takes room only while the row (a `group`) is pointed at or has the focus. */
 export const ROW_MENU =
@@ -14,21 +16,70 @@ interface Props {
   /** For a menu that can also be opened by other means than its trigger. */
   open?: boolean
   onOpenChange?(open: boolean): void
+  /** Selects what lies around the trigger and opens the menu on a long press. */
+  pressOn?: string
   children: ReactNode
 }
 
-export function Menu({ trigger, align = 'start', side, children, ...control }: Props) {
+const GAP = 4
+const EDGE = 8
+
+/** A menu stays off the notch and the home indicator. */
+function edges() {
+  const style = getComputedStyle(document.documentElement)
+  const edge = (side: string) => EDGE + (Number.parseFloat(style.getPropertyValue(`--safe-${side}`)) || 0)
+  return { top: edge('top'), right: edge('right'), bottom: edge('bottom'), left: edge('left') }
+}
+
+export function Menu({ trigger, align = 'start', side, pressOn, children, ...control }: Props) {
+  const button = useRef<HTMLButtonElement>(null)
+  const tapped = useRef(false)
+  const [shown, setShown] = useState(false)
+  const [atFinger, setAtFinger] = useState<{ side: 'top' | 'bottom'; sideOffset: number }>()
+  const open = control.open ?? shown
+  function setOpen(next: boolean, place?: typeof atFinger) {
+    setAtFinger(place)
+    ;(control.onOpenChange ?? setShown)(next)
+  }
+
+  // The trigger of a long message may be far off the screen.
+  const pressed = useEffectEvent((y: number) => {
+    const { top = y, bottom = y } = button.current?.getBoundingClientRect() ?? {}
+    if (y >= top && y <= bottom) setOpen(true)
+    else if (y > innerHeight / 2) setOpen(true, { side: 'top', sideOffset: top - y + EDGE })
+    else setOpen(true, { side: 'bottom', sideOffset: y - bottom + EDGE })
+  })
+  useEffect(() => {
+    const around = pressOn && button.current?.closest<HTMLElement>(pressOn)
+    if (around) return onLongPress(around, (y) => pressed(y))
+  }, [pressOn])
+
   return (
-    <Base.Root modal={false} {...control}>
-      <Base.Trigger asChild>{trigger}</Base.Trigger>
+    <Base.Root modal={false} open={open} onOpenChange={(next) => setOpen(next)}>
+      <Base.Trigger
+        ref={button}
+        asChild
+        // A finger that comes down on the trigger may be about to scroll, so it opens the menu only by a tap.
+        onPointerDown={(event) => {
+          tapped.current = event.pointerType !== 'mouse'
+          if (tapped.current) event.preventDefault()
+        }}
+        onClick={() => tapped.current && setOpen(!open)}
+      >
+        {trigger}
+      </Base.Trigger>
       <Base.Portal>
         <Base.Content
           align={align}
           side={side}
-          sideOffset={4}
-          collisionPadding={8}
+          sideOffset={GAP}
+          {...atFinger}
+          collisionPadding={open ? edges() : EDGE}
           // An item may have moved the focus on purpose, into a dialog or the composer.
-          onCloseAutoFocus={(event) => document.activeElement === document.body || event.preventDefault()}
+          // Focus on a trigger that is off the screen would scroll to it.
+          onCloseAutoFocus={(event) =>
+            (document.activeElement === document.body && !touch.get()) || event.preventDefault()
+          }
           className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-52 max-w-[min(22rem,100vw-1rem)] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop outline-none"
         >
           {children}
@@ -56,7 +107,7 @@ export function MenuItem({ icon: Icon, hint, checked, danger, children, ...props
       {...props}
       {...(checked !== undefined && { role: 'menuitemradio', 'aria-checked': checked })}
       className={cx(
-        'flex cursor-pointer select-none items-center gap-2.5 rounded-lg px-2.5 py-1.5 touch:py-2.5 outline-none data-highlighted:bg-hover data-disabled:opacity-45',
+        'flex cursor-pointer select-none items-center gap-2.5 rounded-lg px-2.5 py-1.5 outline-none data-highlighted:bg-hover data-disabled:opacity-45',
         danger && 'text-danger',
       )}
     >

@@ -10,8 +10,10 @@ export function PaneHeader({ children }: { children?: ReactNode }) {
   const t = useCommon()
   const open = useContext(OpenSidebar)
   return (
-    <header className="flex h-12 shrink-0 items-center gap-1 border-b pr-2 pl-4">
-      {open && <IconButton icon={PanelLeft} label={t.openSidebar} onClick={open} className="-ml-2" />}
+    <header className="flex squeezed:hidden h-12 shrink-0 items-center gap-1 touch:gap-0 border-b pr-2 touch:pr-1 pl-4">
+      {open && (
+        <IconButton icon={PanelLeft} label={t.openSidebar} onClick={open} className="-ml-2 touch:-ml-3" />
+      )}
       {children}
     </header>
   )

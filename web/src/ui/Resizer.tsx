@@ -24,7 +24,7 @@ export function Resizer({ label, min, max, value, onChange }: Props) {
       aria-valuemin={min}
       aria-valuemax={max}
       aria-valuenow={value}
-      className="relative z-10 w-px shrink-0 cursor-col-resize touch-none bg-line outline-none transition-colors after:absolute after:-inset-x-1 after:inset-y-0 hover:bg-accent focus-visible:bg-accent focus-visible:ring-1 focus-visible:ring-accent"
+      className="relative z-10 w-px shrink-0 cursor-col-resize touch-none bg-line outline-none transition-colors after:absolute after:-inset-x-1 touch:after:-inset-x-3 after:inset-y-0 hover:bg-accent focus-visible:bg-accent focus-visible:ring-1 focus-visible:ring-accent"
       onPointerDown={(event) => {
         event.preventDefault()
         event.currentTarget.setPointerCapture(event.pointerId)

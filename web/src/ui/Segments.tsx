@@ -15,7 +15,7 @@ export function Segments<T extends string>({ label, options, value, onChange }: 
       {(Object.keys(options) as T[]).map((option) => (
         <label
           key={option}
-          className="relative grid h-7 touch:h-9 flex-auto place-items-center whitespace-nowrap rounded-lg px-2.5 font-medium text-muted outline-accent has-checked:bg-raised has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2 dark:has-checked:bg-active"
+          className="relative grid h-7 touch:min-w-11 flex-auto place-items-center whitespace-nowrap rounded-lg px-2.5 font-medium text-muted outline-accent has-checked:bg-raised has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2 dark:has-checked:bg-active"
         >
           <input
             type="radio"

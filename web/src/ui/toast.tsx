@@ -21,14 +21,17 @@ export function Toaster() {
     return () => clearTimeout(timer)
   }, [current])
   return (
-    <div aria-live="polite" className="pointer-events-none fixed inset-x-3 top-14 z-60 flex justify-center">
+    <div
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-3 top-[calc(var(--view-top)+var(--safe-top)+3.5rem)] z-60 flex justify-center"
+    >
       {current && (
         <div className="wrap-anywhere flex max-w-xl animate-appear items-center gap-4 rounded-xl bg-ink px-4 py-2.5 text-page shadow-pop">
           {current.text}
           {current.action && (
             <button
               type="button"
-              className="pointer-events-auto shrink-0 font-semibold underline underline-offset-2"
+              className="pointer-events-auto touch:-my-2.5 shrink-0 font-semibold underline underline-offset-2"
               onClick={() => {
                 setCurrent(null)
                 current.action?.run()

@@ -3,13 +3,9 @@ import { VList } from 'virtua'
 import { usePlace } from '../app/place'
 import { type Chat, useChats } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
-import { deferred } from '../ui/deferred'
 import { Loading } from '../ui/Spinner'
 import { ChatRow } from './ChatRow'
 import { useStrings } from './strings'
-
-const FileSection = deferred(async () => (await import('../files/tree/FileSection')).FileSection)
-void FileSection.preload()
 
 const DAY = 86_400
 
@@ -40,8 +36,7 @@ function chatItems(chats: Chat[]): Item[] {
   return items.length ? items : ['chats', 'noChats']
 }
 
-/** A project's files and its chats, each in a virtual list. */
-export function Contents({ project }: { project: string }) {
+export function ChatList({ project }: { project: string }) {
   const t = useStrings()
   const place = usePlace()
   const chats = useChats(project)
@@ -52,26 +47,17 @@ export function Contents({ project }: { project: string }) {
     if (typeof item === 'object')
       return <ChatRow project={project} chat={item} current={item.id === place?.chat} />
     if (item === 'noChats') return <p className="px-2.5 py-1.5 text-faint">{t.noChats}</p>
-    return (
-      <h2 className="flex h-10 touch:h-12 items-center pt-3 pl-2.5 font-medium text-faint text-xs">
-        {t[item]}
-      </h2>
-    )
+    return <h2 className="flex h-9 items-center pt-2.5 pl-2.5 font-medium text-faint text-xs">{t[item]}</h2>
   }
 
   if (!ready && !chats.length) return <Loading />
   return (
-    <>
-      <FileSection project={project} />
-      <div className="min-h-0 flex-1">
-        <VList data={items} className="px-2 pb-2">
-          {(item) => (
-            <div key={typeof item === 'string' ? item : item.id} className="pb-px">
-              {draw(item)}
-            </div>
-          )}
-        </VList>
-      </div>
-    </>
+    <VList data={items} className="px-2 pb-2">
+      {(item) => (
+        <div key={typeof item === 'string' ? item : item.id} className="pb-px">
+          {draw(item)}
+        </div>
+      )}
+    </VList>
   )
 }
