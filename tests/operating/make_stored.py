@@ -98,6 +98,9 @@ async def main():
         owner = await workspace.account("owner", admin=True)
         site = await fill(workspace, owner, await owner.new_project(editor=await workspace.account("editor")))
         await until(lambda: found(owner, "draft"), 300)
+        # These name the machine that it was made on.
+        await workspace.sql("UPDATE installation SET home = NULL")
+        await workspace.sql("UPDATE search_state SET host = NULL, url = NULL")
         assert_done(await plait("backup", folder / "backup.zip", "--with-key", "--data", workspace.data))
         (folder / "backup.zip").chmod(0o644)
         site["store"] = await go_ahead(workspace, owner, site)

@@ -7,6 +7,9 @@ import ssl
 import pytest
 from websockets import InvalidStatus
 
+from plait.config import Config
+from plait.embedded.errors import SetupError
+from plait.node import open_node
 from plait_sync.frames import RESTARTING, Closed
 from tests.operating.command_line import assert_done, assert_refused, plait
 from tests.simulation.cluster import Cluster, ClusterFaults
@@ -109,13 +112,11 @@ async def sockets_are(node, count):
 
 
 async def turns_away_nodes_that_differ(cluster):
-    async def refuses(advice, **env):
-        assert_refused(await plait("worker", "--data", cluster.folder / "stray", **cluster.env | env), advice)
-
-    await asyncio.gather(
-        refuses("Give every node the same secret.key", PLAIT_SECRET_KEY=None),
-        refuses("Give every node the same PLAIT_BLOB_URL", PLAIT_BLOB_URL=None),
-    )
+    for secret, advice in [(None, "secret.key"), (cluster.env["PLAIT_SECRET_KEY"], "PLAIT_BLOB_URL")]:
+        config = Config(database_url=cluster.postgres.url, secret_key=secret)
+        with pytest.raises(SetupError, match=f"Give every node the same {advice}"):
+            async with open_node(config, cluster.folder / "stray", "share"):
+                pass
 
 
 async def moves_to_a_new_database_and_bucket(cluster, owner, file, data):

@@ -51,7 +51,7 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
                 while turn := chat.head.turn:
                     await _stop_answer(chat, turn)
                 await chat.save()
-    for step in (_ask_again, _embed_again, *STEPS):
+    for step in (_ask_again, _reset_search, *STEPS):
         async with engine.transaction() as tx:
             await step(tx)
     await sweeping.discard_strays(sql, blobs)
@@ -96,9 +96,11 @@ async def _stop_answer(chat: Chat, turn: Turn) -> None:
     await turns.finish(chat, turn, answer, "stopped", _CAUSE)
 
 
-async def _embed_again(tx: Transaction) -> None:
+async def _reset_search(tx: Transaction) -> None:
+    """New epochs make it read everything again. Its Meilisearch has gone, and after a restore its vectors too."""
     await tx.sql.execute(
-        "UPDATE passages SET embedded = false WHERE embedded AND to_regclass('passage_vectors') IS NULL"
+        """UPDATE search_state SET host = NULL, url = NULL, sealed_key = NULL;
+        UPDATE passages SET embedded = false WHERE embedded AND to_regclass('passage_vectors') IS NULL"""
     )
 
 
