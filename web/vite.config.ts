@@ -119,6 +119,7 @@ export default defineConfig({
     }),
   ],
   build: {
+    target: ['safari17.4', 'ios17.4', 'chrome125', 'firefox128'],
     outDir: '../server/plait/static',
     emptyOutDir: true,
     reportCompressedSize: false,

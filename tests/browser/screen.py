@@ -51,6 +51,11 @@ async def choose(page, opener, item):
     await page.get_by_role("menu").get_by_text(item, exact=True).click()
 
 
+async def visit(page, name):
+    """Opens one of the project's pages."""
+    await choose(page, button(sidebar(page), "More"), name)
+
+
 async def status_is(page, text):
     await expect(sidebar(page)).to_contain_text(text)
 

@@ -5,7 +5,7 @@ import docx
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.screen import button, choose, sidebar
+from tests.browser.screen import button, choose, visit
 from tests.publishing.boards import png, publish
 from tests.support.waiting import until
 
@@ -83,7 +83,7 @@ async def test_file_is_exported_and_published_and_a_revoked_link_stops_at_once(w
     await expect(outsider.get_by_role("article")).to_have_text("Words just typed")
 
     await page.evaluate("navigator.serviceWorker.ready.then(() => {})")
-    await sidebar(page).get_by_role("link", name="Boards").click()
+    await visit(page, "Boards")
     async with page.context.expect_page() as opened:
         await page.get_by_role("main").get_by_role("link", name="Plan").click()
     await expect((await opened.value).get_by_role("article")).to_have_text("Words just typed")

@@ -2,7 +2,7 @@ import zipfile
 
 from playwright.async_api import expect
 
-from tests.browser.screen import answers, button, chat_path, choose, composer, saved, sidebar
+from tests.browser.screen import answers, button, chat_path, choose, composer, saved, sidebar, visit
 from tests.support.samples import zipped
 from tests.support.scripted_model import Think, ToolCall
 from tests.transfer.exports import encoded, exchange
@@ -45,7 +45,7 @@ async def test_a_person_corrects_memory_and_sees_what_a_move_shares(
     model.reply("Noted.")
     await owner.ask(chat, "Plan a lunch")
     page = await open_page(workspace, owner)
-    await sidebar(page).get_by_role("link", name="Memory", exact=True).click()
+    await visit(page, "Memory")
     personal = page.get_by_role("region", name="Personal memory")
     await expect(personal).to_contain_text("Eats no dairy")
     await button(page.get_by_role("region", name="Project brief"), "Write").click()

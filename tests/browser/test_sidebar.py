@@ -1,6 +1,17 @@
 from playwright.async_api import expect
 
-from tests.browser.screen import answers, button, chat_path, choose, questions, saved, say, sidebar, status_is
+from tests.browser.screen import (
+    answers,
+    button,
+    chat_path,
+    choose,
+    questions,
+    saved,
+    say,
+    sidebar,
+    status_is,
+    visit,
+)
 
 
 def row(page, name):
@@ -22,7 +33,7 @@ async def test_chat_is_renamed_pinned_archived_and_deleted_on_every_device(works
     await expect(sidebar(other)).to_contain_text("PinnedGarden")
     await choose(page, menu, "Archive")
     await expect(row(other, "Garden")).to_have_count(0)
-    await choose(page, sidebar(page).get_by_role("button", name=owner.name), "Archive")
+    await visit(page, "Archive")
     await button(page, "Restore").click()
     await expect(page.get_by_text("The archive is empty")).to_be_visible()
     await row(page, "Garden").click()
@@ -82,7 +93,7 @@ async def test_project_and_files_made_offline_arrive(workspace, network, owner, 
     await expect(answers(other)).to_contain_text("You said: When to sow?")
     await expect(button(other, "Project: Allotment")).to_be_visible()
     await expect(row(other, ".md")).to_have_text(["seeds.md"])
-    await choose(other, sidebar(other).get_by_role("button", name=owner.name), "Trash")
+    await visit(other, "Trash")
     await button(other, "Restore").click()
     await expect(row(page, ".md")).to_have_text(["seeds.md", "weeds.md"])
 

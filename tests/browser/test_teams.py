@@ -8,7 +8,18 @@ from playwright.async_api import expect
 
 from tests.accounts.provider import running_provider
 from tests.accounts.visitor import PASSWORD, invite
-from tests.browser.screen import asked, button, chat_path, composer, saved, say, sidebar, status_is, submit
+from tests.browser.screen import (
+    asked,
+    button,
+    chat_path,
+    composer,
+    saved,
+    say,
+    sidebar,
+    status_is,
+    submit,
+    visit,
+)
 from tests.support.waiting import until
 
 STORED = """(person) => new Promise((resolve) => {
@@ -33,7 +44,7 @@ def row(page, text):
 async def test_members_are_invited_added_changed_and_removed(workspace, administrator, editor, open_page):
     project, name = await administrator.new_project(), f"newcomer {uuid4()}"
     page = await open_page(workspace, administrator, f"/p/{project}")
-    await sidebar(page).get_by_role("link", name="Members").click()
+    await visit(page, "Members")
     await expect(button(page, "Leave project")).to_be_disabled()
     await button(page, "Invite with a link").click()
     await page.get_by_role("dialog").get_by_label("Role").select_option("viewer")
@@ -43,7 +54,7 @@ async def test_members_are_invited_added_changed_and_removed(workspace, administ
 
     other = await open_page(workspace, None, link)
     await submit(other, "Create account", name, PASSWORD)
-    await sidebar(other).get_by_role("link", name="Members").click()
+    await visit(other, "Members")
     await expect(row(other, name)).to_contain_text("Viewer")
     await page.get_by_label(f"Role of {name}").select_option("editor")
     await expect(row(other, name)).to_contain_text("Editor")
@@ -63,7 +74,7 @@ async def test_members_are_invited_added_changed_and_removed(workspace, administ
 
     await other.goto(f"/invite#{await invite(administrator, project, 'editor')}")
     await button(other, "Join project").click()
-    await expect(sidebar(other).get_by_role("link", name="Members")).to_be_visible()
+    await expect(button(other, "Project: Shared")).to_be_visible()
     await administrator.command("member.set", project_id=project, user=name, role=None)
     await expect(other.get_by_text("Nothing here")).to_be_visible()
     await administrator.command("member.set", project_id=project, user=name, role="editor")

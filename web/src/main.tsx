@@ -8,9 +8,11 @@ import { native } from './shell/native'
 import { TooltipProvider } from './ui/Tooltip'
 import { followTheme } from './ui/theme'
 import { Toaster } from './ui/toast'
+import { followKeyboard } from './ui/viewport'
 
 followTheme()
 followLanguage()
+followKeyboard()
 
 const draw = () =>
   createRoot(document.getElementById('root') as HTMLElement).render(

@@ -1,11 +1,26 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb'
 import type { Batch, Budget, CopyWrite, Head, Spared, Store, StoredCopy } from './store.ts'
-import type { Work } from './work.ts'
+import type { UploadEntry, Work } from './work.ts'
 
 const SCHEMA_VERSION = 1
 
+/** Safari cannot store a `Blob` in a private window, so there an upload is stored as its bytes. */
+type Stored = Work | (Omit<UploadEntry, 'blob'> & { bytes: ArrayBuffer; type: string })
+
+async function withBytes(entry: Work): Promise<Stored> {
+  if (entry.kind !== 'upload') return entry
+  const { blob, ...rest } = entry
+  return { ...rest, bytes: await blob.arrayBuffer(), type: blob.type }
+}
+
+function withBlob(entry: Stored): Work {
+  if (!('bytes' in entry)) return entry
+  const { bytes, type, ...rest } = entry
+  return { ...rest, blob: new Blob([bytes], { type }) }
+}
+
 interface Schema extends DBSchema {
-  outbox: { key: string; value: Work; indexes: { doc: string } }
+  outbox: { key: string; value: Stored; indexes: { doc: string } }
   heads: { key: string; value: Head }
   /** A row holds the updates of one write, under the position of the first. */
   logs: { key: [doc: string, position: number]; value: Uint8Array[] }
@@ -28,7 +43,7 @@ export class IndexedDbStore implements Store {
       const outbox = tx.objectStore('outbox')
       const keys = await outbox.getAllKeys()
       const unknown = await Promise.all(keys.filter((key) => !known(key)).map((key) => outbox.get(key)))
-      return { keys, unknown: unknown.filter((entry) => entry !== undefined) }
+      return { keys, unknown: unknown.filter((entry) => entry !== undefined).map(withBlob) }
     })
   }
 
@@ -36,7 +51,16 @@ export class IndexedDbStore implements Store {
     return this.#transact('readonly', (tx) => Promise.all(docs.map((doc) => readCopy(tx, doc))))
   }
 
-  async write({ add = [], remove = [], copies = [], drop = [] }: Batch): Promise<void> {
+  async write({ add = [], ...batch }: Batch): Promise<void> {
+    try {
+      await this.#write(add, batch)
+    } catch (error) {
+      if ((error as Error).name !== 'UnknownError' || !add.some(({ kind }) => kind === 'upload')) throw error
+      await this.#write(await Promise.all(add.map(withBytes)), batch)
+    }
+  }
+
+  async #write(add: readonly Stored[], { remove = [], copies = [], drop = [] }: Batch): Promise<void> {
     // Copies can be fetched again. New work exists nowhere else, so it waits for the disk.
     const durability = add.length ? 'strict' : 'relaxed'
     const write = (tx: Transaction<'readwrite'>) => {

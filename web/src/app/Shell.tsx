@@ -2,6 +2,7 @@ import { Compass } from 'lucide-react'
 import { lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
 import { useReportZone } from '../schedules/zone'
+import { Drawer, openDrawer } from '../sidebar/Drawer'
 import { Archive, Trash } from '../sidebar/Lists'
 import { Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
@@ -9,10 +10,10 @@ import { useMemberships } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
-import { Modal } from '../ui/Dialog'
+import { cx } from '../ui/cx'
 import { deferred } from '../ui/deferred'
 import { Empty } from '../ui/Empty'
-import { narrow } from '../ui/media'
+import { handheld } from '../ui/media'
 import { OpenSidebar, PaneHeader } from '../ui/PaneHeader'
 import { preference } from '../ui/preference'
 import { Resizer } from '../ui/Resizer'
@@ -48,10 +49,9 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
   const memberships = useMemberships()
   const last = useLive(lastProject)
   const project = [place?.project, last].find((id) => id && memberships.has(id)) ?? session.project
-  const phone = useLive(narrow)
+  const phone = useLive(handheld)
   const width = useLive(sidebarWidth)
   const docked = useLive(sidebarShown) && !phone
-  const [drawer, setDrawer] = useState(false)
   const [searching, setSearching] = useState(false)
 
   useReportZone()
@@ -61,12 +61,6 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
   useEffect(() => {
     if (project === place?.project) lastProject.set(project)
   }, [project, place?.project])
-  // The drawer closes on any navigation, also to the place that is already showing.
-  useEffect(() => {
-    const close = () => setDrawer(false)
-    addEventListener('pushState', close)
-    return () => removeEventListener('pushState', close)
-  }, [])
 
   // Left to the browser, a file that is dropped beside its target replaces the page.
   useEffect(() => {
@@ -79,33 +73,31 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
     return () => removeEventListener('dragover', refuse)
   }, [])
 
-  const show = (shown: boolean) => (phone ? setDrawer(shown) : sidebarShown.set(shown))
-  const sidebar = <Sidebar project={project} onSearch={() => setSearching(true)} onHide={() => show(false)} />
+  const sidebar = (hide: () => void) => (
+    <Sidebar project={project} onSearch={() => setSearching(true)} onHide={hide} />
+  )
   return (
-    <div className="flex h-full overflow-hidden pr-[env(safe-area-inset-right)] pl-[env(safe-area-inset-left)]">
+    <div className="flex h-full overflow-hidden">
       {docked && (
         <>
           <div style={{ width }} className="max-w-[35vw] shrink-0">
-            {sidebar}
+            {sidebar(() => sidebarShown.set(false))}
           </div>
           <Resizer label={t.resizeSidebar} min={220} max={480} value={width} onChange={sidebarWidth.set} />
         </>
       )}
-      {phone && drawer && (
-        <Modal
-          label={t.sidebar}
-          onClose={() => show(false)}
-          className="inset-y-0 left-0 w-80 max-w-[86vw] animate-slide"
-        >
-          {sidebar}
-        </Modal>
-      )}
-      <main className="flex min-w-0 flex-1 flex-col">
+      {phone && <Drawer label={t.sidebar}>{sidebar}</Drawer>}
+      <main
+        className={cx(
+          'flex min-w-0 flex-1 flex-col pt-(--safe-top) pr-(--safe-right) pb-(--safe-bottom)',
+          !docked && 'pl-(--safe-left)',
+        )}
+      >
         <div className="grid max-h-[45%] shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b p-2 empty:hidden">
           <ConnectionNotice onSignIn={onSignIn} />
           <ReturnedWork project={project} />
         </div>
-        <OpenSidebar value={docked ? null : () => show(true)}>
+        <OpenSidebar value={docked ? null : phone ? openDrawer : () => sidebarShown.set(true)}>
           <div className="flex min-h-0 flex-1 flex-col">
             <Page place={place} home={project} />
           </div>

@@ -89,10 +89,7 @@ export function Workspace({ place }: { place: Place }) {
         </OpenSidebar.Consumer>
       </div>
       {tabbed && (
-        <nav
-          aria-label={t.panes}
-          className="grid grid-cols-2 gap-1 border-t p-1 pb-[max(0.25rem,env(safe-area-inset-bottom))]"
-        >
+        <nav aria-label={t.panes} className="grid squeezed:hidden grid-cols-2 gap-1 border-t p-1 short:py-0">
           <Button
             variant="ghost"
             icon={MessageSquare}

@@ -14,6 +14,7 @@ import { CaseSensitive, ChevronDown, ChevronUp, X } from 'lucide-react'
 import { type KeyboardEvent, useDeferredValue, useLayoutEffect, useMemo, useRef } from 'react'
 import { Button, IconButton } from '../ui/Button'
 import { Input } from '../ui/Input'
+import { isComposing } from '../ui/Listbox'
 import type { Running } from './Editor'
 import { useStrings } from './strings'
 
@@ -30,7 +31,7 @@ function matchStarts(query: SearchQuery, doc: Text): number[] {
 }
 
 const onEnter = (action: (shift: boolean) => void) => (event: KeyboardEvent) => {
-  if (event.key === 'Enter' && !event.nativeEvent.isComposing) action(event.shiftKey)
+  if (event.key === 'Enter' && !isComposing(event)) action(event.shiftKey)
 }
 
 export function FindBar({ view, state }: Running) {

@@ -75,6 +75,7 @@ export function ChatMenu({ project, chat, size }: { project: string; chat: Chat;
   return (
     <>
       <Menu
+        pressOn="[data-row]"
         align={size ? 'start' : 'end'}
         trigger={<IconButton size={size} icon={Ellipsis} label={t.chatActions} />}
       >

@@ -143,16 +143,15 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
         </ScopeContext>
       ) : (
         <div className="flex min-h-0 flex-1 flex-col items-center justify-center gap-4 overflow-hidden px-4 pb-7 md:justify-end">
-          <Logo className="size-11" />
+          <Logo className="short:hidden size-11" />
           <h2 className="text-center font-semibold text-2xl tracking-tight">{t.welcome}</h2>
         </div>
       )}
       <div
         className={cx(
           COLUMN,
-          'relative grid shrink-0 grid-cols-1 content-start gap-2 pb-3 max-md:px-2 md:pb-4',
-          !chatId && 'md:min-h-[52%]',
-          !place.file && 'max-md:pb-[max(0.5rem,env(safe-area-inset-bottom))]',
+          'relative grid shrink-0 grid-cols-1 content-start gap-2 pb-2 short:pb-2! max-md:px-2 md:pb-4',
+          !chatId && 'short:min-h-0! md:min-h-[52%]',
         )}
       >
         {shared && chatId && <Typing chat={chatId} />}

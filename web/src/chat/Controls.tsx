@@ -10,6 +10,7 @@ import type { Chat } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { useRecords, useReplica } from '../sync/replica'
 import { deferred } from '../ui/deferred'
+import { isComposing } from '../ui/Listbox'
 import { RenameChat } from './ChatMenu'
 import { Composer } from './composer/Composer'
 import { ContextMeter, EffortPicker, ModelPicker } from './composer/Pickers'
@@ -64,7 +65,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const inChat = event.target === document.body || (event.target as Element).closest('[data-chat]')
-    if (event.key === 'Escape' && inChat && !event.defaultPrevented && !event.isComposing && !event.repeat)
+    if (event.key === 'Escape' && inChat && !event.defaultPrevented && !isComposing(event) && !event.repeat)
       stop?.()
   })
   useEffect(() => {

@@ -47,7 +47,7 @@ function Tasks({ tasks }: { tasks: Chat[] }) {
         <ListTodo aria-hidden />
         <span className="flex-1 truncate font-medium text-ink">{t.running(tasks.length)}</span>
       </Fold>
-      <ul className="max-h-[45dvh] overflow-y-auto overflow-x-hidden">
+      <ul className="max-h-[calc(45*var(--vh))] overflow-y-auto overflow-x-hidden">
         {tasks.map(
           (task) =>
             (open || task.state === 'waiting') && (

@@ -3,6 +3,7 @@ import {
   Bell,
   Boxes,
   ChartColumn,
+  ChevronLeft,
   Gauge,
   KeyRound,
   LockKeyhole,
@@ -22,32 +23,34 @@ import { Limits } from '../spending/Limits'
 import { Usage } from '../spending/Usage'
 import { useSession } from '../sync/account'
 import { ImportAndExport } from '../transfer/ImportAndExport'
+import { cx } from '../ui/cx'
 import { PaneHeader } from '../ui/PaneHeader'
 import { AllowedTools } from './AllowedTools'
 import { Appearance } from './Appearance'
 import { Administration } from './administration/Administration'
 import { DevicesAndTokens } from './Devices'
 import { Models } from './models/Models'
+import { SectionList } from './SectionList'
 import { useStrings } from './strings'
 import { WaysIn } from './WaysIn'
 
 const SECTIONS = [
-  { id: 'models', Icon: Boxes, Content: Models },
-  { id: 'tools', Icon: ShieldCheck, Content: AllowedTools },
-  { id: 'outside', Icon: Plug, Content: OutsideTools },
-  { id: 'vault', Icon: Safe, Content: Vault },
-  { id: 'usage', Icon: ChartColumn, Content: Usage },
-  { id: 'limits', Icon: Gauge, Content: Limits, administrators: true },
-  { id: 'audit', Icon: ScrollText, Content: AuditLog },
-  { id: 'import', Icon: ArrowDownUp, Content: ImportAndExport },
-  { id: 'notifications', Icon: Bell, Content: Notifications },
-  { id: 'tokens', Icon: KeyRound, Content: DevicesAndTokens },
-  { id: 'password', Icon: LockKeyhole, Content: WaysIn },
-  { id: 'appearance', Icon: Palette, Content: Appearance },
-  { id: 'administration', Icon: Users, Content: Administration, administrators: true },
+  { id: 'models', group: 'agent', Icon: Boxes, Content: Models },
+  { id: 'tools', group: 'agent', Icon: ShieldCheck, Content: AllowedTools },
+  { id: 'outside', group: 'agent', Icon: Plug, Content: OutsideTools },
+  { id: 'vault', group: 'agent', Icon: Safe, Content: Vault },
+  { id: 'appearance', group: 'account', Icon: Palette, Content: Appearance },
+  { id: 'notifications', group: 'account', Icon: Bell, Content: Notifications },
+  { id: 'tokens', group: 'account', Icon: KeyRound, Content: DevicesAndTokens },
+  { id: 'password', group: 'account', Icon: LockKeyhole, Content: WaysIn },
+  { id: 'import', group: 'account', Icon: ArrowDownUp, Content: ImportAndExport },
+  { id: 'usage', group: 'oversight', Icon: ChartColumn, Content: Usage },
+  { id: 'limits', group: 'oversight', Icon: Gauge, Content: Limits, administrators: true },
+  { id: 'audit', group: 'oversight', Icon: ScrollText, Content: AuditLog },
+  { id: 'administration', group: 'oversight', Icon: Users, Content: Administration, administrators: true },
 ] as const
 
-const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest', inline: 'center' })
+const toTop = (section: HTMLElement | null) => void section?.scrollIntoView()
 
 export default function Settings() {
   const t = useStrings()
@@ -58,28 +61,28 @@ export default function Settings() {
   return (
     <div className="@container flex h-full min-h-0 min-w-0 flex-1 flex-col">
       <PaneHeader>
-        <h1 className="font-medium">{t.settings}</h1>
+        {route && (
+          <Link
+            href="/settings"
+            className="@3xl:hidden flex h-11 items-center gap-1 pr-3 font-medium text-accent"
+          >
+            <ChevronLeft aria-hidden />
+            {t.settings}
+          </Link>
+        )}
+        <h1 className={cx('font-medium', route && '@max-3xl:sr-only')}>{t.settings}</h1>
       </PaneHeader>
       <div className="relative min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
-        <div className="mx-auto flex max-w-4xl @3xl:flex-row flex-col @3xl:items-start @3xl:gap-10 gap-5 @3xl:px-8 @3xl:pt-10 pb-16">
-          <nav
-            aria-label={t.settings}
-            className="@3xl:sticky top-10 flex @3xl:w-52 shrink-0 @3xl:flex-col gap-0.5 overflow-x-auto @3xl:p-1 px-3 py-2 [scrollbar-width:none]"
+        <div className="mx-auto flex max-w-4xl @3xl:flex-row flex-col @3xl:items-start gap-10 @3xl:px-8 @3xl:pt-10 pt-5 pb-16">
+          <SectionList sections={sections} current={current.id} chosen={!!route} />
+          <div
+            ref={toTop}
+            key={route?.section}
+            className={cx(
+              'grid min-w-0 flex-1 scroll-mt-10 grid-cols-1 gap-10 @max-3xl:px-4',
+              !route && '@max-3xl:hidden',
+            )}
           >
-            {sections.map(({ id, Icon }) => (
-              <Link
-                key={id}
-                href={`/settings/${id}`}
-                ref={id === current.id ? reveal : undefined}
-                aria-current={id === current.id ? 'page' : undefined}
-                className="flex h-8 touch:h-10 items-center gap-2.5 whitespace-nowrap rounded-lg px-2.5 font-medium text-muted hover:bg-hover aria-[current]:bg-active aria-[current]:text-ink"
-              >
-                <Icon aria-hidden className="@max-3xl:hidden" />
-                {t.sections[id]}
-              </Link>
-            ))}
-          </nav>
-          <div className="grid min-w-0 flex-1 grid-cols-1 gap-10 @max-3xl:px-4">
             <current.Content />
           </div>
         </div>

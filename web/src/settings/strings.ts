@@ -3,6 +3,7 @@ import { defineStrings } from '../i18n/language'
 export const useStrings = defineStrings(
   {
     settings: 'Settings',
+    groups: { agent: 'Agent', account: 'Your account', oversight: 'Oversight' },
     sections: {
       models: 'Models',
       tools: 'Tools',
@@ -67,6 +68,7 @@ export const useStrings = defineStrings(
   },
   {
     settings: 'Настройки',
+    groups: { agent: 'Агент', account: 'Ваша учётная запись', oversight: 'Учёт и управление' },
     sections: {
       models: 'Модели',
       tools: 'Инструменты',

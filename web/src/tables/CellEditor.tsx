@@ -1,6 +1,8 @@
 import { Popover } from 'radix-ui'
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from 'react'
 import { cx } from '../ui/cx'
+import { isComposing } from '../ui/Listbox'
+import { useFitted } from '../ui/useFitted'
 import { DatePicker } from './DatePicker'
 import { addOptions, isOption, LIMITS } from './edits'
 import type { Column, Row } from './model'
@@ -50,11 +52,13 @@ export function CellEditor({ row, column, first, onClose }: Props) {
     onClose(step)
   }
 
+  useFitted(field, entry.text)
+
   function onKeyDown(event: KeyboardEvent) {
     event.stopPropagation()
     const { key, shiftKey, altKey } = event
     const down = key === 'ArrowDown' ? 1 : key === 'ArrowUp' ? -1 : 0
-    if (event.nativeEvent.isComposing || (key === 'Enter' && (shiftKey || altKey) && type === 'text')) return
+    if (isComposing(event) || (key === 'Enter' && (shiftKey || altKey) && type === 'text')) return
     if (key === 'Escape') {
       entry.set(undefined)
       onClose([0, 0])
@@ -93,10 +97,7 @@ export function CellEditor({ row, column, first, onClose }: Props) {
             entry.set(event.target.value)
             point(undefined)
           }}
-          className={cx(
-            'field-sizing-content max-h-48 w-full resize-none px-2 py-1.5 outline-none',
-            isDate && 'pr-8',
-          )}
+          className={cx('max-h-48 w-full resize-none px-2 py-1.5 outline-none', isDate && 'pr-8')}
         />
         {isDate && <DatePicker timed={type === 'datetime'} text={entry.text} onPick={entry.set} />}
       </Popover.Anchor>

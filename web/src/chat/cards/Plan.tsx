@@ -26,7 +26,7 @@ export function Plan({ steps }: { steps: PlanStep[] }) {
         <span className="flex-1 truncate">{!open && next?.text}</span>
       </Fold>
       {open && (
-        <ol className="grid max-h-[25dvh] gap-1.5 overflow-y-auto pt-0.5 pb-2.5">
+        <ol className="grid max-h-[calc(25*var(--vh))] gap-1.5 overflow-y-auto pt-0.5 pb-2.5">
           {steps.map(({ text, status }, index) => {
             const [Icon, colour] = MARKS[status]
             return (

@@ -123,7 +123,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
             id={listId}
             role="listbox"
             aria-label={t.suggestions}
-            className="absolute inset-x-0 bottom-full z-20 mb-2 max-h-[36dvh] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop"
+            className="absolute inset-x-0 bottom-full z-20 mb-2 max-h-[calc(36*var(--vh))] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop"
           >
             {suggestions.map(({ icon, label, note }, index) => (
               <Option key={label} icon={icon} note={note} {...choice.option(index)}>
@@ -134,7 +134,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
         )}
         {uploads.length > 0 && <Tray uploads={uploads} />}
         {/* The hidden copy of the text gives the field its height, in every browser. */}
-        <div className="relative max-h-[40dvh] overflow-hidden text-base touch:text-[1rem] *:px-4 *:pt-3 *:pb-1">
+        <div className="relative max-h-[calc(40*var(--vh))] overflow-hidden text-base touch:text-[1rem] *:px-4 *:pt-3 *:pb-1">
           <div
             aria-hidden
             data-text={`${text.slice(0, 10_000)} `}

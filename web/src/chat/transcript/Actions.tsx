@@ -1,11 +1,8 @@
-import { ChevronLeft, ChevronRight, Link2 } from 'lucide-react'
-import { linkTo, move } from '../../app/place'
+import { ChevronLeft, ChevronRight } from 'lucide-react'
+import { move } from '../../app/place'
 import { useSend } from '../../sync/commands'
 import { IconButton } from '../../ui/Button'
-import { CopyButton, copyText } from '../../ui/CopyButton'
-import { toast } from '../../ui/toast'
 import { useScope, useTip } from '../context'
-import { messageText } from '../text'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
@@ -14,23 +11,6 @@ export const ARTICLE = 'group rounded-xl outline-accent-soft data-linked:bg-acce
 /** Shown on a message that is pointed at or holds the focus, and always on touch screens. */
 export const ON_HOVER =
   'opacity-0 touch:opacity-100 transition-opacity group-focus-within:opacity-100 group-hover:opacity-100'
-
-export function Share({ row }: { row: Row }) {
-  const t = useStrings()
-  const { project, chat } = useScope()
-  const link = () => linkTo({ project, chat, message: { id: row.message.id, page: row.page } })
-  return (
-    <>
-      <CopyButton label={t.copyMessage} text={() => messageText(row.doc, row.parts)} />
-      <IconButton
-        size="sm"
-        icon={Link2}
-        label={t.copyLink}
-        onClick={() => copyText(link()).then(() => toast(t.linkCopied))}
-      />
-    </>
-  )
-}
 
 export function Branches({ row }: { row: Row }) {
   const t = useStrings()

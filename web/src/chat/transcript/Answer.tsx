@@ -41,7 +41,7 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
     <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
       {(message.agent || message.task) && <Speaker message={message} />}
       {message.reminder && <ReminderMark />}
-      <div className="grid grid-cols-1 gap-2.5">
+      <div data-words className="grid grid-cols-1 gap-2.5">
         <Blocks row={row} blocks={blocks} />
         {hasSources && !streaming && message.status !== 'waiting' && <SourceList calls={calls} />}
       </div>

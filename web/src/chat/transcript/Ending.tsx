@@ -5,14 +5,15 @@ import { move } from '../../app/place'
 import { useFormat } from '../../i18n/format'
 import { useSession } from '../../sync/account'
 import { type Command, useSend } from '../../sync/commands'
-import { Button, IconButton } from '../../ui/Button'
+import { Button } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Notice } from '../../ui/Notice'
 import { useAwaited, useScope, useTip } from '../context'
 import { modelName } from '../modelName'
 import { useSendMessage } from '../sending'
-import { Branches, ON_HOVER, Share } from './Actions'
+import { Branches, ON_HOVER } from './Actions'
 import { Changes } from './Changes'
+import { MessageActions } from './MessageActions'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
@@ -77,19 +78,22 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
         )
       )}
       {message.changes.length > 0 && <Changes row={row} />}
-      <div className="mt-1 -ml-1.5 flex h-8 touch:h-9 items-center">
+      <div className="mt-1 touch:mt-0 -ml-1.5 touch:-ml-3.5 flex h-8 touch:h-11 items-center">
         <Branches row={row} />
         <span className={cx('flex min-w-0 items-center', !last && ON_HOVER)}>
-          <Share row={row} />
-          {canEdit && !message.aside && (
-            <IconButton
-              size="sm"
-              icon={RefreshCw}
-              label={t.regenerate}
-              disabled={busy || awaited}
-              onClick={() => act({ type: 'answer.regenerate', ...target, leaf: leaf ?? message.id })}
-            />
-          )}
+          <MessageActions
+            row={row}
+            note={message.usage ? t.tokenSplit(message.usage.input, message.usage.output) : undefined}
+            actions={[
+              canEdit &&
+                !message.aside && {
+                  icon: RefreshCw,
+                  label: t.regenerate,
+                  disabled: busy || awaited,
+                  run: () => act({ type: 'answer.regenerate', ...target, leaf: leaf ?? message.id }),
+                },
+            ]}
+          />
           <Figures message={message} />
         </span>
       </div>

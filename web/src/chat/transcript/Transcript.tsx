@@ -79,7 +79,10 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
         tabIndex={0}
         className="relative h-full overflow-y-auto -outline-offset-2! [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
       >
-        <div ref={content} className={`${COLUMN} flex flex-col gap-3 pt-6 pb-4 ${blank ? 'h-full' : ''}`}>
+        <div
+          ref={content}
+          className={`${COLUMN} flex flex-col gap-3 touch:gap-1 pt-6 pb-4 ${blank ? 'h-full' : ''}`}
+        >
           {!blank ? (
             rows.length > 0 && (
               <Edge

@@ -22,7 +22,8 @@ import { Mentioning } from '../company/Mentioning'
 import { useScope, useTip } from '../context'
 import { isSendKey, useSizeProblem } from '../sending'
 import { messageText } from '../text'
-import { ARTICLE, Branches, ON_HOVER, Share } from './Actions'
+import { ARTICLE, Branches, ON_HOVER } from './Actions'
+import { MessageActions } from './MessageActions'
 import type { Unsent } from './pending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
@@ -33,7 +34,7 @@ const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).Task
 /** A longer message is cut short until the reader asks for all of it. */
 const PREVIEW = 1500
 
-const FOOTER = 'flex h-8 touch:h-9 items-center justify-end'
+const FOOTER = 'flex h-8 touch:h-11 items-center justify-end'
 
 const ATTACHED = 'ml-auto max-w-[85%] flex-wrap justify-end not-nth-last-2:mb-1.5'
 
@@ -61,7 +62,7 @@ function Bubble({ id, text, mentions = [], pale, aside, children }: BubbleProps)
       )}
     >
       {children}
-      <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+      <p data-words dir="auto" className="wrap-anywhere whitespace-pre-wrap">
         <Mentioning text={cut ? text.slice(0, PREVIEW).toWellFormed() : text} mentions={mentions} />
         {cut && '…'}
       </p>
@@ -194,24 +195,27 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
                   {format.moment(message.at)}
                 </time>
               )}
-              {!unread && <Share row={row} />}
-              {mine && canEdit && !message.task && (
-                <IconButton
-                  size="sm"
-                  icon={Pencil}
-                  label={t.edit}
-                  disabled={busy && !unread}
-                  onClick={() => setEditing({ leaf: unread ? null : (leaf ?? message.id) })}
-                />
-              )}
-              {mine && canEdit && unread && (
-                <IconButton
-                  size="sm"
-                  icon={Undo2}
-                  label={t.withdraw}
-                  onClick={() => send({ type: 'message.withdraw', ...target })}
-                />
-              )}
+              <MessageActions
+                row={row}
+                note={format.moment(message.at)}
+                actions={[
+                  mine &&
+                    canEdit &&
+                    !message.task && {
+                      icon: Pencil,
+                      label: t.edit,
+                      disabled: busy && !unread,
+                      run: () => setEditing({ leaf: unread ? null : (leaf ?? message.id) }),
+                    },
+                  mine &&
+                    canEdit &&
+                    unread && {
+                      icon: Undo2,
+                      label: t.withdraw,
+                      run: () => send({ type: 'message.withdraw', ...target }),
+                    },
+                ]}
+              />
             </span>
             <Branches row={row} />
             {edited !== undefined ? <Mark>{t.unsent}</Mark> : unread && <Mark>{t.unread}</Mark>}
@@ -252,7 +256,7 @@ function Editor(props: { initial: string; note?: string; onSave(text: string): v
         autoFocus
         aria-label={t.edit}
         value={text}
-        className="max-h-[50dvh] text-base"
+        className="max-h-[calc(50*var(--vh))] text-base"
         onFocus={(event) => event.target.setSelectionRange(text.length, text.length)}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={(event) => {

@@ -36,9 +36,9 @@ export function FileSection({ project }: { project: string }) {
       <section
         aria-label={t.files}
         {...(edit && drag.handlers)}
-        className={cx('mt-2 shrink-0 pb-1', drag.target === '' && 'bg-accent-soft')}
+        className={cx('mt-2 touch:mt-0 shrink-0', drag.target === '' && 'bg-accent-soft')}
       >
-        <div className="flex h-8 touch:h-10 items-center pr-2.5 pl-4.5">
+        <div className="flex h-8 touch:h-11 items-center pr-2.5 touch:pr-2 pl-4.5">
           <h2 className="flex-1 font-medium text-faint text-xs">{t.files}</h2>
           {edit && (
             <>

@@ -106,7 +106,7 @@ export function Tree({ project, rows, actions, drag, onPrompt }: Props) {
     // A tree that scrolls ends on half a row, which shows that there is more.
     <div
       style={{ '--rows': rows.length } as CSSProperties}
-      className="h-[calc(var(--rows)*var(--row))] max-h-[calc(round(down,40dvh,var(--row))+var(--row)/2)] [--row:1.75rem] touch:[--row:2.5rem]"
+      className="h-[calc(var(--rows)*var(--row))] max-h-[calc(round(down,var(--room),var(--row))+var(--row)/2)] [--room:26dvh] [--row:1.75rem] touch:[--room:max(16dvh,var(--row))] touch:[--row:2.75rem]"
     >
       <VList ref={list} role="tree" aria-label={t.files} data={rows} keepMounted={[active]} className="px-2">
         {(row, index) => {

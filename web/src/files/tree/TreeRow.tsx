@@ -93,6 +93,7 @@ export function TreeRow({
       {menu && (
         <span className={ROW_MENU}>
           <Menu
+            pressOn="[role=treeitem]"
             open={menuOpen}
             onOpenChange={setMenuOpen}
             trigger={<IconButton size="sm" icon={Ellipsis} label={t.actions} tabIndex={active ? 0 : -1} />}

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { ListedModel, ModelSettings } from '../../api.generated'
 import { Button } from '../../ui/Button'
 import { Field, Input } from '../../ui/Input'
+import { isComposing } from '../../ui/Listbox'
 import { useStrings } from './strings'
 
 /** Routers list many hundreds. */
@@ -74,7 +75,7 @@ export function ModelPicker({ listed = [], chosen, onChange }: Props) {
           spellCheck={false}
           onChange={(event) => setFilter(event.target.value)}
           onKeyDown={(event) => {
-            if (event.key !== 'Enter' || event.nativeEvent.isComposing) return
+            if (event.key !== 'Enter' || isComposing(event)) return
             event.preventDefault()
             addTyped()
           }}
