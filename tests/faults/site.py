@@ -12,6 +12,7 @@ GROUP_POINTS = ["group.before_commit", "group.after_commit"]
 COMPACTION_POINTS = ["compaction.before_commit"]
 TURN_POINTS = ["turn.claimed", "turn.mid_text", "turn.before_finish"]
 CREW_POINTS = ["crew.before_report", "crew.after_report"]
+SCHEDULE_POINTS = ["schedule.before_commit", "schedule.after_commit", "hook.after_commit"]
 TRANSACTION_POINTS = ["transaction.before_commit", "transaction.after_commit"]
 
 

@@ -14,6 +14,7 @@ from tests.faults.site import (
     COMPACTION_POINTS,
     CREW_POINTS,
     GROUP_POINTS,
+    SCHEDULE_POINTS,
     TRANSACTION_POINTS,
     TURN_POINTS,
 )
@@ -28,6 +29,7 @@ each_victim = pytest.mark.parametrize("victim", ["server", "postgres"])
 def test_every_crash_point_is_covered():
     covered = COMMAND_POINTS + GROUP_POINTS + COMPACTION_POINTS + TURN_POINTS + TRANSACTION_POINTS
     covered += CREW_POINTS  # in tests/crew/test_recovery.py
+    covered += SCHEDULE_POINTS  # in tests/schedules/test_recovery.py
     assert sorted(covered) == [
         point
         for point in crash_points()
