@@ -5,18 +5,18 @@ import type { UploadEntry, Work } from './work.ts'
 const SCHEMA_VERSION = 1
 
 /** Safari cannot store a `Blob` in a private window, so there an upload is stored as its bytes. */
-type Stored = Work | (Omit<UploadEntry, 'blob'> & { bytes: ArrayBuffer; type: string })
+type Stored = Work | (Omit<UploadEntry, 'blob'> & { content: ArrayBuffer; type: string })
 
 async function withBytes(entry: Work): Promise<Stored> {
   if (entry.kind !== 'upload') return entry
   const { blob, ...rest } = entry
-  return { ...rest, bytes: await blob.arrayBuffer(), type: blob.type }
+  return { ...rest, content: await blob.arrayBuffer(), type: blob.type }
 }
 
 function withBlob(entry: Stored): Work {
-  if (!('bytes' in entry)) return entry
-  const { bytes, type, ...rest } = entry
-  return { ...rest, blob: new Blob([bytes], { type }) }
+  if (entry.kind !== 'upload' || 'blob' in entry) return entry
+  const { content, type, ...rest } = entry
+  return { ...rest, blob: new Blob([content], { type }) }
 }
 
 interface Schema extends DBSchema {
