@@ -76,6 +76,7 @@ def test_a_file_as_people_save_it_imports_as_the_clean_one(form):
         ("Card", ["1234567890123456789", "5"], "text", None),
         ("Version", ["1.2.10", "3.4.11"], "text", None),
         ("Price", ["$5", "€6"], "text", None),
+        ("Price", ["$1,200", "$6"], "number", ["1200", "6"]),
         ("Share", ["12%", "0.5"], "text", None),
         ("Share", ["12%", "0.5 %"], "number", ["12", "0.5"]),
         ("Mass", ["1.5E+3", "2e-2", "１２"], "number", ["1500", "0.02", "12"]),

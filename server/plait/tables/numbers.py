@@ -50,6 +50,9 @@ def parse(text: str) -> Number | None:
         for pattern in (_WITH_POINT, _WITH_COMMA)
     )
     unit = framed["before"] or framed["after"]
+    # Where these signs are written first, $1,200 is never one dollar and a fifth.
+    if point and comma and framed["before"] in ("$", "£", "¥", "₹") and "," in framed["body"]:
+        comma = None
     return Number(point, comma, "₽" if unit.startswith("руб") else unit) if point or comma else None
 
 

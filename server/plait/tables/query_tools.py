@@ -152,7 +152,8 @@ def _duplicates(file: File, table: Table, names: list[str], mask: Callable[[str]
     columns = [column_named(table, name) for name in names]
     groups = duplicates.groups(table, columns)
     lines = [
-        f"{len(groups)} groups of likely duplicates among all {len(table.rows)} rows of {places.link(file)}. Nothing was changed."
+        f"{len(groups)} groups of likely duplicates among all {len(table.rows)} rows of {places.link(file)}.",
+        "Nothing was changed.",
     ]
     if len(groups) > _SHOWN_GROUPS:
         lines.append(f"Only the first {_SHOWN_GROUPS} follow. Say so.")

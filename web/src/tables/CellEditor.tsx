@@ -82,7 +82,7 @@ export function CellEditor({ row, column, first, onClose }: Props) {
         onBlur={(event) =>
           !event.currentTarget.contains(event.relatedTarget) && document.hasFocus() && onClose()
         }
-        className="absolute top-0 left-0 flex min-h-full w-full bg-raised shadow-pop outline-2 outline-accent -outline-offset-2"
+        className="absolute top-0 left-0 z-1 flex select-text min-h-full w-full bg-raised shadow-pop outline-2 outline-accent -outline-offset-2"
       >
         <textarea
           ref={field}

@@ -33,6 +33,8 @@ const STEPS: Record<string, [number, number]> = {
   ArrowLeft: [0, -1],
   ArrowRight: [0, 1],
 }
+/** Left to the grid, along with arrows outside the cells. Its own editor goes by row number, so it is never opened. */
+const GRID_KEYS = ['Tab', 'Home', 'End', 'PageUp', 'PageDown']
 const TO_THE_EDGE = 1e6
 const keyOf = (row: Row) => row.id
 
@@ -87,6 +89,8 @@ export function Grid({ label, rows, sorts, onSort, onFilter }: Props) {
           maxWidth: 900,
           resizable: true,
           draggable: editable,
+          // Without one, it tells screen readers that the cell is read-only.
+          renderEditCell: editable ? () => null : undefined,
           renderCell: ({ row, rowIdx }) => <GridCell row={row} column={column} x={x} y={rowIdx} />,
           renderHeaderCell: ({ tabIndex }) => (
             <ColumnHeader
@@ -144,6 +148,7 @@ export function Grid({ label, rows, sorts, onSort, onFilter }: Props) {
     const [step, command] = [STEPS[key], event.ctrlKey || event.metaKey]
     const reach = command ? TO_THE_EDGE : 1
     const isTyping = [...key].length === 1 && (!command || event.getModifierState('AltGraph'))
+    if (!GRID_KEYS.includes(key) && !step) event.preventGridDefault()
     if (!at || !active) return
     if (step?.[0] && altKey && editable) actions.move(step[0])
     else if (step && shiftKey) selection.extend(step[0] * reach, step[1] * reach)

@@ -43,7 +43,7 @@ export function useRowActions(
     const focused = document.activeElement
     if (!area || !frame.current?.contains(focused) || focused?.role !== 'gridcell') return
     event.preventDefault()
-    if (event.type !== 'paste')
+    if (event.type === 'copy' || event.type === 'cut')
       event.clipboardData?.setData('text/plain', copy(selection.rows, selection.columns))
     if (editable && event.type === 'cut') clear()
     if (editable && event.type === 'paste' && event.clipboardData?.types.includes('text/plain'))
@@ -51,8 +51,11 @@ export function useRowActions(
   })
   useEffect(() => {
     const ended = new AbortController()
-    for (const type of ['copy', 'cut', 'paste'] as const)
-      document.addEventListener(type, (event) => onClipboard(event), { signal: ended.signal })
+    // With no text selected, Safari sends these only if the event before each is cancelled.
+    for (const type of ['copy', 'cut', 'paste', 'beforecopy', 'beforecut', 'beforepaste'])
+      document.addEventListener(type, (event) => onClipboard(event as ClipboardEvent), {
+        signal: ended.signal,
+      })
     return () => ended.abort()
   }, [])
 
