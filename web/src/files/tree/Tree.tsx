@@ -40,7 +40,7 @@ function useTransfers() {
     const byId = new Map(uploads.map((upload) => [upload.id, upload]))
     const transfers = new Map<string, { id: string; upload?: Upload }>()
     for (const { id, command, done } of outbox) {
-      if (!done && 'upload_id' in command)
+      if (!done && 'upload_id' in command && 'file_id' in command)
         transfers.set(command.file_id, { id, upload: byId.get(command.upload_id) })
     }
     return transfers
