@@ -78,8 +78,8 @@ async def create_schedule(arguments: NewSchedule, work: Work) -> Outcome:
         raise ToolError(f"This chat has {MAX_FOR_A_CHAT} schedules waiting. Cancel some first.")
     words = first_line(arguments.title), arguments.prompt.strip()
     schedule = Schedule(uuid4(), chat.head.project, chat.id, work.turn.person, arguments.kind, *words, timing)
-    agent = await agents.speaking(chat)
-    schedule.agent, schedule.tainted = agent and agent.id, (await children.from_turn(chat, work.turn)).exposed
+    schedule.agent = agent.id if (agent := await agents.speaking(chat)) else None
+    schedule.tainted = (await children.from_turn(chat, work.turn)).exposed
     await commands.add(chat, schedule)
     coming = "; ".join(times.in_words(time, timing.zone) for time in schedule.upcoming)
     return Outcome(f"Scheduled, with the id {schedule.id}. Next: {coming}.", schedule=schedule.id)

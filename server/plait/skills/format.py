@@ -11,6 +11,7 @@ Kind = Literal["skill", "command"]
 MAX_CHARACTERS = 100_000
 MAX_DESCRIPTION = 1024
 _MAX_HEADER = 8000
+_MAX_BRACKETS = 200
 _MAX_HINT = 100
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
@@ -70,6 +71,9 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
 def _fields(header: str, first_line: int) -> dict[str, Any]:
     import yaml
 
+    # The parser's time grows with the square of the nesting.
+    if header.count("[") + header.count("{") > _MAX_BRACKETS:
+        raise Unusable(f"Its header has over {_MAX_BRACKETS} brackets.")
     # This loader makes only strings, lists and maps, so `name: 2024` and `description: no` stay as written.
     try:
         try:

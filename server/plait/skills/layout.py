@@ -9,7 +9,8 @@ MAIN = "SKILL.md"
 
 def name_of(path: str) -> str:
     """`Skills/Tax return/SKILL.md` is tax-return, and `Commands/git/log.md` is git:log."""
-    _, *names = path.casefold().removesuffix(f"/{MAIN.casefold()}").removesuffix(".md").split("/")
+    _, *names = path.casefold().removesuffix(".md").split("/")
+    names = names[:1] if paths.is_within(path, SKILLS) else names
     return ":".join("-".join(name.split()) for name in names)
 
 

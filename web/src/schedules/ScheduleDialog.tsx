@@ -68,7 +68,9 @@ export function ScheduleDialog({ project, schedule, onClose }: Props) {
   return (
     <Dialog title={schedule ? t.change : t.add} onClose={onClose}>
       <form className="grid grid-cols-1 gap-3" onSubmit={submit}>
-        {!schedule && <Segments label={t.kind} options={t.kinds} value={kind} onChange={setKind} />}
+        {!schedule && (
+          <Segments<Schedule['kind']> label={t.kind} options={t.kinds} value={kind} onChange={setKind} />
+        )}
         {schedule && schedule.owner.id !== me && <Notice>{t.takesOver(schedule.owner.name)}</Notice>}
         <Field label={t.prompts[kind]} hint={t.hints[kind]}>
           <Textarea
