@@ -194,7 +194,7 @@ class Socket(asyncio.Protocol):
             self._protocol.send_close(code, reason.encode()[:123].decode(errors="ignore"))
             self._send_control()
             self._hang_up_soon()
-        elif self._protocol.state is State.CONNECTING:
+        elif self._protocol.state is State.CONNECTING and not self._protocol.eof_sent:
             self.reject(503, reason)
 
     def abort(self) -> None:
