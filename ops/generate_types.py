@@ -27,6 +27,7 @@ from plait.schedules.shape import Schedule
 from plait.search.routes import Hits
 from plait.secrets.store import Secret
 from plait.skills.routes import SkillEntry
+from plait.speech.dictation import Dictated, Speech
 from plait.spending.reports import UsageReport
 from plait.transfer.shape import ImportReport, MovePreview
 from plait_sync import frames
@@ -104,7 +105,7 @@ def generated() -> dict[Path, str]:
     api.add(ImportReport, MovePreview)
     api.add(Agent, CrewMode=chats.CrewMode)
     api.add(Schedule, HookSecret, SkillEntry)
-    api.add(Hits)
+    api.add(Hits, Dictated, Speech)
     api.add(outside.Services)
     api.add(devices.Pairing, devices.PairingState, devices.PairedApp, devices.PushState, devices.PushSettings)
     api.add(UsageReport, AuditPage, Secret)

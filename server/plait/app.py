@@ -34,6 +34,7 @@ from plait.schedules import routes as schedules
 from plait.search.routes import search
 from plait.secrets import routes as secrets
 from plait.skills.routes import list_skills
+from plait.speech import dictation
 from plait.spending import routes as spending
 from plait.static_files import web_app
 from plait.tables import routes as tables
@@ -148,6 +149,7 @@ def create_app(node: Node) -> Litestar:
             *providers.ROUTES,
             *secrets.ROUTES,
             *spending.ROUTES,
+            *dictation.ROUTES,
             *transfer.ROUTES,
             *tables.ROUTES,
             search,

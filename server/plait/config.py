@@ -51,6 +51,13 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     embedding_key: str = ""
     embedding_price: Annotated[float, Meta(ge=0)] | None = None
 
+    speech: bool = True
+    speech_url: Url | None = None
+    speech_model: str | None = None
+    speech_key: str = ""
+    speech_price: Annotated[float, Meta(ge=0)] | None = None
+    speech_language: Annotated[str, Meta(pattern=r"^[a-z]{2,3}\Z")] | None = None
+
     max_upload_mb: Count = 100
     max_import_mb: Count = 4096
     version_seconds: Seconds = 300
@@ -98,6 +105,8 @@ def from_environment() -> Config:
         raise SetupError(f"PLAIT_ALLOW_PRIVATE is wrong: {error}.") from None
     if bool(config.embedding_url) != bool(config.embedding_model):
         raise SetupError("Set both PLAIT_EMBEDDING_URL and PLAIT_EMBEDDING_MODEL, or neither.")
+    if config.speech_url and not config.speech_model:
+        raise SetupError("PLAIT_SPEECH_URL is set, so set PLAIT_SPEECH_MODEL to a model that it serves.")
     if config.model_url and not config.model:
         raise SetupError("PLAIT_MODEL_URL is set, so set PLAIT_MODEL to the name of a model that it serves.")
     return config

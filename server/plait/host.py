@@ -21,6 +21,7 @@ import plait.inbox.commands
 import plait.projects.commands  # noqa: F401
 import plait.schedules.commands
 import plait.skills.commands
+import plait.speech.dictation
 import plait.tables.commands
 import plait.transfer.moving
 from plait import commands, rights

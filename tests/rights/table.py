@@ -41,6 +41,8 @@ LATER = CHAT | {"prompt": "Later", "at": "2150-01-01T00:00Z"}
 COMMANDS = [
     Row("agent.create", EDITOR, PROJECT | {"agent_id": "{new}", "settings": {"name": "{new}"}}),
     Row("agent.configure", EDITOR, AGENT | {"settings": {"name": "{new}"}}),
+    Row("draft.add", EDITOR, PROJECT | {"text": "Spoken"}),
+    Row("draft.add", EDITOR, PROJECT | CHAT | {"text": "Spoken"}),
     Row("agent.archive", EDITOR, AGENT | {"archived": True}),
     Row("agent.new_chat", EDITOR, AGENT | {"chat_id": "{new}"}),
     Row("agent.share", EDITOR, AGENT | {"to_project_id": "{project}", "copy_id": "{new}"}, then=400),
@@ -208,6 +210,9 @@ ROUTES = [
     Row("GET /api/files/{folder}/export?format=html", VIEWER, then=400),
     Row("POST /api/uploads", PERSON, {"id": "{new}", "size": 1}),
     Row("PUT /api/uploads/{upload}?offset=0", PERSON, {}),
+    Row("GET /api/speech", PERSON),
+    Row("POST /api/dictations/{upload}?project={project}", EDITOR, then=409),
+    Row("DELETE /api/dictations/{new}", PERSON),
     Row("GET /api/boards/{board}/link", EDITOR),
     Row("GET /boards", ANYONE, then=404),
     Row("GET /boards/{board}", VIEWER),

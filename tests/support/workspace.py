@@ -72,6 +72,7 @@ class Workspace:
                 "PLAIT_MODEL_KEY": self.model.key,
                 "PLAIT_LOCAL_MODEL": "false",
                 "PLAIT_SEARCH": "false",
+                "PLAIT_SPEECH": "false",
                 "PLAIT_ALLOW_PRIVATE": "127.0.0.1",
                 "PLAIT_LOG_ERROR_TEXT": "true",
                 "PLAIT_RETRY_SECONDS": "0.05",

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import FilePart
+from plait.chats.shape import FilePart, Heard
 from plait.documents import formats, reader
 from plait.files import contents, lines, versions
 from plait.files.contents import Binary
 from plait.models.conversation import Answered, Entry, Image, Request, Said
 from plait.node import Node
+from plait.speech import sounds
 from plait_sync.database import Sql
 
 INLINE_BYTES = 8 * 2**10
@@ -39,6 +40,9 @@ async def presented(sql: Sql, parts: list[FilePart]) -> Said:
         if not await sql.fetchval("SELECT 1 FROM files WHERE id = $1", part.file):
             notes.append(f"[{label}. It has since been deleted.]")
             continue
+        if part.heard:
+            notes.append(_recording(label, part.path, part.heard))
+            continue
         is_small = part.size <= min(room, INLINE_BYTES)
         is_image = formats.format_of(part.path) == "image"
         content = (
@@ -53,6 +57,16 @@ async def presented(sql: Sql, parts: list[FilePart]) -> Said:
         else:
             notes.append(f"[{label}. Its content is not shown here; read_file reads it.]")
     return Said("\n\n".join(notes), tuple(images))
+
+
+def _recording(label: str, path: str, heard: Heard) -> str:
+    if heard.problem:
+        return f"[{label}, a recording that could not be transcribed. {heard.problem}]"
+    whole = f"The whole transcript, with times, is in /{heard.path} (file:{heard.file}). Its start follows."
+    return (
+        f"[{label}, a recording of {sounds.clock(heard.seconds)}, transcribed by a machine that can mishear. "
+        f"{whole if heard.file else 'Its transcript follows.'}]\n{heard.text}\n[End of /{path}]"
+    )
 
 
 async def with_images(node: Node, request: Request) -> Request:

@@ -17,6 +17,7 @@ from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.secrets import store
 from plait.skills import invoking as skills
+from plait.speech import attachments as recordings
 
 _LOADING_POLL_SECONDS = 0.5
 
@@ -33,6 +34,8 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
     answer.message.tainted |= await attachments.were_sent(chat, answer)
     answer.save()
     turn.tainted |= answer.message.tainted
+    if transcribe := await recordings.next_to_hear(claim, work):
+        return transcribe
     if await panels.next_round(work):
         return None
     unfinished = _unfinished_text(work)

@@ -30,7 +30,9 @@ IMPORTED = "imported"
 
 Effort = Literal["low", "medium", "high"]
 Status = Literal["queued", "streaming", "waiting", "done", "interrupted", "stopped", "failed"]
-Phase = Literal["queued", "loading", "thinking", "writing", "tool", "retrying", "summarising", "waiting"]
+Phase = Literal[
+    "queued", "loading", "thinking", "writing", "tool", "retrying", "summarising", "transcribing", "waiting"
+]
 ToolStatus = Literal[
     "pending",
     "approval",
@@ -214,6 +216,7 @@ class Cause(Struct):
         "stale",
         "fault",
         "restored",
+        "speech",
     ]
     message: str
 
@@ -292,6 +295,18 @@ class SelectionPart(BasePart, tag="selection"):
     spans: list[Span]
 
 
+class Heard(Struct):
+    """What a recording says, or why that is not known."""
+
+    text: str = ""
+    """Of a long recording, only the start."""
+    seconds: float = 0
+    path: str = ""
+    file: UUID | None = None
+    """The whole transcript of a long one."""
+    problem: str = ""
+
+
 class FilePart(BasePart, tag="file"):
     """An attachment, as it was when sent."""
 
@@ -300,6 +315,7 @@ class FilePart(BasePart, tag="file"):
     path: str
     size: int
     media_type: str
+    heard: Heard | None = None
 
 
 class Option(Struct):

@@ -35,7 +35,7 @@ _REPORTED: dict[str, ToolStatus] = {"done": "done", "partial": "failed", "stoppe
 
 def set_phase(turn: Turn, phase: Phase, detail: str = "", retry_at: float | None = None) -> None:
     now = time.time()
-    if turn.phase not in ("queued", "loading", "waiting"):
+    if turn.phase not in ("queued", "loading", "transcribing", "waiting"):
         turn.worked += max(0, now - turn.since)
     turn.phase, turn.since, turn.detail, turn.retry_at = phase, now, detail, retry_at
 

@@ -5,7 +5,7 @@ import os
 import resource
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 
 from plait.documents import formats
@@ -18,16 +18,23 @@ slots = asyncio.Semaphore(AT_ONCE)
 """Hold one around `run`."""
 
 
-async def run(module: str, request: bytes | AsyncIterator[bytes], *arguments: str, max_bytes: int) -> bytes:
+async def run(
+    module: str,
+    request: bytes | AsyncIterator[bytes],
+    *arguments: str,
+    max_bytes: int,
+    seconds: float | None = None,
+    descriptors: Sequence[int] = (),
+) -> bytes:
     """Gives nothing if the child fails or writes too much. Raises `TimeoutError`."""
     command = (sys.executable, "-I", "-m", module, *arguments)
     child = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT, pass_fds=descriptors
     )
     assert child.stdin and child.stdout
     output = bytearray()
     try:
-        async with asyncio.timeout(formats.SECONDS):
+        async with asyncio.timeout(seconds or formats.SECONDS):
             if isinstance(request, bytes):
                 child.stdin.write(request)
             else:
@@ -48,8 +55,12 @@ async def run(module: str, request: bytes | AsyncIterator[bytes], *arguments: st
         await child.wait()
 
 
-def serve(answer: Callable[[bytes], bytes]) -> None:
-    _confine()
+def serve(
+    answer: Callable[[bytes], bytes],
+    cpu_seconds: int = formats.SECONDS,
+    memory_bytes: int = formats.MEMORY_BYTES,
+) -> None:
+    _confine(cpu_seconds, memory_bytes)
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     output.write(answer(sys.stdin.buffer.read()))
     output.flush()
@@ -57,12 +68,12 @@ def serve(answer: Callable[[bytes], bytes]) -> None:
     os._exit(0)
 
 
-def _confine() -> None:
+def _confine(cpu_seconds: int, memory_bytes: int) -> None:
     # The server's own clock stops it sooner, unless the server has died.
-    resource.setrlimit(resource.RLIMIT_CPU, (formats.SECONDS, formats.SECONDS))
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # macOS has no such limit
-        resource.setrlimit(resource.RLIMIT_DATA, (formats.MEMORY_BYTES, formats.MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     os.nice(5)
 
     def refuse_reaching_out(event: str, _: object) -> None:

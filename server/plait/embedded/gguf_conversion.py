@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 Tensor = NDArray[np.float32]
+_STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 
 
 def convert(files: Mapping[str, Path], name: str, target: Path) -> None:
@@ -60,7 +61,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: 
 
 def _add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source_name, tensor in _read_tensors(checkpoint):
+    for source_name, tensor in read_tensors(checkpoint):
         name = names.get_name(source_name, try_suffixes=[".weight"])
         if name is None:
             raise ValueError(f"{source_name} is not a tensor of a Llama model")
@@ -78,17 +79,19 @@ def _pair_rotary_rows(tensor: Tensor, heads: int) -> Tensor:
     return halves.transpose(0, 2, 1, 3).reshape(tensor.shape)
 
 
-def _read_tensors(path: Path) -> Iterator[tuple[str, Tensor]]:
+def read_tensors(path: Path) -> Iterator[tuple[str, Tensor]]:
     # The safetensors package cannot hand bfloat16 to NumPy, which has no such type.
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         header.pop("__metadata__", None)
         data_start = file.tell()
         for name, entry in header.items():
-            if entry["dtype"] != "BF16":
-                raise ValueError(f"{name} is {entry['dtype']}, and only BF16 is supported")
+            if entry["dtype"] not in _STORED_AS:
+                raise ValueError(f"{name} is {entry['dtype']}, which is not supported")
             start, end = entry["data_offsets"]
             file.seek(data_start + start)
-            # A bfloat16 is the upper half of a float32.
-            bits = np.frombuffer(file.read(end - start), "<u2").astype(np.uint32) << 16
-            yield name, bits.view(np.float32).reshape(entry["shape"])
+            values = np.frombuffer(file.read(end - start), _STORED_AS[entry["dtype"]])
+            if entry["dtype"] == "BF16":
+                # A bfloat16 is the upper half of a float32.
+                values = (values.astype(np.uint32) << 16).view(np.float32)
+            yield name, values.astype(np.float32, copy=False).reshape(entry["shape"])

@@ -62,9 +62,12 @@ class Connection:
 
     async def _set_headers(self, request: httpx2.Request) -> None:
         """The SDKs add headers from the environment, which were not meant for this endpoint."""
+        kind = request.headers.get("content-type", "")
         for name in request.headers.keys() - _KEPT_HEADERS:
             del request.headers[name]
         request.headers.update(self._headers)
+        if kind.startswith("multipart/"):
+            request.headers["content-type"] = kind
 
     async def post(self, path: str, body: bytes, stall_seconds: float) -> AsyncGenerator[bytes, None]:
         """The response's bytes as they come. A body given as bytes skips the SDK's slow walk over it."""
@@ -89,6 +92,23 @@ class Connection:
         response = await self._send(
             lambda: self._client.post(
                 path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}
+            ),
+            seconds,
+        )
+        return response.content
+
+    async def post_file(
+        self, path: str, fields: dict[str, str], file: tuple[str, bytes, str], seconds: float
+    ) -> bytes:
+        """A form, with a file's name, bytes and media type."""
+        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
+        response = await self._send(
+            lambda: self._client.post(
+                path,
+                cast_to=httpx2.Response,
+                body=fields,
+                files=[("file", file)],
+                options={"timeout": timeout, "headers": {"Content-Type": "multipart/form-data"}},
             ),
             seconds,
         )

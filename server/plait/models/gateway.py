@@ -28,6 +28,10 @@ _MAX_PAGES = 100
 _DRAIN_SECONDS = 0.2
 
 
+class _Transcription(msgspec.Struct):
+    text: str
+
+
 class Gateway:
     def __init__(self) -> None:
         self._connections: dict[Endpoint, Connection] = {}
@@ -88,6 +92,21 @@ class Gateway:
                 return read_embeddings(body, len(texts))
             except ValueError:
                 raise Complaint(200, "") from None
+        except Complaint as complaint:
+            raise complaint.explain(connection.host, endpoint.key, model) from None
+
+    async def transcribe(
+        self, endpoint: Endpoint, model: str, wav: bytes, language: str | None, seconds: float
+    ) -> str:
+        connection = await self._connection(endpoint)
+        fields = {"model": model, "response_format": "json"} | ({"language": language} if language else {})
+        file = ("speech.wav", wav, "audio/wav")
+        try:
+            body = await connection.post_file("/audio/transcriptions", fields, file, seconds)
+            try:
+                return msgspec.json.decode(body, type=_Transcription).text
+            except ValueError:
+                raise Complaint.from_response(200, body, {}) from None
         except Complaint as complaint:
             raise complaint.explain(connection.host, endpoint.key, model) from None
 

@@ -18,12 +18,14 @@ from plait.models.conversation import (
     Said,
     TextDelta,
     ThinkingDelta,
+    Usage,
 )
 from plait.node import Node
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
 from plait.secrets import store
 from plait.spending import reservations
+from plait.spending.amounts import InputSize
 from plait.spending.reservations import OverLimit, Payer, Purpose, Reservation
 from plait_sync.database import UNAVAILABLE, Pool
 
@@ -67,6 +69,21 @@ async def embed(
     async with _reserved(pool, Reservation(payer, "embedding", model, request)) as reservation:
         vectors, reservation.reported = await node.gateway.embed(endpoint, model.name, texts, seconds)
     return vectors
+
+
+async def transcribe(
+    node: Node, endpoint: Endpoint, model: Model, wav: bytes, tokens: int, payer: Payer
+) -> str:
+    """Like the gateway's, for a sound that counts as so many tokens. Raises `OverLimit` where a limit leaves no room."""
+    config = node.config
+    reservation = Reservation(payer, "transcription", model, Request(model.name, "", [], max_tokens=1))
+    reservation.input = InputSize(tokens, tokens)
+    async with _reserved(node.engine.pool, reservation):
+        text = await node.gateway.transcribe(
+            endpoint, model.name, wav, config.speech_language, config.stall_seconds
+        )
+        reservation.reported = Usage(tokens)
+    return text
 
 
 @asynccontextmanager

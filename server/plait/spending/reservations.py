@@ -10,7 +10,7 @@ from plait.spending import amounts, limits
 from plait.spending.limits import Scope
 from plait_sync.database import Pool
 
-Purpose = Literal["step", "rewrite", "summary", "title", "embedding"]
+Purpose = Literal["step", "rewrite", "summary", "title", "embedding", "transcription"]
 
 MAX_OUTPUT = 16_000
 """Under a limit, for a request that names no maximum of its own."""

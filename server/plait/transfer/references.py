@@ -32,6 +32,10 @@ def confine(messages: list[Whole], files: Container[UUID], images: Mapping[UUID,
             elif isinstance(part, FilePart) and part.file not in files:
                 name = part.path.rpartition("/")[2]
                 parts[index] = TextPart(text=f"[Attached, but not in this project: {name}]\n\n")
+            elif (
+                isinstance(part, FilePart) and part.heard and part.heard.file and part.heard.file not in files
+            ):
+                part.heard = None
             elif isinstance(part, SelectionPart) and part.file not in files:
                 parts[index] = TextPart(text="> " + part.text.replace("\n", "\n> ") + "\n\n")
         if len(parts) == 2 and isinstance(parts[0], SelectionPart):

@@ -148,7 +148,9 @@ def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage
                 )
                 yield Passage("tool" if is_working(part) else "message", author, text)
             elif isinstance(part, FilePart):
-                yield Passage("message", author, part.path)
+                yield Passage(
+                    "message", author, f"{part.path}\n{part.heard.text}" if part.heard else part.path
+                )
             elif part.text.strip():
                 yield Passage(_KINDS.get(type(part), "message"), author, part.text.strip())
         if beside := [*message.replies, *([message.cause.message] if message.cause else [])]:

@@ -15,6 +15,7 @@ from plait.files import lines, versions, writing
 from plait.files.contents import Binary
 from plait.files.tree import File
 from plait.files.versions import Snapshot
+from plait.speech import sounds, transcribing
 
 
 class ReadFile(Arguments):
@@ -32,10 +33,11 @@ class ReadFile(Arguments):
     rendered: Annotated[bool, Meta(description="For HTML: read what the page says, not its source.")] = False
 
 
-@tool("reads", untrusted=True)
+@tool("reads", untrusted=True, seconds=1800)
 async def read_file(arguments: ReadFile, work: Work) -> Outcome | Later:
     """Read a text file as it is at this moment, with what people have typed. PDF, DOCX, XLSX, PPTX, EPUB and ZIP
-    files come as Markdown, and an image is shown to you. A long file comes in parts, and the first line of the
+    files come as Markdown, an image is shown to you, and audio or video is transcribed.
+    A long file comes in parts, and the first line of the
     result says where the next part starts."""
     file = await places.existing(work.chat, arguments.path)
     snapshot = await versions.current(work.chat.tx, file.id)
@@ -43,6 +45,17 @@ async def read_file(arguments: ReadFile, work: Work) -> Outcome | Later:
     if isinstance(content, str) and not arguments.rendered:
         await _remember(work, file, snapshot, is_start=arguments.offset == 1)
         return Outcome(_part(file, [content], arguments))
+    payer = work.payer
+
+    async def listen(outside: Outside) -> Outcome:
+        try:
+            transcript = await transcribing.transcribe(outside.node, content, payer)
+        except (sounds.Unusable, sounds.EngineError) as error:
+            raise ToolError(f"{file.path} was not transcribed. {error}") from None
+        return Outcome(_part(file, [transcript.timed], arguments))
+
+    if sounds.has_sound(file.path):
+        return listen
     reader.format_for(file.path, content)
 
     async def convert(outside: Outside) -> Outcome:

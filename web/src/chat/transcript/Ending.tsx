@@ -18,7 +18,7 @@ import { useStrings } from './strings'
 import type { Row } from './thread'
 
 /** The causes for which the server's words add something to the translated ones. */
-const DETAILED: Cause['kind'][] = ['model', 'repeating', 'budget', 'rights']
+const DETAILED: Cause['kind'][] = ['model', 'repeating', 'budget', 'rights', 'speech']
 
 /** What follows an answer's text once it is over: why it ended, what it changed, and what can be done next. */
 export function Ending({ row, last }: { row: Row; last: boolean }) {

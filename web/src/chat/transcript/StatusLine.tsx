@@ -42,6 +42,7 @@ function Working({ turn }: { turn: Turn }) {
     if (stopping) return t.stopping
     if ((turn.phase === 'tool' || turn.phase === 'writing') && turn.detail) return toolTitle(turn.detail)
     if (turn.phase === 'retrying' && pause > 0) return t.retryIn(format.duration(Math.ceil(pause)))
+    if (turn.phase === 'transcribing') return `${t.phases.transcribing} ${turn.detail}`
     return t.phases[turn.phase]
   }
   return (
