@@ -22,7 +22,7 @@ export interface Change {
 export interface Turn {
   id: string
   person: Person
-  phase: "loading" | "queued" | "retrying" | "summarising" | "thinking" | "tool" | "waiting" | "writing"
+  phase: "loading" | "queued" | "retrying" | "summarising" | "thinking" | "tool" | "transcribing" | "waiting" | "writing"
   since: number
   detail: string
   retry_at: number | null
@@ -120,7 +120,7 @@ export interface Usage {
 }
 
 export interface Cause {
-  kind: "budget" | "fault" | "length" | "limit" | "model" | "no_model" | "off" | "refusal" | "repeating" | "restored" | "rights" | "stale"
+  kind: "budget" | "fault" | "length" | "limit" | "model" | "no_model" | "off" | "refusal" | "repeating" | "restored" | "rights" | "speech" | "stale"
   message: string
 }
 
@@ -267,6 +267,14 @@ export interface SelectionPart {
   writer: number
 }
 
+export interface Heard {
+  text: string
+  seconds: number
+  path: string
+  file: string | null
+  problem: string
+}
+
 export interface FilePart {
   type: "file"
   file: string
@@ -274,6 +282,7 @@ export interface FilePart {
   path: string
   size: number
   media_type: string
+  heard: Heard | null
   text: string
   step: number
   writer: number
@@ -659,6 +668,14 @@ export interface Hits {
   hits: Array<Hit>
   more: boolean
   indexing: boolean
+}
+
+export interface Dictated {
+  text: string
+}
+
+export interface Speech {
+  transcribes: boolean
 }
 
 export interface ShownTool {
@@ -1330,6 +1347,14 @@ export interface FavourSkill {
   favourite: boolean
 }
 
+export interface AddToDraft {
+  type: "draft.add"
+  id: string
+  project_id: string
+  text: string
+  chat_id?: string | null
+}
+
 export interface ColumnChoice {
   source: string
   name: string
@@ -1365,4 +1390,4 @@ export interface MoveChat {
   keep_workings?: boolean
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFiles | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | CreateSchedule | ConfigureSchedule | PauseSchedule | RunSchedule | DeleteSchedule | AddSkills | CopySkill | FavourSkill | ImportTable | MoveChat
+export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFiles | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | CreateSchedule | ConfigureSchedule | PauseSchedule | RunSchedule | DeleteSchedule | AddSkills | CopySkill | FavourSkill | AddToDraft | ImportTable | MoveChat
