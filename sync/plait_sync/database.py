@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import asyncpg
 from asyncpg import exceptions
@@ -38,6 +38,14 @@ SETTINGS = {
 }
 
 
+async def _connect(*arguments: Any, **options: Any) -> Any:
+    """A missing socket file or an unknown name must not pass for a fault in the caller's own work."""
+    try:
+        return await asyncpg.connect(*arguments, **options)
+    except OSError as error:
+        raise ConnectionError(str(error) or "it does not answer") from error
+
+
 async def open_pool(url: str) -> Pool:
     async def keep_as_is(_: object) -> None:
         """Nothing here changes session state, so the usual reset would be a wasted round trip."""
@@ -50,6 +58,7 @@ async def open_pool(url: str) -> Pool:
         max_inactive_connection_lifetime=30,
         command_timeout=60,
         server_settings=SETTINGS,
+        connect=_connect,
         reset=keep_as_is,
     )
     await pool.execute("SELECT")
