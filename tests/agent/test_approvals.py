@@ -164,11 +164,11 @@ async def test_the_agent_loses_the_rights_that_its_person_loses(owner, editor, p
 async def test_after_untrusted_content_sending_data_out_needs_approval_whatever_was_allowed(
     owner, chat, model, file, source
 ):
-    for text in ("One", "Two"):
-        model.reply(source, look_up("written before the content was read"))
+    model.reply(source, look_up("written before the content was read"))
+    for expected in (["done", "done", "approval"], ["approval"]):
         model.reply(look_up("secret"))
-        await owner.say(chat, text)
-        assert outcomes((await approve(owner, chat, "always")).answer) == ["done", "done", "approval"]
+        await owner.say(chat, "Go")
+        assert outcomes((await approve(owner, chat, "always")).answer) == expected
         await owner.settled(chat)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from plait.agent import attachments, history, prompts, rewrite, step, summary
+from plait.agent import history, prompts, rewrite, step, summary
 from plait.agent.attempts import Attempts, candidates
 from plait.agent.claim import Action, Claim, Work
 from plait.agent.step import Step
@@ -31,9 +31,8 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         return await _without_model(work, known)
     model = models[0]
     answer.message.model = model_id = catalog.id_of(model)
-    answer.message.tainted |= await attachments.were_sent(chat, answer)
     answer.save()
-    turn.tainted |= answer.message.tainted
+    turn.tainted = chat.head.tainted
     if transcribe := await recordings.next_to_hear(claim, work):
         return transcribe
     if await panels.next_round(work):
@@ -60,7 +59,8 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         system += await skills.system_prompt(claim.node, work, tools, window)
         system += await memory.of(claim.node, work, window)
         system += await voices.system_prompt(claim.node, work, tools)
-        turn.tainted |= any(offered[spec.name].unvetted for spec in tools if spec.name in offered)
+        if any(offered[spec.name].unvetted for spec in tools if spec.name in offered):
+            turn.tainted = chat.head.tainted = True
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
     at_limit |= voices.is_spent(config, work)

@@ -15,11 +15,13 @@ from plait.agent.tools import editing
 from plait.agent.tools.tool import ToolError
 from plait.chats.chat import AGENT, Chat
 from plait.chats.shape import SelectionPart
+from plait.crew import voices
 from plait.files import lines, tree
 from plait.models.conversation import CallDelta
 from plait_sync import presence
 from plait_sync.client_ids import fresh_client_id, new_doc
 from plait_sync.database import UNAVAILABLE
+from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.text import SharedText
 from plait_sync.updates import TEXT_ROOT, utf16_length
@@ -37,7 +39,8 @@ _Locate = Callable[[SharedText], tuple[int, int] | None]
 class _Seat:
     """The agent's place in one file, for one edit."""
 
-    def __init__(self, claim: Claim, file: UUID, cursor: dict[str, Any]) -> None:
+    def __init__(self, claim: Claim, file: UUID, cursor: dict[str, Any], writer: Person) -> None:
+        self._writer = writer
         self._presence, self._doc, self._cursor = claim.node.engine.presence, tree.doc_of(file), cursor
         self._client, self._shown, self._renew_at = fresh_client_id(), 0, 0.0
         claim.previews.callback(self._presence.leave, self._doc, self)
@@ -50,7 +53,7 @@ class _Seat:
         start = max(0, end - PIECE_CHARACTERS)
         preview = {"text": written[start:end], "offset": utf16_length(written[:start])}
         state = msgspec.json.encode({"cursor": self._cursor, "preview": preview}).decode()
-        self._presence.announce(self._doc, self, AGENT, self._client, state)
+        self._presence.announce(self._doc, self, self._writer, self._client, state)
         self._shown, self._renew_at = end, time.monotonic() + presence.LIFETIME / 3
 
 
@@ -136,14 +139,18 @@ class Preview:
 
     async def _place(self, draft: _Draft, file: UUID | str, locate: _Locate) -> None:
         """An edit that is going to be refused shows nothing."""
-        draft.is_placed = True
+        draft.is_placed, writer = True, AGENT
         with suppress(ToolError, Refusal):
             async with self._claim.node.engine.reading() as tx:
                 if isinstance(file, str):
-                    file = (await editing.editable(await Chat.load(tx, self._claim.chat_id), file)).id
+                    chat = await Chat.load(tx, self._claim.chat_id)
+                    file, writer = (
+                        (await editing.editable(chat, file)).id,
+                        await voices.present_signature(chat),
+                    )
                 state = (await tx.open(tree.doc_of(file))).get_update()
             if cursor := await asyncio.to_thread(_cursor, state, locate):
-                draft.seat = _Seat(self._claim, file, cursor)
+                draft.seat = _Seat(self._claim, file, cursor, writer)
 
 
 def _cursor(state: bytes, locate: _Locate) -> dict[str, Any] | None:

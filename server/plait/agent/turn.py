@@ -14,7 +14,7 @@ from plait.agent.tools import calls
 from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.chats.shape import Cause
-from plait.crew import subagents
+from plait.crew import deadline, subagents
 from plait.node import Node
 from plait.spending import switch
 from plait_sync import crash
@@ -65,7 +65,7 @@ async def _work(claim: Claim) -> None:
     while True:
         try:
             async with claim.chat() as chat:
-                action = await _next(claim, attempts, chat)
+                action = deadline.applied(claim, chat, await _next(claim, attempts, chat))
             # An edit's preview lasts through the next action, which commits it.
             with claim.previews.pop_all():
                 if action:

@@ -12,7 +12,7 @@ from pycrdt import Doc
 
 from plait import jobs, rights
 from plait.chats.pages import MAX_BYTES, MAX_MESSAGES, Page, Post
-from plait.chats.shape import Fork, Head, Message, Part, Ref
+from plait.chats.shape import FilePart, Fork, Head, Message, Part, Ref, SelectionPart
 from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import ChatEntry, Role, Written
@@ -158,6 +158,7 @@ class Chat:
         post = self._posts[id] = Post(await self._page(head.pages - 1), message)
         for part in parts:
             post.add(part)
+            head.tainted |= isinstance(part, FilePart | SelectionPart)
         post.save()
         if not await self.tx.sql.fetchval(
             "INSERT INTO messages VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1",
@@ -176,6 +177,8 @@ class Chat:
         sql, head = self.tx.sql, self.head
         rows = await sql.fetch("SELECT id, page FROM messages WHERE chat = $1", self.id) if head.pages else []
         refs, new = {id: Ref(id, page) for id, page in rows}, []
+        # They come from an upload.
+        head.tainted |= bool(added)
         old, children, distant = set(refs), Counter[Ref | None](), set[Ref | None]()
         # They begin a page of their own, so its size is known without encoding it for each message.
         page, size = None, 0

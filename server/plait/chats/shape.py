@@ -88,7 +88,7 @@ class Turn(Struct):
     worked: float = 0
     """Seconds of work, without the waits for people."""
     tainted: bool = False
-    """Whether it has read content that nobody here wrote."""
+    """Whether the chat was when the model was last asked, and so when its open calls were written."""
     asked: bool = False
     """Whether messages have been read and their answer has not begun."""
     rewrites: list[Ref] = []
@@ -162,6 +162,10 @@ class Parent(Struct):
     task: TaskNote | None = None
     """The task that it is, or is part of."""
     unattended: bool = False
+    title: str = ""
+    """As it began. Its writing in files is signed with it."""
+    reported: UUID | None = None
+    """The last turn of a task that its parent has had a report of."""
 
 
 class Head(Struct):
@@ -186,7 +190,7 @@ class Head(Struct):
     crew: Crew | None = None
     goal: Goal | None = None
     tainted: bool = False
-    """Whether a report with untrusted content has come that no answer has read. It taints the next."""
+    """Whether content that nobody here wrote has ever entered it."""
     moves: int = 0
     """How often it has changed project, which is the one thing that rewrites messages already read."""
 
@@ -241,7 +245,7 @@ class Message(Struct):
     steps: int = 0
     """How many steps are finished, which is also the number of the next."""
     tainted: bool = False
-    """Whether its turn had fetched untrusted content. Continuing the answer carries that on."""
+    """On a brief, whether untrusted content may have shaped it. Its words then do not count as a person's."""
     turn: UUID | None = None
     model: str | None = None
     usage: Usage | None = None

@@ -33,10 +33,14 @@ DELEGATE = "delegate"
 _REPORTED: dict[str, ToolStatus] = {"done": "done", "partial": "failed", "stopped": "cancelled"}
 
 
+def worked(turn: Turn, now: float) -> float:
+    return turn.worked + (
+        0 if turn.phase in ("queued", "loading", "transcribing", "waiting") else max(0, now - turn.since)
+    )
+
+
 def set_phase(turn: Turn, phase: Phase, detail: str = "", retry_at: float | None = None) -> None:
-    now = time.time()
-    if turn.phase not in ("queued", "loading", "transcribing", "waiting"):
-        turn.worked += max(0, now - turn.since)
+    turn.worked = worked(turn, now := time.time())
     turn.phase, turn.since, turn.detail, turn.retry_at = phase, now, detail, retry_at
 
 
@@ -119,11 +123,11 @@ async def take_report(chat: Chat, turn: Turn, answer: Post, index: int, call: To
     if child.head.turn:
         await stop(child, child.head.turn)
     report = await reports.take(child)
-    call.changes = report.changes
+    call.changes, call.sources, call.incomplete = report.changes, report.sources, report.incomplete
     for change in report.changes:
         note_change(turn, change)
     chat.head.folder = chat.head.folder or child.head.folder
-    answer.message.tainted |= report.last.tainted
+    chat.head.tainted |= child.head.tainted
     answer.message.usage = reports.total(answer.message.usage, report.usage)
     answer.save()
     end_call(
@@ -134,8 +138,6 @@ async def take_report(chat: Chat, turn: Turn, answer: Post, index: int, call: To
 async def stop_subagents(chat: Chat, turn: Turn, answer: Post, reason: str) -> None:
     for index, call, _ in await subagents(chat, answer):
         await take_report(chat, turn, answer, index, call, reason)
-        # No step of this turn will read the report.
-        chat.head.tainted |= answer.message.tainted
 
 
 def begin(chat: Chat, id: UUID, person: Person) -> Turn:
@@ -153,10 +155,9 @@ async def begin_answer(chat: Chat, turn: Turn, rewrites: Ref | None, like: Messa
         speaker = floor.Speaker(like.author, like.agent, like.panel)
     else:
         speaker = floor.Speaker() if rewrites else await floor.take(chat, turn)
-    turn.tainted, chat.head.tainted = turn.tainted or chat.head.tainted, chat.head.tainted and bool(rewrites)
     answer = await chat.append(uuid4(), speaker.author)
     answer.message.agent, answer.message.panel = speaker.agent, speaker.panel
-    answer.message.turn, answer.message.rewrites, answer.message.tainted = turn.id, rewrites, turn.tainted
+    answer.message.turn, answer.message.rewrites = turn.id, rewrites
     answer.save()
     turn.answer = answer.ref
     return answer
@@ -243,13 +244,16 @@ def cancel_call(answer: Post, index: int, call: ToolPart, reason: str) -> None:
     end_call(answer, index, call, "cancelled", f"Cancelled because {reason}. {outcome}")
 
 
-def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str = "the turn ended") -> None:
+def cancel_calls(answer: Post, reason: str) -> None:
     for index, call in answer.last_calls():
         if call.status in OPEN:
             cancel_call(answer, index, call, reason)
+
+
+def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str = "the turn ended") -> None:
+    cancel_calls(answer, reason)
     _set_status(answer, status)
     turn.answer = None
-    turn.tainted |= answer.message.tainted
     if status != "interrupted":
         # Someone may have read what came after the answer while it was being written.
         is_newest = answer.message.number == chat.head.numbered
@@ -276,9 +280,9 @@ async def finish(chat: Chat, turn: Turn, answer: Post, status: Status, cause: Ca
             await notices.outcome(chat, turn, answer)
         await end(chat, turn)
         if goes_on:
-            # No person has spoken in between, so the rights and the taint stay, and Stop knows it by the same id.
+            # No person has spoken in between, so the rights stay, and Stop knows it by the same id.
             following = begin(chat, turn.id, turn.person)
-            following.people, following.tainted = turn.people, turn.tainted
+            following.people = turn.people
             await goals.nudge(chat, following)
             await dispatch(chat)
 

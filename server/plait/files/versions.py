@@ -44,7 +44,7 @@ class Author(NamedTuple):
     person: Person
     cause: Cause
     own_versions: Sequence[int] = ()
-    """Versions of the same piece of work. If nobody has typed since the last, a write replaces that one."""
+    """Versions of the same piece of work. If the last is by the same author, a write replaces it."""
 
 
 class Snapshot(NamedTuple):
@@ -165,7 +165,8 @@ async def add_text(tx: Transaction, file: UUID, author: Author) -> int:
     """Makes a version of the open document. Call `note_typing` before changing it."""
     number = await newest(tx.sql, file)
     replaces = number in author.own_versions and await tx.sql.fetchval(
-        "DELETE FROM file_versions WHERE file = $1 AND number = $2 AND blob IS NULL RETURNING 1", file, number
+        "DELETE FROM file_versions WHERE file = $1 AND number = $2 AND blob IS NULL AND authors = $3 RETURNING 1",
+        *(file, number, [author.person.name]),
     )
     number += not replaces
     await _add_text(tx, file, number, author.cause, [author.person.name])

@@ -49,7 +49,8 @@ async def run(
 async def _remind(chat: Chat, schedule: Schedule, person: Person) -> None:
     post = await chat.append(uuid4(), AGENT, [TextPart(text=schedule.prompt)], aside=True)
     message = post.message
-    message.status, message.reminder, message.tainted = "done", True, schedule.tainted
+    message.status, message.reminder = "done", True
+    chat.head.tainted |= schedule.tainted
     post.save()
     chat.listing.update(answered=message.number, updated=message.at, archived=False)
     notices.reminder(chat, post, person, schedule.prompt)

@@ -8,7 +8,7 @@ from msgspec import Meta
 from plait.agent.claim import Work
 from plait.agent.tools.tool import Arguments, Outcome, ToolError, tool
 from plait.chats.message_commands import first_line
-from plait.crew import agents, children
+from plait.crew import agents
 from plait.schedules import commands, store, times
 from plait.schedules.commands import MAX_PROMPT, Short
 from plait.schedules.shape import Schedule, Timing
@@ -79,7 +79,7 @@ async def create_schedule(arguments: NewSchedule, work: Work) -> Outcome:
     words = first_line(arguments.title), arguments.prompt.strip()
     schedule = Schedule(uuid4(), chat.head.project, chat.id, work.turn.person, arguments.kind, *words, timing)
     schedule.agent = agent.id if (agent := await agents.speaking(chat)) else None
-    schedule.tainted = (await children.from_turn(chat, work.turn)).exposed
+    schedule.tainted = work.turn.tainted
     await commands.add(chat, schedule)
     coming = "; ".join(times.in_words(time, timing.zone) for time in schedule.upcoming)
     return Outcome(f"Scheduled, with the id {schedule.id}. Next: {coming}.", schedule=schedule.id)

@@ -15,14 +15,18 @@ export function Faces({ replica, othersOnly }: { replica: Replica; othersOnly?: 
   const t = useStrings()
   const me = useSession().person.id
   const peers = useLive(replica.peers).filter(({ person }) => !othersOnly || person.id !== me)
-  const people = [...new Map(peers.map(({ person }) => [person.id, person])).values()]
+  const people = [...new Map(peers.map(({ person }) => [person.id + person.name, person])).values()]
   if (!people.length) return null
   const label = t.here(people.map((person) => nameOf(person, me)).join('; '))
   return (
     <Tooltip label={label}>
       <div role="img" aria-label={label} className="mr-1.5 flex shrink-0 cursor-default -space-x-1">
         {people.slice(0, SHOWN_FACES).map((person) => (
-          <span key={person.id} className={`${FACE} text-white`} style={{ background: colourOf(person) }}>
+          <span
+            key={person.id + person.name}
+            className={`${FACE} text-white`}
+            style={{ background: colourOf(person) }}
+          >
             {isAgent(person) ? (
               <Sparkles className="size-3.5" />
             ) : person.id === me ? (

@@ -1,14 +1,13 @@
 import { ClipboardList } from 'lucide-react'
-import { useState } from 'react'
 import type { Form, FormField, Question, Reply, ToolPart } from '../api.generated'
 import { Card } from '../chat/cards/Card'
 import { useStrings as useCardStrings } from '../chat/cards/strings'
 import { useAwaited, useScope } from '../chat/context'
 import type { Placed } from '../chat/text'
-import { useSession } from '../sync/account'
 import { useSend } from '../sync/commands'
 import { Button } from '../ui/Button'
 import { Field, Input, Select, Textarea } from '../ui/Input'
+import { useKept } from '../ui/useKept'
 import { useStrings } from './strings'
 
 const MAX_CHARACTERS = 20_000
@@ -16,32 +15,14 @@ const MAX_CHARACTERS = 20_000
 /** For each field, what is typed or the options that are chosen. */
 type Values = string[][]
 
-/** What is filled in so far outlasts a reload, where the browser lets the tab keep anything. */
-function useKept(key: string, initial: Values) {
-  const [values, setValues] = useState((): Values => {
-    try {
-      return JSON.parse(sessionStorage.getItem(key) ?? '')
-    } catch {
-      return initial
-    }
-  })
-  function keep(next: Values) {
-    setValues(next)
-    try {
-      sessionStorage.setItem(key, JSON.stringify(next))
-    } catch {}
-  }
-  return [values, keep] as const
-}
-
 export function FormCard({ message, call, form }: { message: string; call: Placed<ToolPart>; form: Form }) {
   const t = useStrings()
   const cards = useCardStrings()
   const { chat, canEdit } = useScope()
   const send = useSend()
   const { questions } = call.part
-  const [values, setValues] = useKept(
-    `plait.form.${useSession().person.id}.${call.key}`,
+  const [values, setValues] = useKept<Values>(
+    `form.${call.key}`,
     form.fields.map(({ value }) => (value ? [value] : [])),
   )
   const awaited = useAwaited(

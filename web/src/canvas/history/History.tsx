@@ -12,6 +12,7 @@ import { useId, useState } from 'react'
 import type * as Y from 'yjs'
 import { useRequest } from '../../accounts/useRequest'
 import type { Version } from '../../api.generated'
+import { AGENT_NAME } from '../../chat/composer/useAside'
 import { useFormat } from '../../i18n/format'
 import type { File } from '../../sync/indexes'
 import { Button } from '../../ui/Button'
@@ -35,7 +36,8 @@ function Entry({ version, group, latest, checked, onChoose }: EntryProps) {
   const t = useStrings()
   const format = useFormat()
   const Icon = ICONS[version.cause]
-  const authors = version.cause === 'agent' ? t.agent : version.authors.join(', ')
+  const names = version.authors.join(', ')
+  const authors = version.cause === 'agent' && names === AGENT_NAME ? t.agent : names
   return (
     <label className="relative flex cursor-pointer gap-2.5 rounded-lg px-2.5 py-1.5 outline-accent -outline-offset-2 hover:bg-hover has-checked:bg-active has-focus-visible:outline-2">
       <input

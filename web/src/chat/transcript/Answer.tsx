@@ -34,7 +34,8 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   const streaming = message.status === 'streaming'
   const calls = row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
   const hasSources = calls.some(
-    ({ name, sources }) => sources?.length || name === 'search_web' || name === 'read_page',
+    ({ name, sources, incomplete }) =>
+      sources?.length || incomplete || name === 'search_web' || name === 'read_page',
   )
   if (streaming && !blocks.length) return null
   return (
