@@ -1,12 +1,17 @@
+import asyncio
 import socket
 
 import psutil
 import pytest
 
+from plait.agent.claim import DATABASE_AWAY
+from plait.embedded.postgres import Postgres
+from plait_sync.database import open_pool
 from tests.operating.command_line import assert_done, assert_refused, plait
 from tests.support.account import Account
 from tests.support.transcript import said
 from tests.support.workspace import Workspace
+from tests.sync.inside import InnerNode
 
 
 async def added(workspace, name):
@@ -97,3 +102,18 @@ async def test_a_worker_on_the_same_machine_needs_only_the_database_to_find_the_
         assert said(await owner.settled(chat)) == ["Hello", "You said: Hello"]
         report = assert_done(await plait("backup", tmp_path, "--data", tmp_path / "elsewhere", **outside))
         assert "and 1 blobs" in report and str(workspace.data / "secret.key") in report
+
+
+async def test_a_database_whose_socket_has_gone_counts_as_away_and_not_as_a_turns_fault(tmp_path):
+    with pytest.raises(DATABASE_AWAY):
+        await open_pool(Postgres(tmp_path).url)
+
+
+async def test_a_drain_passes_over_a_socket_that_was_already_turned_away(workspace):
+    node = await InnerNode.start(workspace)
+    reader, writer = await asyncio.open_connection(*node.url.split("/")[2].split(":"))
+    writer.write(b"GET /nowhere HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert b"404" in await reader.readline()
+    await node.door.drain(0)
+    assert b"503" not in await reader.read()
+    writer.close()
