@@ -1,14 +1,13 @@
 import { Ellipsis, Maximize2, Plus, Trash2 } from 'lucide-react'
 import { type DragEvent, useMemo, useState } from 'react'
 import { VList } from 'virtua'
-import { useCommon } from '../i18n/common'
 import { IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../ui/Menu'
-import { toast } from '../ui/toast'
 import { deleteRows, moveRows, setCell } from './edits'
 import { DRAGGED_ROW } from './GridCell'
 import type { Column, Row } from './model'
+import { offerUndo } from './offerUndo'
 import { useTable } from './scope'
 import { useStrings } from './strings'
 import { Value } from './Value'
@@ -128,13 +127,12 @@ function LaneView(props: LaneProps) {
 
 function Card({ row, lane, lanes, group, move }: LaneProps & { row: Row }) {
   const t = useStrings()
-  const common = useCommon()
   const { model, columns, editable, openRow } = useTable()
   const [title, ...others] = columns.filter((column) => column !== group)
   const fields = others.filter(({ id }) => row.cells[id]).slice(0, FIELDS_ON_CARD)
   function remove() {
     deleteRows(model, [row.id])
-    toast(t.deletedRows(1), { label: common.undo, run: () => model.history.undo() })
+    offerUndo(model, t.deletedRows(1))
   }
   return (
     <article

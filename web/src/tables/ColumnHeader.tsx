@@ -1,10 +1,9 @@
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, ListFilter, Pencil, Trash2 } from 'lucide-react'
 import { useState } from 'react'
-import { useCommon } from '../i18n/common'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
-import { toast } from '../ui/toast'
 import { deleteColumn, moveColumn, viewsUsing } from './edits'
 import type { Column, Sort } from './model'
+import { offerUndo } from './offerUndo'
 import { TYPE_ICONS, useTable } from './scope'
 import { useStrings } from './strings'
 
@@ -18,7 +17,6 @@ interface Props {
 
 export function ColumnHeader({ column, tabIndex, sort, onSort, onFilter }: Props) {
   const t = useStrings()
-  const common = useCommon()
   const { model, columns, editable, openColumn } = useTable()
   const [open, setOpen] = useState(false)
   const [Icon, Arrow] = [TYPE_ICONS[column.type], sort?.descending ? ArrowDown : ArrowUp]
@@ -31,7 +29,7 @@ export function ColumnHeader({ column, tabIndex, sort, onSort, onFilter }: Props
     const text = [t.deletedColumn(name), views.length > 0 && t.usedBy(views.join(', '))]
       .filter(Boolean)
       .join(' ')
-    toast(text, { label: common.undo, run: () => model.history.undo() })
+    offerUndo(model, text)
   }
 
   const trigger = (

@@ -5,9 +5,9 @@ import { Button, IconButton } from '../ui/Button'
 import { NameDialog } from '../ui/Dialog'
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu'
 import { MOD } from '../ui/media'
-import { toast } from '../ui/toast'
 import { addView, deleteView, saveView } from './edits'
 import type { Settings, Snapshot, View } from './model'
+import { offerUndo } from './offerUndo'
 import { useTable } from './scope'
 import { useStrings } from './strings'
 
@@ -48,7 +48,7 @@ export function ViewBar({ snapshot, view, settings, unsaved, rulesOpen, onRules,
   }
   function remove({ id, name }: View) {
     deleteView(model, id)
-    toast(t.deletedView(name), { label: common.undo, run: () => model.history.undo() })
+    offerUndo(model, t.deletedView(name))
   }
 
   const trigger = (

@@ -1,9 +1,9 @@
 import { type RefObject, useEffect, useEffectEvent } from 'react'
-import { useCommon } from '../i18n/common'
 import { toast } from '../ui/toast'
 import { copy, paste } from './clipboard'
 import { deleteRows, LIMITS, moveRows, setCell } from './edits'
 import type { Row } from './model'
+import { offerUndo } from './offerUndo'
 import { useTable } from './scope'
 import { useStrings } from './strings'
 import type { Selection } from './useSelection'
@@ -18,7 +18,6 @@ export function useRowActions(
   sorted: boolean,
 ) {
   const t = useStrings()
-  const common = useCommon()
   const { model, columns, people, editable, keep, addRow } = useTable()
   const { area } = selection
   const ids = () => selection.rows.map(({ id }) => id)
@@ -76,7 +75,7 @@ export function useRowActions(
     remove() {
       const gone = ids()
       deleteRows(model, gone)
-      toast(t.deletedRows(gone.length), { label: common.undo, run: () => model.history.undo() })
+      offerUndo(model, t.deletedRows(gone.length))
     },
   }
 }
