@@ -1,0 +1,76 @@
+import { defineStrings } from '../i18n/language'
+
+export const useStrings = defineStrings(
+  {
+    dictate: 'Dictate',
+    finish: 'Finish dictating',
+    listening: 'Listening',
+    recording: (length: string, here: boolean) => `Recording${here ? '' : ' for another chat'}, ${length}`,
+    transcribing: 'Transcribing…',
+    kept: 'Kept on this device until the connection is back.',
+    unfinished: 'A recording is under way.',
+    discard: 'Discard',
+    download: 'Download',
+    fileName: 'Recording',
+    putHere: 'Put it here',
+    placeGone: 'You can no longer write in the chat that it was for.',
+    addedElsewhere: 'Your dictation goes to the draft where you began it.',
+    atLimit: (minutes: number) => `A recording ends after ${minutes} minutes. Start another to go on.`,
+    outOfSpace:
+      'This device is out of space, so the recording has ended. Keep this tab open until its words appear.',
+    hindrances: {
+      no_engine:
+        'Dictation is not set up on this server. An administrator can set PLAIT_SPEECH_URL, or install Plait with its speech extra.',
+      no_storage: 'This browser cannot store a recording. Free some space, or allow this site to store data.',
+      insecure: 'A browser gives the microphone only to a secure page. Open Plait at an https:// address.',
+      unsupported: 'This browser cannot record sound.',
+      refused:
+        'Plait may not use the microphone. Allow it in the settings of your browser or device, and try again.',
+      missing: 'No microphone was found. Connect one and try again.',
+      busy: 'The microphone could not be started. Close whatever else is using it, and try again.',
+    },
+    transcriptOf: (name: string) => `Transcript of ${name}`,
+    notTranscribed: (name: string) => `${name} was not transcribed.`,
+    openTranscript: 'Open the whole transcript',
+    nothingToRead: 'This answer has no words to read. Code is skipped.',
+    noVoices: 'This browser has no voices. Add one in the speech settings of your device.',
+    noVoice: (language: string) => `${language} is skipped, as this device has no voice for it.`,
+    readingFailed: 'The browser could not read this aloud.',
+  },
+  {
+    dictate: 'Надиктовать',
+    finish: 'Закончить диктовку',
+    listening: 'Идёт запись',
+    recording: (length, here) => `Запись${here ? '' : ' для другого чата'}, ${length}`,
+    transcribing: 'Расшифровывается…',
+    kept: 'Хранится на этом устройстве, пока не появится связь.',
+    unfinished: 'Идёт запись.',
+    discard: 'Удалить',
+    download: 'Скачать',
+    fileName: 'Запись',
+    putHere: 'Вставить сюда',
+    placeGone: 'Вы больше не можете писать в чат, для которого она сделана.',
+    addedElsewhere: 'Надиктованное попадёт в тот черновик, где вы начали запись.',
+    atLimit: (minutes) => `Запись длится не больше ${minutes} минут. Чтобы продолжить, начните новую.`,
+    outOfSpace:
+      'На устройстве кончилось место, и запись остановлена. Не закрывайте вкладку, пока не появится текст.',
+    hindrances: {
+      no_engine:
+        'Диктовка на этом сервере не настроена. Администратор может задать PLAIT_SPEECH_URL или установить Plait с дополнением speech.',
+      no_storage: 'Браузер не может сохранить запись. Освободите место или разрешите сайту хранить данные.',
+      insecure: 'Браузер даёт микрофон только защищённой странице. Откройте Plait по адресу с https://.',
+      unsupported: 'Этот браузер не умеет записывать звук.',
+      refused:
+        'У Plait нет доступа к микрофону. Разрешите его в настройках браузера или устройства и повторите.',
+      missing: 'Микрофон не найден. Подключите его и повторите.',
+      busy: 'Не удалось включить микрофон. Закройте программы, которые его используют, и повторите.',
+    },
+    transcriptOf: (name) => `Расшифровка: ${name}`,
+    notTranscribed: (name) => `Не удалось расшифровать ${name}.`,
+    openTranscript: 'Открыть всю расшифровку',
+    nothingToRead: 'В этом ответе нечего читать: код пропускается.',
+    noVoices: 'В этом браузере нет голосов. Добавьте голос в настройках речи на устройстве.',
+    noVoice: (language) => `Часть ответа пропущена: на устройстве нет голоса для языка «${language}».`,
+    readingFailed: 'Браузер не смог прочитать это вслух.',
+  },
+)
