@@ -1,6 +1,7 @@
 import { Device } from '@plait/sync'
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react'
 import { native } from '../shell/native'
+import { eraseRecordings, unsentRecordings } from '../speech/kept'
 import { type Account, AccountContext, type Session } from '../sync/account'
 import { api } from '../sync/api'
 import type { Command } from '../sync/commands'
@@ -57,6 +58,7 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
       return toast((error as Error).message)
     }
     setLeaving('erasing')
+    eraseRecordings(person)
     await device?.erase().catch(() => toast(t.notErased))
     props.onSignedOut()
   })
@@ -67,7 +69,9 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   const account = useMemo((): Account | undefined => {
     if (!device) return
     const unsent = () =>
-      device.status.get().work !== 'saved' || device.returned.get().length + device.uploads.get().length > 0
+      unsentRecordings.get()[session.person.id] ||
+      device.status.get().work !== 'saved' ||
+      device.returned.get().length + device.uploads.get().length > 0
     return { session, device, signOut: () => setLeaving(unsent() ? 'asking' : 'confirmed') }
   }, [session, device])
 

@@ -13,14 +13,22 @@ export class ApiError extends Error {
 }
 
 /** The response, if it is a success. */
-export async function request(method: string, path: string, body?: unknown): Promise<Response> {
+export async function request(
+  method: string,
+  path: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<Response> {
   const unreachable: Problem = { code: 'unavailable', message: useCommon.get().unreachable, retry: true }
   const response = await serverFetch(path, {
     method,
-    ...(body !== undefined && {
-      headers: { 'Content-Type': 'application/json' },
-      body: JSON.stringify(body),
-    }),
+    signal,
+    ...(body instanceof Blob
+      ? { body }
+      : body !== undefined && {
+          headers: { 'Content-Type': 'application/json' },
+          body: JSON.stringify(body),
+        }),
   }).catch(() => {
     throw new ApiError(0, unreachable)
   })

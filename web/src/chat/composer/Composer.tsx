@@ -24,6 +24,11 @@ const Skills = deferred(
   () => null,
 )
 
+const Dictation = deferred(
+  async () => (await import('../../speech/Dictation')).Dictation,
+  () => null,
+)
+
 interface Props {
   project: string
   chat?: string
@@ -59,6 +64,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
     if (!touch.get() && !document.activeElement?.closest('[contenteditable]')) field.current?.focus()
   }, [chat, field])
 
+  const [shelf, setShelf] = useState<HTMLElement | null>(null)
   const [dismissedAt, setDismissedAt] = useState<string>()
   const callable = shared || agents.length ? [...agents, AGENT_NAME] : []
   const [skills, setSkills] = useState<SlashCommand[]>([])
@@ -113,6 +119,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
     <>
       {problem && <Notice tone="danger">{problem}</Notice>}
       <div
+        data-composer
         className={cx(
           'relative rounded-2xl border border-line-strong shadow-card transition-colors has-[textarea:focus]:border-accent/55',
           aside.on ? 'bg-sunken' : 'bg-raised',
@@ -132,6 +139,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
             ))}
           </div>
         )}
+        <div ref={setShelf} />
         {uploads.length > 0 && <Tray uploads={uploads} />}
         {/* The hidden copy of the text gives the field its height, in every browser. */}
         <div className="relative max-h-[calc(40*var(--vh))] overflow-hidden text-base touch:text-[1rem] *:px-4 *:pt-3 *:pb-1">
@@ -177,6 +185,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
             />
           )}
           {children}
+          <Dictation {...{ project, chat, text, field, shelf }} crowded={!!onStop && sendable} />
           {onStop && (
             <IconButton
               icon={Square}

@@ -1,8 +1,9 @@
-import { CircleStop, Play, RefreshCw } from 'lucide-react'
+import { CircleStop, Play, RefreshCw, Volume2, VolumeX } from 'lucide-react'
 import { navigate } from 'wouter/use-browser-location'
 import type { Cause, Message } from '../../api.generated'
 import { move } from '../../app/place'
 import { useFormat } from '../../i18n/format'
+import { canRead, startReading, stopReading, useIsBeingRead } from '../../speech/useReading'
 import { useSession } from '../../sync/account'
 import { type Command, useSend } from '../../sync/commands'
 import { Button } from '../../ui/Button'
@@ -11,6 +12,7 @@ import { Notice } from '../../ui/Notice'
 import { useAwaited, useScope, useTip } from '../context'
 import { modelName } from '../modelName'
 import { useSendMessage } from '../sending'
+import { messageText } from '../text'
 import { Branches, ON_HOVER } from './Actions'
 import { Changes } from './Changes'
 import { MessageActions } from './MessageActions'
@@ -32,6 +34,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
   const { cause, status } = message
   const target = { chat_id: chat, message_id: message.id }
   const awaited = useAwaited((command) => 'message_id' in command && command.message_id === message.id)
+  const isBeingRead = useIsBeingRead(message.id)
   const open = last && canEdit && !busy
   const act = (command: Command) => {
     send(command)
@@ -80,11 +83,19 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
       {message.changes.length > 0 && <Changes row={row} />}
       <div className="mt-1 touch:mt-0 -ml-1.5 touch:-ml-3.5 flex h-8 touch:h-11 items-center">
         <Branches row={row} />
-        <span className={cx('flex min-w-0 items-center', !last && ON_HOVER)}>
+        <span className={cx('flex min-w-0 items-center', !last && !isBeingRead && ON_HOVER)}>
           <MessageActions
             row={row}
             note={message.usage ? t.tokenSplit(message.usage.input, message.usage.output) : undefined}
             actions={[
+              canRead && {
+                icon: isBeingRead ? VolumeX : Volume2,
+                label: isBeingRead ? t.stopReading : t.readAloud,
+                run: () =>
+                  isBeingRead
+                    ? stopReading()
+                    : startReading(chat, message.id, messageText(row.doc, row.parts)),
+              },
               canEdit &&
                 !message.aside && {
                   icon: RefreshCw,

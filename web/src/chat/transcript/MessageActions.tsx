@@ -52,8 +52,9 @@ export function MessageActions({ row, note, actions }: Props) {
     return (
       <>
         {copyButton}
-        {offered.map(({ run, ...action }) => (
-          <IconButton key={action.label} size="sm" {...action} onClick={run} />
+        {offered.map(({ run, ...action }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a button whose label changes keeps the focus
+          <IconButton key={index} size="sm" {...action} onClick={run} />
         ))}
       </>
     )

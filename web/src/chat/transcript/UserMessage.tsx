@@ -28,6 +28,7 @@ import type { Unsent } from './pending'
 import { useStrings } from './strings'
 import type { Row } from './thread'
 
+const Transcript = deferred(async () => (await import('../../speech/Transcript')).Transcript)
 const Expansion = deferred(async () => (await import('../../skills/Expansion')).Expansion)
 const TaskCard = deferred(async () => (await import('../../crew/TaskCard')).TaskCard)
 
@@ -152,6 +153,11 @@ export const UserMessage = memo(function UserMessage({ row, edited }: { row: Row
     <article id={message.id} aria-label={mine ? t.you : message.author.name} className={ARTICLE}>
       {(shared || message.author.id === 'agent') && <Byline author={message.author} aside={aside} />}
       <Attachments files={files} onOpen={openFile} className={ATTACHED} />
+      {row.parts.map(
+        ({ key, part }) =>
+          part.type === 'file' &&
+          part.heard && <Transcript key={key} name={nameOf(part.path)} heard={part.heard} />,
+      )}
       {editing ? (
         <Editor
           initial={text}
