@@ -62,6 +62,8 @@ async def run():
             "Added time to first token, with no skills of its own", ms(await first_token(other, chat, 11))
         )
         skill = "---\ndescription: {}\n---\n" + prose(5000)
-        await add(other, {f"skill-{n}/SKILL.md": skill.format(prose(200, n)) for n in range(50)})
+        await add(
+            other, {f"skill-{n}/SKILL.md": skill.format(prose(200, n).replace("\n", " ")) for n in range(50)}
+        )
         await other.ask(chat, "Warm up")
         yield Row("The same, with 50", ms(await first_token(other, chat, 11)))

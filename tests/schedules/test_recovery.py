@@ -1,8 +1,9 @@
-"""On a server of its own, with two workers, which it kills."""
+"""On a server of its own, with two workers, all of which it kills."""
 
-from contextlib import suppress
+import asyncio
 
 import aiohttp
+import pytest
 
 from tests.conftest import assert_no_fault
 from tests.crew.cast import task_report
@@ -15,33 +16,33 @@ from tests.support.workspace import Workspace
 
 async def test_a_schedule_fires_once_with_two_workers_through_kills_and_across_a_restart():
     before_commit, after_commit, after_event = SCHEDULE_POINTS
-    async with Workspace.running(PLAIT_TAKEOVER_SECONDS="0.5") as workspace:
-        owner, worker = await workspace.account(), await workspace.start_worker()
+    async with Workspace.running("--no-worker", PLAIT_TAKEOVER_SECONDS="1") as workspace:
+        workers = await asyncio.gather(workspace.start_worker(), workspace.start_worker())
+        await until(lambda: workspace.log.count("The worker is running") == 2)
         workspace.model.respond = lambda request: [request.messages[0].text.splitlines()[-1]]
-        chat, prompts, at = await owner.new_chat(), [f"Job {number}" for number in range(8)], soon(0.5)
+        owner, prompts, at = await workspace.account(), [f"Job {number}" for number in range(6)], soon(0.5)
+        chat = await owner.new_chat()
         for prompt in prompts:
             await schedule(owner, chat, prompt, at=at)
         await task_report(owner, chat, len(prompts) - 1)
-        await workspace.stop(worker)
 
-        for point in (before_commit, after_commit):
-            id = await schedule(owner, chat, point, cron="0 9 29 2 *", zone="UTC")
-            workspace.arm(point)
-            await fall_behind(workspace, id, 1)
-            await workspace.exited()
-            await workspace.start()
-            await task_report(owner, chat, len(prompts))
-            prompts.append(point)
+        # One worker dies before its commit, and the other, which takes over, just after its own.
+        id = await schedule(owner, chat, "Through kills", cron="0 9 29 2 *", zone="UTC")
+        workspace.arm(before_commit)
+        workspace.arm(after_commit)
+        await fall_behind(workspace, id, 1)
+        await asyncio.gather(*map(workspace.exited, workers))
 
         hook = await Hook.made(owner, chat, "By webhook")
-        await schedule(owner, chat, "Due while it is down", at=soon(1))
+        await schedule(owner, chat, "Due while it is down", at=soon(0.5))
         workspace.arm(after_event)
-        with suppress(aiohttp.ClientError):
+        with pytest.raises(aiohttp.ClientError):
             await hook.deliver({"event_id": "1"})
         await workspace.exited()
+        workspace.arguments = ()
         await workspace.start()
         assert (await hook.deliver({"event_id": "1"}))[0] == 202
-        prompts += ["By webhook", "Due while it is down"]
+        prompts += ["Through kills", "By webhook", "Due while it is down"]
         await task_report(owner, chat, len(prompts) - 1)
 
         async def is_quiet():

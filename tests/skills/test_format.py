@@ -16,6 +16,7 @@ ABOUT = "Checks invoices: totals and dates."
         f'---\nname: invoices\ndescription: "{ABOUT}"\n---\nAdd them up.',
         f"---\nname: invoices\ndescription: {ABOUT}\nargument-hint: [file] [month]\n---\n\nAdd them up.\n",
         f"\ufeff\r\n--- \r\nName: invoices\r\nDescription: '{ABOUT}'\r\n---\t\r\nAdd them up.\r\n",
+        f"---\nname:\xa0invoices\ndescription:\xa0{ABOUT}\n---\nAdd them up.",
         "---\nname: invoices\ndescription: >\n  Checks invoices:\n  totals and dates.\n---\nAdd them up.",
         "---\nname: invoices\ndescription: Checks invoices: totals\n  and dates.\n---\nAdd them up.",
         f"---\nname: invoices\ndescription: {ABOUT}\nlicense: MIT\nallowed-tools: Bash(git:*) Read\n"
@@ -34,6 +35,7 @@ def test_a_skill_reads_the_same_however_its_header_is_spelled(text):
         ("---\ndescription: Sums\nAdd them up.", "none to end it"),
         ("---\ndescription: Sums\n---\n", "no instructions"),
         ("---\nname: a\ndescription: 'Sums\n---\nText", "not valid YAML near line 4"),
+        ("---\ndescription: \x1b[1mSums\n---\nText", "control character"),
         ("---\n- a list\n---\nText", "key: value"),
         ("---\na:\n  " + "[" * 3000 + "\n---\nText", "over 200 brackets"),
         ("---\na:\n" + "- " * 3000 + "\n---\nText", "not valid YAML"),

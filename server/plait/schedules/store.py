@@ -71,10 +71,11 @@ async def queue_near(sql: Sql, *only: UUID) -> None:
 
 
 async def pause(tx: Transaction, schedule: Schedule, why: SchedulePause) -> None:
-    """Whoever has lost access may still know a webhook's secret."""
-    schedule.paused, schedule.delayed = why, ""
-    schedule.has_secret &= why != "access"
-    await put(tx, schedule)
+    if schedule.upcoming or schedule.kind == "webhook":
+        schedule.paused, schedule.delayed = why, ""
+        # Whoever has lost access may still know the secret.
+        schedule.has_secret &= why != "access"
+        await put(tx, schedule)
 
 
 async def follow_role(tx: Transaction, person: str, project: UUID, role: Role | None) -> None:

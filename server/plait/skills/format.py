@@ -64,7 +64,9 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
         raise Unusable("Its header begins with a line of --- and has none to end it.")
     if closing.start() - opening.end() > _MAX_HEADER:
         raise Unusable(f"Its header is over {_MAX_HEADER:,} characters.")
-    fields = _fields(text[opening.end() : closing.start()], first_line=opening[0].count("\n") + 1)
+    # Text that is copied from a web page has no-break spaces, which YAML does not take for spaces.
+    header = text[opening.end() : closing.start()].replace("\N{NO-BREAK SPACE}", " ")
+    fields = _fields(header, first_line=opening[0].count("\n") + 1)
     return fields, text[closing.end() :].strip()
 
 
@@ -82,6 +84,8 @@ def _fields(header: str, first_line: int) -> dict[str, Any]:
             # Many published skills have a colon or brackets in a value that is not quoted.
             quoted = _PLAIN_VALUE.sub(lambda it: f"{it[1]}: {json.dumps(it[2], ensure_ascii=False)}", header)
             fields = yaml.load(quoted, yaml.BaseLoader)
+    except yaml.reader.ReaderError:
+        raise Unusable("Its header has an invisible control character. Type it again.") from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         near = f" near line {first_line + mark.line}" if mark else ""

@@ -42,7 +42,7 @@ export function InComposer({ project, suggests, onListed, onChoose }: Props) {
               type="button"
               title={description}
               onClick={() => onChoose(name)}
-              className="flex h-8 touch:h-9 max-w-56 items-center gap-1.5 rounded-full border px-3 text-muted hover:bg-hover hover:text-ink"
+              className="flex h-8 max-w-56 items-center gap-1.5 rounded-full border px-3 text-muted hover:bg-hover hover:text-ink"
             >
               <Icon aria-hidden className={favourite ? 'size-3.5 fill-current text-accent' : 'size-3.5'} />
               <span className="truncate">{title}</span>
