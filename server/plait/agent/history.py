@@ -102,7 +102,8 @@ async def _up_to(chat: Chat, ref: Ref, known: tuple[Ref, History] | None) -> His
             said: list[Entry] = [await _said(chat, post, parts, shared)]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         elif post.message.reminder:
-            said = [Said(prompts.signed("a reminder", f"{_REMINDED}\n{parts[0][1].text}"))]
+            words = "\n".join([_REMINDED, *(part.text for _, part in parts)])
+            said = [Said(prompts.signed("a reminder", words))]
             newest_first.append(Stretch(post.message.id, 0, said, tokens(said)))
         elif note := post.message.task:
             said = [
