@@ -19,8 +19,6 @@ from plait.projects.shape import ChatEntry
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 
-_MESSAGES_SEARCHED = 200
-
 
 class Inheritance(NamedTuple):
     """What a child gets from whoever starts it."""
@@ -28,8 +26,7 @@ class Inheritance(NamedTuple):
     author: Person
     people: list[Person]
     tainted: bool
-    exposed: bool
-    """Whether the brief's author had untrusted content before it, from this turn or an earlier one."""
+    """Whether the brief holds untrusted content, or its author had some before it."""
     tools: list[str] | None
     folders: list[AttachedFolder]
     model: str | None
@@ -38,27 +35,15 @@ class Inheritance(NamedTuple):
 
 def from_person(chat: Chat, person: Person, *, tainted: bool) -> Inheritance:
     head = chat.head
-    return Inheritance(person, [person], tainted, tainted, None, head.folders, head.model, head.effort)
+    return Inheritance(person, [person], tainted, None, head.folders, head.model, head.effort)
 
 
 async def from_turn(chat: Chat, turn: Turn) -> Inheritance:
     assert turn.answer is not None
     message, agent = (await chat.post(turn.answer)).message, await agents.speaking(chat)
     folders = [AttachedFolder(folder.id, writable) for folder, writable in await chat_folders.attached(chat)]
-    tainted, tools = turn.tainted or message.tainted, voices.selection(chat, agent)
-    exposed = tainted or await _was_exposed(chat)
-    return Inheritance(
-        message.author, turn.people, tainted, exposed, tools, folders, *voices.setup(chat, agent)
-    )
-
-
-async def _was_exposed(chat: Chat) -> bool:
-    """A chat too long to look through is taken to have been."""
-    seen = 0
-    async for post in chat.back_from(chat.head.leaf):
-        if post.message.tainted or (seen := seen + 1) > _MESSAGES_SEARCHED:
-            return True
-    return False
+    tools = voices.selection(chat, agent)
+    return Inheritance(message.author, turn.people, turn.tainted, tools, folders, *voices.setup(chat, agent))
 
 
 def choosing(
@@ -82,18 +67,18 @@ async def begin(
         *(id, project, chat.id, is_task),
     ):
         raise Refusal("conflict", "This id belongs to another chat or task. Choose a new one.")
-    parent.tools = given.tools
+    parent.tools, parent.title = given.tools, title
     if above := chat.head.parent:
         parent.task, parent.unattended = above.task, above.unattended
-    turn = Turn(uuid4(), person, "queued", now, tainted=given.tainted, asked=True, people=[*given.people])
+    turn = Turn(uuid4(), person, "queued", now, asked=True, people=[*given.people])
     head = Head(
         project, person, turn=turn, model=given.model, effort=given.effort, titled=True, parent=parent
     )
-    head.folder, head.folders = chat.head.folder, given.folders
+    head.folder, head.folders, head.tainted = chat.head.folder, given.folders, given.tainted
     child = chat.children[id] = Chat(tx, id, await tx.open(f"chat:{id}", create=True), head)
     child.new_entry = ChatEntry(person.id, now, title, "model", "working", parent=chat.id, task=is_task)
     post = await child.append(turn.id, given.author, brief, prompt=True)
-    post.message.turn, post.message.tainted = turn.id, given.exposed
+    post.message.turn, post.message.tainted = turn.id, given.tainted
     post.message.folders = await chat_folders.describe(child) if head.folders else ""
     post.save()
     await turns.dispatch(child)

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Change, Message, TextPart, ToolPart, Usage
+from plait.chats.shape import Change, Message, Source, TextPart, ToolPart, Usage
 from plait.crew import prompts
 from plait.projects.shape import WorkOutcome
 
+_MAX_SOURCES = 150
+_RESEARCH = ("search_web", "read_page")
 _CALLS_RETOLD = 40
 _ARGUMENT_CHARACTERS = 200
 _RESULT_CHARACTERS = 300
@@ -22,6 +24,22 @@ class Report(NamedTuple):
     calls: list[ToolPart]
     changes: list[Change]
     usage: Usage | None
+
+    @property
+    def sources(self) -> list[Source]:
+        """Those that it read come first."""
+        found = sorted((it for call in self.calls for it in call.sources), key=lambda it: not it.read)
+        distinct: dict[str, Source] = {}
+        for source in found:
+            distinct.setdefault(source.url or source.title, source)
+        return list(distinct.values())[:_MAX_SOURCES]
+
+    @property
+    def incomplete(self) -> str:
+        """The tools of research that left a gap, which the same call did not fill another time."""
+        whole = {(it.name, it.arguments) for it in self.calls if it.status == "done" and not it.incomplete}
+        gaps = {it.name for it in self.calls if (it.name, it.arguments) not in whole}
+        return "; ".join(name for name in _RESEARCH if name in gaps)
 
     def for_model(self, stopped_because: str) -> str:
         sections = [self.text, prompts.changed(self.changes)]

@@ -89,9 +89,8 @@ async def report(chat: Chat, task: Chat) -> None:
     message.status, message.cause, message.changes = found.last.status, found.last.cause, found.changes
     message.model, message.usage, message.agent = found.last.model, found.usage, found.last.agent
     message.task = TaskNote(note.chat, note.request, note.quote, found.outcome)
-    message.tainted = found.last.tainted
     post.save()
-    chat.head.tainted |= found.last.tainted
+    chat.head.tainted |= task.head.tainted
     chat.head.folder = chat.head.folder or task.head.folder
     chat.listing.update(answered=message.number, updated=message.at, archived=False)
     await chat.tx.sql.execute("UPDATE chats SET open_task = false WHERE id = $1", task.id)

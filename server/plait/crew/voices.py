@@ -1,7 +1,8 @@
 """What an answer's speaker brings to it: instructions, a model and a choice of tools."""
 
 from plait.agent.claim import Work
-from plait.chats.chat import Chat
+from plait.chats.chat import AGENT, Chat
+from plait.chats.pages import Post
 from plait.chats.shape import Effort
 from plait.config import Config
 from plait.crew import agents, prompts
@@ -9,6 +10,7 @@ from plait.crew.shape import Agent
 from plait.models.conversation import ToolSpec
 from plait.node import Node
 from plait.secrets import store
+from plait_sync.frames import Person
 
 ALWAYS = frozenset({"read_result", "finish_goal"})
 """Other tools, or a goal, cannot work without these, so they are not a matter of choice."""
@@ -16,6 +18,7 @@ _NOT_FOR_CHILDREN = frozenset(
     {"start_task", "propose_agent", "propose_project", "suggest_replies", "create_schedule"}
 )
 _NEED_A_PERSON = frozenset({"ask_user", "ask_secret", "ask_form"})
+_SIGNED_CHARACTERS = 40
 
 
 def setup(chat: Chat, agent: Agent | None) -> tuple[str | None, Effort | None]:
@@ -27,6 +30,19 @@ def setup(chat: Chat, agent: Agent | None) -> tuple[str | None, Effort | None]:
 
 async def present_setup(chat: Chat) -> tuple[str | None, Effort | None]:
     return setup(chat, await agents.speaking(chat))
+
+
+def signature(chat: Chat, answer: Post) -> Person:
+    """Whom a file shows as writing. A child with no custom agent is told from the others by its title."""
+    author, parent = answer.message.author, chat.head.parent
+    if answer.message.agent or not (parent and parent.title):
+        return author
+    return Person(author.id, f"{author.name}: {parent.title[:_SIGNED_CHARACTERS].rstrip()}")
+
+
+async def present_signature(chat: Chat) -> Person:
+    turn = chat.head.turn
+    return signature(chat, await chat.post(turn.answer)) if turn and turn.answer else AGENT
 
 
 def selection(chat: Chat, agent: Agent | None) -> list[str] | None:
@@ -54,13 +70,13 @@ def has_tool(chat: Chat, agent: Agent | None, name: str) -> bool:
     return selected is None or name in selected or name in ALWAYS
 
 
-def _is_subagent(chat: Chat) -> bool:
+def is_subagent(chat: Chat) -> bool:
     return chat.head.parent is not None and chat.head.parent.kind == "subagent"
 
 
 def is_spent(config: Config, work: Work) -> bool:
     turn = work.turn
-    return _is_subagent(work.chat) and (
+    return is_subagent(work.chat) and (
         turn.calls >= config.subagent_calls or turn.worked >= config.subagent_seconds
     )
 
@@ -71,10 +87,12 @@ async def objection(config: Config, work: Work, index: int, name: str) -> str | 
     if not has_tool(chat, await agents.speaking(chat), name):
         return f"{name} is not among your tools here, so it did not run."
     if (
-        _is_subagent(chat)
+        is_subagent(chat)
         and turn.calls - sum(i > index for i, _ in answer.last_calls()) > config.subagent_calls
     ):
         return f"You have used all {config.subagent_calls} of your tool calls, so this did not run."
+    if is_subagent(chat) and turn.worked >= config.subagent_seconds:
+        return "Your time is up, so this did not run."
     return None
 
 
@@ -91,7 +109,7 @@ async def system_prompt(node: Node, work: Work, tools: list[ToolSpec]) -> str:
     if others and any(tool.name in ("delegate", "start_task") for tool in tools):
         sections.append(prompts.roster(others))
     if head.parent:
-        sections.append(prompts.SUBAGENT if _is_subagent(chat) else prompts.TASK)
+        sections.append(prompts.SUBAGENT if is_subagent(chat) else prompts.TASK)
         sections += [prompts.UNATTENDED] if head.parent.unattended else []
     elif agent or others:
         sections.append(prompts.OTHERS)

@@ -93,8 +93,7 @@ async def _send(service: Service, arguments: Send, outside: Outside) -> Outcome:
 
 
 async def _caution(service: Service, arguments: Get, work: Work) -> Caution | None:
-    url = address(service.settings.url, arguments.path)
-    return await trust.of_addresses(work, [url]) if work.turn.tainted else None
+    return await trust.of_addresses(work, [address(service.settings.url, arguments.path)])
 
 
 def tools(service: Service) -> list[Tool]:
@@ -109,6 +108,7 @@ def tools(service: Service) -> list[Tool]:
             "repeatable",
         ),
         caution=partial(_caution, service),
+        key_of=service.key_name,
         version=service.version,
     )
     send = define(
@@ -120,6 +120,7 @@ def tools(service: Service) -> list[Tool]:
             "outside",
         ),
         sends_data=True,
+        key_of=service.key_name,
         version=service.version,
     )
     return [get, send] if settings.writes else [get]

@@ -162,6 +162,7 @@ def tools(service: Service, seconds: float) -> list[Tool]:
             "repeatable" if tool.mode == "safe" else "outside",
             schema=tool.schema,
             caution=_caution,
+            key_of=service.key_name,
             version=services.digest(service.version, tool.version),
             unvetted=tool.mode != "safe",
             seconds=seconds,

@@ -3,9 +3,10 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from plait.embedded.errors import SetupError
 from plait.outside import services
@@ -15,7 +16,7 @@ _SECRET = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL", re.IGNORECASE)
 
 
 class Program(Struct):
-    command: str
+    command: Annotated[str, Meta(pattern=r"\S")]
     args: list[str] = []
     env: dict[str, str] = {}
     cwd: str | None = None

@@ -70,6 +70,11 @@ class Service(Struct):
         """What an approval covers: where a call goes, and under which key."""
         return digest(self.id, self.settings.url, self.settings.header, self.sealed_key)
 
+    @property
+    def key_name(self) -> str:
+        """What the audit log calls its key. Empty if it has none."""
+        return self.name if self.sealed_key else ""
+
     def tool_name(self, tool: McpTool) -> str:
         """Providers take only these characters. A name that had to change gets a digest, to stay distinct."""
         whole = f"mcp__{self.slug}__{tool.name}"

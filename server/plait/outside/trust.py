@@ -32,20 +32,18 @@ _SHOW_NOTHING_PRIVATE = {
 
 class _Past(NamedTuple):
     typed: str
-    untrusted: bool
     private: bool
 
 
 async def _past(work: Work) -> _Past:
     """Earlier turns count too, since what they read is still before the model."""
     typed: list[str] = []
-    untrusted, private, room = work.turn.tainted, False, _MAX_MESSAGES
+    private, room = False, _MAX_MESSAGES
     async for post in work.chat.back_from(work.answer.ref):
         if (room := room - 1) < 0:
-            untrusted = private = True
+            private = True
             break
         message = post.message
-        untrusted |= message.tainted and message.id != work.answer.message.id
         for part in post.parts():
             if isinstance(part, ToolPart):
                 typed += [reply.text for reply in part.replies]
@@ -55,7 +53,7 @@ async def _past(work: Work) -> _Past:
                     typed.append(part.text)
                 else:
                     private = True
-    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], untrusted, private)
+    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], private)
 
 
 def _hashes(addresses: Iterable[str]) -> list[UUID]:
@@ -85,10 +83,9 @@ async def _is_composed(work: Work, past: _Past, addresses: list[str]) -> bool:
 
 
 async def of_addresses(work: Work, addresses: Iterable[str]) -> Caution | None:
-    if not (listed := list(addresses)):
+    if not (work.turn.tainted and (listed := list(addresses))):
         return None
-    past = await _past(work)
-    return "address" if past.untrusted and await _is_composed(work, past, listed) else None
+    return "address" if await _is_composed(work, await _past(work), listed) else None
 
 
 async def of_query(work: Work, query: str) -> Caution | None:
@@ -96,9 +93,9 @@ async def of_query(work: Work, query: str) -> Caution | None:
 
     From then on, words that no person typed ask. A page's words are no excuse: a page can list every word and digit.
     """
-    past = await _past(work)
-    if not past.untrusted:
+    if not work.turn.tainted:
         return None
+    past = await _past(work)
     if await _is_composed(work, past, list(links.in_arguments(query))):
         return "address"
     if not past.private or _words(query) <= _words(past.typed):

@@ -150,6 +150,5 @@ def tools(service: Service) -> list[Tool]:
         "Search the web. It gives titles, addresses and snippets; read a page before you rely on it, and link to it "
         "in your answer. The query goes to another company, so keep private matters out of it."
     )
-    return [
-        define("search_web", description, SearchWeb, partial(_run, service), "repeatable", caution=_caution)
-    ]
+    run, key = partial(_run, service), service.key_name
+    return [define("search_web", description, SearchWeb, run, "repeatable", caution=_caution, key_of=key)]

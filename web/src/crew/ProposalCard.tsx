@@ -1,5 +1,4 @@
 import { Bot, FolderPlus } from 'lucide-react'
-import { useState } from 'react'
 import { Link } from 'wouter'
 import type { Agent, AgentSettings, Proposed, ToolPart } from '../api.generated'
 import { href } from '../app/place'
@@ -15,6 +14,7 @@ import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { Field, Input } from '../ui/Input'
 import { Loading } from '../ui/Spinner'
+import { useKept } from '../ui/useKept'
 import { LongText } from './AgentDialogs'
 import { AgentFields, BLANK, useCleaned, useNameProblem } from './AgentFields'
 import { useAgentStrings } from './agentStrings'
@@ -53,14 +53,14 @@ function Form({ message, call, proposed, given, agent }: Props & { given: Given;
   const send = useSend()
   const cleaned = useCleaned(project)
   const before = agent?.settings ?? BLANK
-  const [settings, setSettings] = useState<AgentSettings>({
+  const [settings, setSettings] = useKept<AgentSettings>(`proposal.${call.key}.settings`, {
     ...before,
     name: given.name,
     about: given.about ?? '',
     tools: given.tools ?? before.tools,
     folders: proposed.folders.length ? proposed.folders : before.folders,
   })
-  const [text, setText] = useState(given.instructions ?? given.brief ?? '')
+  const [text, setText] = useKept(`proposal.${call.key}.text`, given.instructions ?? given.brief ?? '')
   const isAgent = proposed.kind === 'agent'
   const nameProblem = useNameProblem(project, settings.name, proposed.id)
   const problem = isAgent ? nameProblem : undefined

@@ -12,6 +12,7 @@ const useStrings = defineStrings(
     incomplete: 'The search was incomplete.',
     searches: (n: number) => `${pluralEn(n, 'search', 'searches')} did not finish.`,
     pages: (n: number) => `${pluralEn(n, 'page', 'pages')} could not be read.`,
+    subagents: (n: number) => `${pluralEn(n, 'subagent', 'subagents')} could not finish a search or read a page.`,
     engines: (names: string) => `Engines that did not answer: ${names}.`,
   },
   {
@@ -20,6 +21,7 @@ const useStrings = defineStrings(
     incomplete: 'Поиск неполный.',
     searches: (n: number) => `Не завершено запросов: ${n}.`,
     pages: (n: number) => `Не прочитано страниц: ${n}.`,
+    subagents: (n: number) => `Субагентов, не завершивших поиск или чтение страницы: ${n}.`,
     engines: (names: string) => `Не ответили поисковые системы: ${names}.`,
   },
 )
@@ -27,10 +29,11 @@ const useStrings = defineStrings(
 export function SourceList({ calls }: { calls: ToolPart[] }) {
   const t = useStrings()
   const [open, setOpen] = useState(false)
-  const { read, found, failedSearches, unreadPages, failedEngines } = sourcesOf(calls)
+  const { read, found, failedSearches, unreadPages, subagents, failedEngines } = sourcesOf(calls)
   const gaps = [
     failedSearches > 0 && t.searches(failedSearches),
     unreadPages > 0 && t.pages(unreadPages),
+    subagents > 0 && t.subagents(subagents),
     failedEngines.length > 0 && t.engines(failedEngines.join('; ')),
   ].filter(Boolean)
   if (!(read.length || found.length || gaps.length)) return null

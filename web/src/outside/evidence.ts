@@ -24,6 +24,8 @@ export function sourcesOf(calls: ToolPart[]) {
     found: [...all.values()].filter((source) => !source.read),
     failedSearches: count('search_web'),
     unreadPages: count('read_page'),
+    // A subagent's call carries its sources, and is incomplete if any of its research was.
+    subagents: calls.filter((call) => call.name === 'delegate' && call.incomplete).length,
     failedEngines: [...new Set(gaps.flatMap((call) => (call.incomplete ? call.incomplete.split('; ') : [])))],
   }
 }

@@ -196,7 +196,7 @@ async def _perform(claim: Claim, index: int) -> None:
             await _record(work, index, call, tool, mask, later)
             crash.point("tool.before_commit")
             return
-        values = await secrets.release(claim.node, work, call, await secrets.named(work, tool, arguments))
+        values = await secrets.release(claim.node, work, tool, arguments)
         output = Output(await _start(claim, work, index, call, tool), mask := mask.including(values))
     crash.point("tool.after_intent")
     try:
@@ -286,17 +286,11 @@ async def _start(claim: Claim, work: Work, index: int, call: ToolPart, tool: Too
     chat, turn, answer = work
     if tool.effect == "outside":
         await intents.record(chat, answer, index, call)
-    _taint(answer, tool)
+    chat.head.tainted |= tool.untrusted
     call.status, call.writer = "running", call.writer or answer.new_writer()
     answer.put(index, call)
     turns.set_phase(turn, "tool", tool.name)
     return claim.tail(work, index, call)
-
-
-def _taint(answer: Post, tool: Tool) -> None:
-    """The turn is tainted from the next step on: calls made beside this one were written before its result."""
-    answer.message.tainted |= tool.untrusted
-    answer.save()
 
 
 async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask, outcome: Outcome) -> None:
@@ -312,5 +306,5 @@ async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask
     call.changes = [change for change in outcome.changes if not places.is_scratch(change.was or change.name)]
     for change in call.changes:
         turns.note_change(work.turn, change)
-    _taint(work.answer, tool)
+    work.chat.head.tainted |= tool.untrusted
     turns.end_call(work.answer, index, call, "done", await results.fit(work.chat, mask(outcome.result)))

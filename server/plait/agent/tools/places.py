@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from plait.agent.claim import Work
 from plait.agent.tools.tool import ToolError
-from plait.chats.chat import AGENT, Chat
-from plait.crew import agents
+from plait.chats.chat import Chat
+from plait.crew import agents, voices
 from plait.files import chat_folders, contents, paths, tree
 from plait.files.tree import File
 from plait.files.versions import Author
@@ -119,4 +119,4 @@ def check_removal(path: str, before: str, after: str, *, confirmed: bool) -> Non
 def author(work: Work, file: UUID) -> Author:
     """The agent, with the versions that this turn has made of a file, so that a run of edits is one version."""
     own = [number for change in work.turn.changes if change.file == file for number in change.versions]
-    return Author(AGENT, "agent", own)
+    return Author(voices.signature(work.chat, work.answer), "agent", own)

@@ -7,7 +7,7 @@ from msgspec import Meta
 from plait.agent.claim import Work
 from plait.agent.tools.tool import Arguments, Outcome, Tool, ToolError, tool
 from plait.audit import log as audit
-from plait.chats.shape import Question, ToolPart
+from plait.chats.shape import Question
 from plait.node import Node
 from plait.secrets import store
 from plait.secrets.masking import Mask
@@ -46,16 +46,17 @@ async def named(work: Work, tool: Tool, arguments: Arguments) -> dict[str, Seale
     return {name: stored[name.upper()] for name in names}
 
 
-async def release(node: Node, work: Work, call: ToolPart, sealed: dict[str, Sealed]) -> dict[str, str]:
-    """The values, for a call that is about to run."""
+async def release(node: Node, work: Work, tool: Tool, arguments: Arguments) -> dict[str, str]:
+    """The values, for a call that is about to run. Their use is audited, and so is that of its service's key."""
     chat, values = work.chat, {}
-    for name, secret in sealed.items():
+    for name, secret in (await named(work, tool, arguments)).items():
         value = node.vault.unseal(secret.value)
         if value is None:
             raise ToolError(f"{name} was stored under another server key. Ask for it again, with replace.")
         values[name] = value
+    for name in [*map(str.upper, values), *filter(None, [tool.key_of])]:
         await audit.record(
-            *(chat.tx.sql, work.turn.person, "secret.used", name.upper(), call.name),
+            *(chat.tx.sql, work.turn.person, "secret.used", name, tool.name),
             project=chat.head.project,
             chat=chat.id,
         )

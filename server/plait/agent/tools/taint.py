@@ -1,6 +1,10 @@
 """What steers later chats must not be written on the word of untrusted content.
 
 A call is judged by what it changed, before that commits, so no tool or script has a way round the check.
+
+`Head.tainted` is set wherever untrusted content enters a chat, and never cleared: the content stays in the model's
+history, or in a summary of it. `Turn.tainted` is its value when the present step was asked for, so a call that was
+written beside a read, before its result, is not held up.
 """
 
 from collections.abc import Sequence

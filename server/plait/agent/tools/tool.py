@@ -102,6 +102,8 @@ class Tool(msgspec.Struct, kw_only=True):
     """Gives a reason why a call must wait for approval, whatever is always allowed."""
     version: str = ""
     """Of a definition that can change. An approval is void once it has."""
+    key_of: str = ""
+    """The service whose stored key it sends."""
     lasting: bool = False
     unvetted: bool = False
     """Whether its description is untrusted content."""
@@ -160,9 +162,9 @@ def tool(
     target: gives the version of what the call would change. The call then waits for approval, as every
         `outside` call does, and is void if that version changes first.
     secrets: gives the names of the secrets that a call needs, from its arguments. Every call waits for approval.
-    sends_data: its arguments leave Plait, so it waits for approval once the turn has read untrusted content.
+    sends_data: its arguments leave Plait, so it waits for approval once the chat has read untrusted content.
     untrusted: its result is such content, as that of every tool that acts outside is.
-    lasting: what it changes inside Plait steers later turns, so it waits for approval in a tainted one. A tool
+    lasting: what it changes inside Plait steers later turns, so it waits for approval in a tainted chat. A tool
         that changes a file in one of `taint.GUARDED_FOLDERS` does so without saying it.
     ends_answer: when it follows the answer's text, the model is not asked again.
     """

@@ -134,7 +134,7 @@ class Chats:
             crew=old.crew,
         )
         head.model, head.effort, head.plan = old.model, old.effort, old.plan
-        head.tainted, head.goal = old.tainted, old.goal and replace(old.goal, person=self._names.uploader)
+        head.goal = old.goal and replace(old.goal, person=self._names.uploader)
         if head.goal and head.goal.status == "active":
             head.goal.status, head.goal.why = "paused", "stopped"
         head.folder = old.folder if old.folder in folders else None
