@@ -11,9 +11,10 @@ import { useLive } from '../sync/live'
 import { useRecords, useReplica } from '../sync/replica'
 import { deferred } from '../ui/deferred'
 import { isComposing } from '../ui/Listbox'
+import { narrow, touch } from '../ui/media'
 import { RenameChat } from './ChatMenu'
 import { Composer } from './composer/Composer'
-import { ContextMeter, EffortPicker, ModelPicker } from './composer/Pickers'
+import { ContextMeter, EffortPicker, ModelPicker, TuckedAway } from './composer/Pickers'
 import type { SlashCommand } from './composer/suggestions'
 import { newChatSetup, type Setup } from './sending'
 import { useStrings } from './strings'
@@ -104,6 +105,7 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
       )
   }
 
+  const tight = [useLive(narrow), useLive(touch)].includes(true)
   return (
     <>
       <Composer
@@ -117,10 +119,12 @@ export function Controls({ project, chatId, chat, head, files }: Props) {
         onStop={stop}
       >
         {crew.active.length > 0 && <CrewPicker project={project} crew={crew} />}
-        <ModelPicker ref={modelButton} setup={setup} onChange={configure} />
-        <EffortPicker setup={setup} onChange={configure} />
+        <ModelPicker ref={modelButton} setup={setup} onChange={configure}>
+          {tight && <TuckedAway setup={setup} onChange={configure} context={head?.context} />}
+        </ModelPicker>
+        {!tight && <EffortPicker setup={setup} onChange={configure} />}
         <span className="flex-1" />
-        {head?.context && <ContextMeter context={head.context} />}
+        {!tight && head?.context && <ContextMeter context={head.context} />}
       </Composer>
       {renaming && chat && <RenameChat chat={chat} onClose={() => setRenaming(false)} />}
     </>

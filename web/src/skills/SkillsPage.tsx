@@ -87,7 +87,7 @@ function SkillRow({ project, skill }: { project: string; skill: Skill }) {
     toast(t.trashed(name), { label: common.undo, run: () => send({ type: 'file.restore', file_id }) })
   }
   return (
-    <li className="flex items-start gap-2 py-3 pr-2.5 pl-2">
+    <li className="flex flex-wrap items-start gap-2 py-3 pr-2.5 pl-2">
       <IconButton
         icon={Star}
         label={t.favourite(name)}
@@ -95,7 +95,7 @@ function SkillRow({ project, skill }: { project: string; skill: Skill }) {
         className="-my-1.5 aria-pressed:bg-transparent! aria-pressed:text-accent! aria-pressed:*:fill-current"
         onClick={() => send({ type: 'skill.favour', name, favourite: !favourite })}
       />
-      <div className="wrap-anywhere grid min-w-0 flex-1 grid-cols-1 gap-0.5">
+      <div className="wrap-anywhere grid min-w-0 flex-1 basis-48 grid-cols-1 gap-0.5">
         <p>
           <span className="mr-2 font-medium">/{name}</span>
           <span className="text-faint text-xs">{file ? skill.hint : t.builtIn}</span>
@@ -104,7 +104,7 @@ function SkillRow({ project, skill }: { project: string; skill: Skill }) {
           {skill.problem || skill.description}
         </p>
       </div>
-      <span className="-my-1 flex items-center gap-1">
+      <span className="-my-1 ml-auto flex items-center gap-1">
         {edit && isOffered(skill) && (
           <Button size="sm" onClick={begin}>
             {t.use}

@@ -73,7 +73,7 @@ export function RowHandle({ row, rowIdx, tabIndex }: RenderCellProps<Row>) {
         tabIndex={tabIndex}
         aria-label={t.openRow}
         onClick={() => openRow(row.id)}
-        className="-mr-1 grid size-5 shrink-0 place-items-center rounded text-muted opacity-0 touch:opacity-100 in-[.rdg-row:hover]:opacity-100 hover:bg-active focus-visible:opacity-100"
+        className="-mr-1 grid size-5 touch:after:absolute touch:after:inset-0 shrink-0 place-items-center rounded text-muted opacity-0 touch:opacity-100 in-[.rdg-row:hover]:opacity-100 hover:bg-active focus-visible:opacity-100"
       >
         <Maximize2 aria-hidden className="size-3" />
       </button>

@@ -133,13 +133,13 @@ function Pages({
             enterKeyHint="go"
             defaultValue={current}
             onFocus={({ target }) => target.select()}
-            onKeyDown={(event) => {
-              const page = pages[Number(event.currentTarget.value) - 1]
-              if (event.key !== 'Enter' || !page) return
-              scroller?.scrollTo({ top: page.top })
-              scroller?.focus()
+            // The number pad of an iPhone has no Enter, only a way to leave the field.
+            onBlur={({ target }) => {
+              const page = pages[Number(target.value) - 1]
+              if (page && target.value !== target.defaultValue) scroller?.scrollTo({ top: page.top })
             }}
-            className="h-7 w-10 rounded-lg bg-hover text-center font-medium text-ink"
+            onKeyDown={(event) => event.key === 'Enter' && scroller?.focus()}
+            className="h-7 touch:h-11 w-10 rounded-lg bg-hover text-center font-medium text-ink"
           />
           / {pages.length}
         </label>

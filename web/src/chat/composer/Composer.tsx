@@ -162,7 +162,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
             className="absolute inset-0 size-full resize-none outline-none"
           />
         </div>
-        <div className="flex items-center gap-1 p-2 pt-0.5">
+        <div className="flex items-center gap-1 touch:gap-0.5 p-2 touch:p-1 pt-0.5 touch:pt-0">
           <IconButton
             icon={Paperclip}
             label={fileStrings.attach}

@@ -1,5 +1,5 @@
 import { ChevronDown, Gauge } from 'lucide-react'
-import type { Ref } from 'react'
+import type { ReactNode, Ref } from 'react'
 import type { Context } from '../../api.generated'
 import { useFormat } from '../../i18n/format'
 import { useSite } from '../../sync/site'
@@ -15,7 +15,13 @@ interface Props {
   onChange(setup: Setup): void
 }
 
-export function ModelPicker({ setup, onChange, ref }: Props & { ref: Ref<HTMLButtonElement> }) {
+/** `children` end the menu. */
+export function ModelPicker({
+  setup,
+  onChange,
+  ref,
+  children,
+}: Props & { ref: Ref<HTMLButtonElement>; children?: ReactNode }) {
   const t = useStrings()
   const format = useFormat()
   const { models, choices } = useSite()
@@ -31,10 +37,10 @@ export function ModelPicker({ setup, onChange, ref }: Props & { ref: Ref<HTMLBut
       size="sm"
       variant="ghost"
       aria-label={`${t.model}: ${name}`}
-      className="min-w-0 shrink!"
+      className="min-w-0 shrink! max-sm:px-1.5!"
     >
       <span className="truncate">{name}</span>
-      <ChevronDown aria-hidden className="size-3.5" />
+      <ChevronDown aria-hidden className="size-3.5 max-sm:hidden" />
     </Button>
   )
   return (
@@ -61,6 +67,7 @@ export function ModelPicker({ setup, onChange, ref }: Props & { ref: Ref<HTMLBut
             {model.name}
           </MenuItem>
         ))}
+      {children}
     </Menu>
   )
 }
@@ -70,11 +77,20 @@ export function EffortPicker({ setup, onChange }: Props) {
   const name = setup.effort && t.efforts[setup.effort]
   const trigger = (
     <Button size="sm" variant="ghost" icon={Gauge} aria-label={`${t.effort}: ${name ?? t.default}`}>
-      {name ?? <span className="max-sm:hidden">{t.effortShort}</span>}
+      {name ?? t.effortShort}
     </Button>
   )
   return (
     <Menu trigger={trigger} side="top">
+      <Efforts setup={setup} onChange={onChange} />
+    </Menu>
+  )
+}
+
+function Efforts({ setup, onChange }: Props) {
+  const t = useStrings()
+  return (
+    <>
       <MenuLabel>{t.effort}</MenuLabel>
       {([null, 'low', 'medium', 'high'] as const).map((effort) => (
         <MenuItem
@@ -85,7 +101,25 @@ export function EffortPicker({ setup, onChange }: Props) {
           {effort ? t.efforts[effort] : t.default}
         </MenuItem>
       ))}
-    </Menu>
+    </>
+  )
+}
+
+/** The effort and the context as the end of the model's menu, for a composer that has no room for them. */
+export function TuckedAway({ context, ...props }: Props & { context?: Context | null }) {
+  const t = useStrings()
+  const format = useFormat()
+  return (
+    <>
+      <MenuSeparator />
+      <Efforts {...props} />
+      {context && (
+        <>
+          <MenuSeparator />
+          <MenuLabel>{t.contextUse(format.compact(context.used), format.compact(context.window))}</MenuLabel>
+        </>
+      )}
+    </>
   )
 }
 
