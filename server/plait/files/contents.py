@@ -43,7 +43,8 @@ async def classify(blobs: Blobs, blob: Blob, path: str) -> Content:
 async def replacing(blobs: Blobs, blob: Blob, path: str, kind: FileKind) -> Content:
     """What new bytes are to a file that exists. A table takes more CSV than a text file could hold."""
     if kind != "table":
-        return await classify(blobs, blob, path)
+        # A text stays one under any name, such as a picture's.
+        return await classify(blobs, blob, "" if kind == "text" else path)
     limits.check_file(blob.size)
     return delimited.decoded(await blobs.read(blob))
 
