@@ -1,13 +1,14 @@
 """What files hold, while the mirror is stopped between one run and the next."""
 
 import asyncio
-import os
 import random
 import stat
+from contextlib import asynccontextmanager
 
 import pytest
 
-from plait.mirror import remote
+from plait.mirror import remote, transfers
+from plait.terminal.api import Api
 from plait_sync import crash
 from tests.mirror.pair import Pair
 from tests.support.waiting import until
@@ -131,32 +132,49 @@ async def test_a_file_over_the_upload_limit_stays_and_holds_up_nothing(pair):
     (pair.folder / "huge.bin").unlink()
 
 
-@pytest.mark.parametrize(
-    ("is_read", "saved", "expected"),
-    [
-        (False, "zero one two", "zero one two three four"),
-        (False, "one two", "one two three four"),
-        (False, "zero one two three four", "zero one two three four"),
-        (False, "something else entirely", "something else entirely"),
-        (True, "zero one two", "zero one two"),
-    ],
-)
-async def test_a_save_is_merged_from_the_version_that_was_read(pair, is_read, saved, expected):
-    await pair.begin({"a.md": "one two"})
-    path = pair.folder / "a.md"
-    os.utime(path, (0, 0))
-    path.read_bytes()
-    if not (path.stat().st_atime and hasattr(os, "O_NOATIME")):
-        pytest.skip("Access times tell nothing here.")
+async def test_large_transfers_hold_up_no_other_change(pair, monkeypatch):
+    large, moving, held = b"\0" * (transfers.LARGE_BYTES + 1), asyncio.Event(), []
+    await pair.begin({"a.md": "one", "changed.png": b"\0"})
+    await pair.add({"down.png": large, "trashed.png": large})
+    pair.write({"up.png": large, "changed.png": large, "deleted.png": large})
+    stream = Api.stream
+
+    @asynccontextmanager
+    async def slow_stream(api, method, path, **options):
+        if method != "POST":
+            held.append(path)
+            await moving.wait()
+        async with stream(api, method, path, **options) as response:
+            yield response
+
+    monkeypatch.setattr(Api, "stream", slow_stream)
     async with pair.mirror() as mirror:
         running = asyncio.create_task(mirror.run())
-        for text in ("one two three", "one two three four"):
-            await pair.put("a.md", text)
-            await until(lambda text=text: path.stat().st_size == len(text))
-        if is_read:
-            path.read_bytes()
-        pair.write({"a.tmp": saved})
-        pair.rename("a.tmp", "a.md")
-        await pair.comes_to_hold({"a.md": expected})
+        await until(lambda: len(held) == 4)
+        (pair.folder / "deleted.png").unlink()
+        await pair.do("file.delete", "trashed.png")
+        await pair.put("a.md", "one two")
+        await until(lambda: (pair.folder / "a.md").read_text() == "one two")
+        pair.write({"new.md": "new"})
+
+        async def has_arrived():
+            return (await pair.remote()).get("new.md") == b"new"
+
+        await until(has_arrived)
+        assert not pair.has_said("Up to date: 5")
+        moving.set()
+        files = dict.fromkeys(["down.png", "up.png", "changed.png"], large)
+        await pair.comes_to_hold(files | {"a.md": "one two", "new.md": "new"})
+        await until(lambda: pair.has_said("Up to date: 5") and not any(pair.folder.glob(".plait/staging/*")))
         running.cancel()
         await asyncio.wait([running])
+
+
+async def test_a_text_stays_writable_under_a_pictures_name(pair):
+    await pair.begin({"a.md": "one"})
+    await pair.move("a.md", "a.png")
+    await pair.put("a.png", "one two")
+    await pair.sync()
+    pair.write({"a.png": "one two three"})
+    await pair.sync()
+    await pair.holds({"a.png": "one two three"})

@@ -32,3 +32,12 @@ async def test_a_save_that_the_table_refuses_is_kept_with_the_reason(pair, table
     await pair.sync()
     await pair.holds({"Stock": table, "Stock (conflict)": b"\0not a table"})
     assert pair.has_said("Stock", "refused")
+
+
+async def test_a_spreadsheet_program_that_never_reloads_undoes_no_cell(pair, table):
+    await pair.put("Stock", table.replace(b"screws,2", b"screws,20") + b"bolts,3\r\n")
+    await pair.sync()
+    for count in (10, 11):
+        pair.write({"Stock": f'"item","count"\n"nails",{count}\n"screws",2\n'})
+        await pair.sync()
+        await pair.holds({"Stock": f"item,count\r\nnails,{count}\r\nscrews,20\r\nbolts,3\r\n"})

@@ -1,5 +1,6 @@
 """Renames, deletions and names."""
 
+import asyncio
 import os
 import shutil
 import sqlite3
@@ -237,3 +238,15 @@ async def test_files_that_left_the_project_go_but_those_that_a_restored_server_l
         state.execute("UPDATE seen SET index_vector = ?", (encode_vector({1: 1}),))
     await pair.sync()
     await pair.holds(files)
+
+
+async def test_the_last_file_can_be_deleted_while_the_mirror_runs(pair):
+    await pair.begin({"a.md": "a"})
+    async with pair.mirror() as mirror:
+        await mirror.once()
+        running = asyncio.create_task(mirror.run())
+        (pair.folder / "a.md").unlink()
+        await pair.comes_to_hold({})
+        running.cancel()
+        await asyncio.wait([running])
+    assert set(await pair.entries(trashed=True)) == {"a.md"}

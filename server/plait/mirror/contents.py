@@ -5,15 +5,18 @@ import hashlib
 import os
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import BinaryIO
 from uuid import uuid4
 
 from plait.files.sniffing import why_not_text
-from plait.mirror.folder import Folder, Reading, signature
+from plait.mirror import trail
+from plait.mirror.folder import Folder, Reading, Signature, signature
 from plait.mirror.landing import Landing
 from plait.mirror.remote import Remote, side_by_side
 from plait.mirror.reports import Reports, is_general
-from plait.mirror.state import Base, Record, State
+from plait.mirror.state import Base, Record, State, packed
+from plait.mirror.transfers import Transfers
 from plait.projects.shape import FileEntry
 from plait_sync import crash
 from plait_sync.problems import Refusal
@@ -25,6 +28,7 @@ EMPTY_SETTLE_SECONDS = 1.0
 # Within a tick of the coarsest file system's clock, a further write may leave the same times.
 _TICK_SECONDS = 2
 _BATCH = 200
+_PARTIAL = ".partial"
 
 
 def _age(status: os.stat_result) -> float:
@@ -44,12 +48,25 @@ def _is_ahead(base: Base, entry: FileEntry) -> bool:
     return base.kind == "blob" and entry.blob is not None and int(base.mark) > entry.blob.version
 
 
+async def _make_durable(file: BinaryIO) -> None:
+    file.flush()
+    await asyncio.to_thread(os.fsync, file.fileno())
+
+
 class Contents:
     def __init__(
-        self, folder: Folder, state: State, remote: Remote, landing: Landing, reports: Reports
+        self,
+        folder: Folder,
+        state: State,
+        remote: Remote,
+        landing: Landing,
+        transfers: Transfers,
+        reports: Reports,
     ) -> None:
         self._folder, self._state, self._remote = folder, state, remote
-        self._landing, self._reports = landing, reports
+        self._landing, self._transfers, self._reports = landing, transfers, reports
+        self._unsent: dict[str, Signature] = {}
+        """Files that are known to differ from their base, and need not be read again while they wait."""
 
     def take_in(self, records: Iterable[Record], found: Mapping[str, os.stat_result]) -> None:
         """Merges local edits of texts into their bases, online or off, and sends them once that is stored."""
@@ -58,8 +75,11 @@ class Contents:
         for record in records:
             if not record.base or record.id not in self._state.records:
                 continue
+            now = signature(found[record.local]) if record.local in found else None
+            if now and record.change == "to_send" and now == self._unsent.get(record.id):
+                continue
             record.change = None
-            if record.local not in found or signature(found[record.local]) != record.signature:
+            if now is None or now != record.signature:
                 with self._reports.about(record.local):
                     if update := self._take_in(record, record.base):
                         edits.append((record.id, update))
@@ -74,21 +94,36 @@ class Contents:
 
     def _take_in(self, record: Record, base: Base) -> bytes | None:
         reading, update = self._folder.read(record.local), None
+        seen = signature(reading.status) if _age(reading.status) > _TICK_SECONDS else None
         if reading.digest != base.digest:
             if is_being_written(reading.status):
                 record.change = "being_written"
                 return None
             if base.kind != "text" or not is_text("", reading):
                 record.change = "not_text" if base.kind == "text" else "to_send"
+                if seen:
+                    self._unsent[record.id] = seen
                 return None
             text = reading.data.decode()
-            update, state = merge(self._landing.unread.origin(record.id, base, text).state, text)
+            update, state = merge(self._source(record, text, reading.digest).state, text)
             record.base = Base("text", reading.digest, len(reading.data), "", state)
-        seen = signature(reading.status) if _age(reading.status) > _TICK_SECONDS else None
         if update is not None or (seen, reading.status.st_ino) != (record.signature, record.inode):
             record.signature, record.inode = seen, reading.status.st_ino
             self._state.save(record)
         return update
+
+    def _source(self, record: Record, saved: str, digest: bytes) -> trail.Source:
+        source = trail.source(record, saved, digest)
+        # The server keeps a version of a table before each write.
+        if source.displaces and source.state:
+            self._landing.keep_copy(record)
+        if source.is_stale:
+            self._reports.say(
+                f"{record.local} was saved without its newest changes, so they are put back. "
+                "If you meant to remove them, do that once more."
+            )
+        record.trail, record.stale_save = [], digest if source.is_stale else b""
+        return source
 
     def is_edited(self, record: Record) -> bool:
         """Whether the local file may hold something that the project lacks."""
@@ -150,38 +185,51 @@ class Contents:
         mark = self._remote.mark(record.id, entry)
         if mark is None or (record.base and record.id not in self._state.records):
             return None
-        data = None
         if entry.kind == "text" and (replica := self._remote.replica(record.id)):
             data = str(replica.text).encode()
             incoming = Base("text", hashlib.sha256(data).digest(), len(data), mark, replica.doc.get_update())
             if self._holds(record, incoming):
                 return None
-        with self._folder.stage(record.id) as file:
-            if data is None:
-                incoming = await self._download(record.id, entry, mark, file)
-            else:
+            with self._folder.stage(record.id) as file:
                 file.write(data)
-            file.flush()
-            await asyncio.to_thread(os.fsync, file.fileno())
-        if self._holds(record, incoming):
-            self._folder.unstage(record.id)
+                await _make_durable(file)
+            return incoming
+        name, size = record.id + _PARTIAL, entry.blob.size if entry.blob else 0
+        fetched = await self._transfers.result(
+            name, mark, size, partial(self._download, record.id, entry, mark)
+        )
+        if fetched is None or self._holds(record, fetched):
             return None
-        return incoming
+        self._folder.restage(name, record.id)
+        return fetched
+
+    async def sweep(self) -> None:
+        """Ends the transfers of files that have gone, and removes what was fetched in vain."""
+        await self._transfers.sweep()
+        for name in self._folder.staged():
+            if name.endswith(_PARTIAL) and name not in self._transfers:
+                self._folder.unstage(name)
 
     def _holds(self, record: Record, incoming: Base) -> bool:
         if not record.base or record.base.digest != incoming.digest:
             return False
+        trail.extend(record, incoming)
         record.base = incoming
         self._state.save(record)
         return True
 
-    async def _download(self, id: str, entry: FileEntry, mark: str, file: BinaryIO) -> Base:
-        digest, query = hashlib.sha256(), {"version": mark} if entry.blob else {}
-        async with self._remote.api.stream("GET", f"files/{id}/content", params=query) as response:
-            async for piece in response.aiter_bytes():
-                digest.update(piece)
-                file.write(piece)
-        return Base(entry.kind, digest.digest(), file.tell(), mark, etag=response.headers["etag"])
+    async def _download(self, id: str, entry: FileEntry, mark: str) -> Base:
+        digest, query, pieces = hashlib.sha256(), {"version": mark} if entry.blob else {}, []
+        with self._folder.stage(id + _PARTIAL) as file:
+            async with self._remote.api.stream("GET", f"files/{id}/content", params=query) as response:
+                async for piece in response.aiter_bytes():
+                    digest.update(piece)
+                    file.write(piece)
+                    if not entry.blob:
+                        pieces.append(piece)
+            await _make_durable(file)
+            csv = b"" if entry.blob else packed(b"".join(pieces))
+            return Base(entry.kind, digest.digest(), file.tell(), mark, b"", response.headers["etag"], csv)
 
     async def _send(self, pair: tuple[Record, FileEntry]) -> None:
         record, entry = pair
@@ -189,7 +237,6 @@ class Contents:
         with self._reports.about(record.local):
             try:
                 await (self._send_version if entry.blob else self._send_difference)(record, record.base)
-                record.change = None
             except Refusal as refusal:
                 if is_general(refusal):
                     raise
@@ -201,11 +248,13 @@ class Contents:
             return entry.blob.version if entry and entry.blob else 0
 
         if str(old := version()) == base.mark:
-            upload, sent = await self.upload(record.local, mark=str(old + 1))
+            if (uploaded := await self.upload(record.local, mark=str(old + 1))) is None:
+                return
+            upload, sent = uploaded
             if version() == old:
                 await self._remote.command("file.replace", file_id=record.id, upload_id=upload, base=old)
                 crash.point("mirror.after_version_sent")
-                record.base, record.signature = sent, None
+                record.base, record.signature, record.change = sent, None, None
                 self._state.save(record)
                 if version() > old + 1:
                     sent.mark = "0"
@@ -220,9 +269,9 @@ class Contents:
         if not base.state:
             with self._folder.open(record.local) as file:
                 data = file.read()
-            base = record.base = Base(
-                base.kind, hashlib.sha256(data).digest(), len(data), "", data, base.etag
-            )
+            digest = hashlib.sha256(data).digest()
+            etag = self._source(record, data.decode(errors="replace"), digest).etag
+            base = record.base = Base(base.kind, digest, len(data), "", data, etag, packed(data))
             record.signature = None
             self._state.save(record)
             self._state.commit()
@@ -230,12 +279,21 @@ class Contents:
             "PUT", f"files/{record.id}/content", content=base.state, headers={"if-match": base.etag}
         )
         crash.point("mirror.after_table_sent")
-        base.state, base.etag, base.mark = b"", response.headers["etag"], "sent"
+        base.state, base.etag, base.mark, record.change = b"", response.headers["etag"], "sent", None
         self._state.save(record)
         self._reports.is_outdated = True
 
-    async def upload(self, path: str, mark: str) -> tuple[str, Base]:
-        """Returns the upload's id, and what it holds."""
+    def is_uploading(self, path: str) -> bool:
+        return f"/{path}" in self._transfers
+
+    async def upload(self, path: str, mark: str) -> tuple[str, Base] | None:
+        """Returns the upload's id and what it holds, or None while a large one goes on."""
+        with self._folder.place(path) as place:
+            status = place.stat()
+        work = partial(self._upload, path, mark)
+        return await self._transfers.result(f"/{path}", (signature(status), mark), status.st_size, work)
+
+    async def _upload(self, path: str, mark: str) -> tuple[str, Base]:
         id, digest, api = str(uuid4()), hashlib.sha256(), self._remote.api
         with self._folder.open(path) as file:
             before = os.fstat(file.fileno())

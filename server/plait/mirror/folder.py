@@ -50,9 +50,6 @@ def _names_in(descriptor: int) -> list[str]:
 def open_file(place: Place) -> BinaryIO:
     # Without O_NONBLOCK, a named pipe would wait for a writer.
     descriptor = os.open(place.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=place.folder)
-    # Access times are left to tell of other programs. Only Linux allows this, and only a file's owner.
-    with suppress(PermissionError):
-        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_NONBLOCK | getattr(os, "O_NOATIME", 0))
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise IsADirectoryError(errno.EISDIR, "It is not an ordinary file")
@@ -176,6 +173,9 @@ class Folder:
     def stage(self, name: str) -> BinaryIO:
         self.unstage(name)
         return self._create(Place(self.staging, name))
+
+    def restage(self, old: str, new: str) -> None:
+        os.rename(old, new, src_dir_fd=self.staging, dst_dir_fd=self.staging)
 
     def staged(self) -> list[str]:
         return _names_in(self.staging)

@@ -4,21 +4,20 @@ import os
 import stat
 from contextlib import suppress
 
-from plait.mirror import names, renaming
+from plait.mirror import names, renaming, trail
 from plait.mirror.folder import Folder, digest_at
 from plait.mirror.renaming import Place
 from plait.mirror.reports import Reports
 from plait.mirror.state import Base, Record, State
-from plait.mirror.unread import Unread
 from plait_sync import crash
 
 _REMOVED = ".removed"
+_COPY = ".copy"
 
 
 class Landing:
     def __init__(self, folder: Folder, state: State, reports: Reports) -> None:
         self._folder, self._state, self._reports = folder, state, reports
-        self.unread = Unread()
 
     def recover(self) -> None:
         for record in list(self._state.records.values()):
@@ -65,7 +64,6 @@ class Landing:
 
     def _add(self, record: Record) -> None:
         assert record.incoming
-        self.unread.take(record.id)
         with self._folder.place(record.local, to_change=True) as place:
             if digest_at(place) == record.incoming.digest:
                 self._folder.unstage(record.id)
@@ -80,12 +78,9 @@ class Landing:
             if digest_at(place) != base.digest:
                 self._reports.is_outdated = True
                 return
-            os.chmod(staged.name, stat.S_IMODE(place.stat().st_mode) | stat.S_IRUSR, dir_fd=staged.folder)
-            is_text = base.kind == "text" and record.incoming and record.incoming.kind == "text"
-            update = self.unread.prepare(staged) if is_text else None
+            os.chmod(staged.name, self._mode(record), dir_fd=staged.folder)
             crash.point("mirror.before_exchange")
             renaming.exchange(staged, place)
-            self.unread.hold(record.id, update, base)
             crash.point("mirror.after_exchange")
             if digest_at(staged) not in (base.digest, None):
                 # Someone saved at that very moment. Their file goes back, and is merged next.
@@ -100,6 +95,7 @@ class Landing:
         if left != incoming.digest:
             if left and record.base and left != record.base.digest:
                 self._bring_out(record.id, record.local)
+            trail.extend(record, incoming)
             record.base, record.signature = incoming, None
             with suppress(OSError), self._folder.place(record.local) as place:
                 record.inode = place.stat().st_ino
@@ -116,6 +112,27 @@ class Landing:
             self._reports.say(
                 f"{path} was saved just as it was being updated. That save is kept as {target}."
             )
+
+    def keep_copy(self, record: Record) -> None:
+        """Writes the base beside the file, before a save overwrites it."""
+        assert record.base
+        with self._folder.stage(record.id + _COPY) as file:
+            file.write(record.base.text.encode())
+            file.flush()
+            os.fchmod(file.fileno(), self._mode(record))
+            os.fsync(file.fileno())
+        copy = self._folder.free_copy_of(record.local)
+        with self._folder.place(copy, to_change=True) as place:
+            renaming.move(self._staged(record.id + _COPY), place)
+        self._folder.flush()
+        self._reports.say(
+            f"{record.local} was saved over newer changes. The text with them is kept as {copy}."
+        )
+        self._reports.is_outdated = True
+
+    def _mode(self, record: Record) -> int:
+        with self._folder.place(record.local) as place:
+            return stat.S_IMODE(place.stat().st_mode) | stat.S_IRUSR
 
     def set_aside(self, path: str) -> None:
         copy = self._folder.free_copy_of(path)

@@ -18,6 +18,7 @@ from plait.mirror.remote import Remote
 from plait.mirror.reports import Reports
 from plait.mirror.sending import Sending
 from plait.mirror.state import Record, State
+from plait.mirror.transfers import Transfers
 from plait.mirror.watching import Watching
 from plait.terminal.login import Login
 from plait_sync.client_replica import Kept
@@ -65,8 +66,9 @@ class Mirror:
         self.reports = reports = Reports(say)
         self._remote = remote = Remote(login, project, stack, self._heard)
         self._landing = Landing(folder, state, reports)
-        stack.callback(self._landing.unread.close)
-        self._contents = Contents(folder, state, remote, self._landing, reports)
+        self._transfers = Transfers(lambda: self._saw(None))
+        stack.push_async_callback(self._transfers.close)
+        self._contents = Contents(folder, state, remote, self._landing, self._transfers, reports)
         self._noticing = Noticing(folder, state, reports)
         self._sending = Sending(folder, state, remote, self._contents, reports)
         self._arranging = Arranging(folder, state, remote, self._contents, self._landing, reports)
@@ -138,7 +140,7 @@ class Mirror:
             if self._needs_survey or self._touched or self.reports.is_outdated:
                 await asyncio.sleep(SETTLE_SECONDS)
                 continue
-            if self._standing != "current" and self._remote.is_settled:
+            if self._standing != "current" and self._remote.is_settled and not self._transfers:
                 count = sum(not record.is_folder for record in self._state.records.values())
                 self._stand(
                     "current",
@@ -205,6 +207,7 @@ class Mirror:
             [record for id, record in self._state.records.items() if id in present] + arriving
         )
         await self._sending.create(scan)
+        await self._contents.sweep()
 
     def _note_listed(self) -> None:
         """A file that has left the index was deleted for good or moved to another project.

@@ -20,7 +20,10 @@ _EDITORS = (
 _SYSTEMS = (
     "~$* .~lock.*# .goutputstream-* .ds_store ._* thumbs.db desktop.ini .nfs[0-9]* .fuse_hidden* .trash-*"
 )
-_IGNORED = re.compile("|".join(map(fnmatch.translate, f"{_TOOLS} {_EDITORS} {_SYSTEMS} lost+found".split())))
+_DOWNLOADS = "*.crdownload *.part"
+_IGNORED = re.compile(
+    "|".join(map(fnmatch.translate, f"{_TOOLS} {_EDITORS} {_SYSTEMS} {_DOWNLOADS} lost+found".split()))
+)
 
 
 def as_stored(name: str) -> str:

@@ -20,12 +20,15 @@ class Noticing:
     def __init__(self, folder: Folder, state: State, reports: Reports) -> None:
         self._folder, self._state, self._reports = folder, state, reports
         self._missing_since: dict[str, float] = {}
+        self._watched: set[str] = set()
+        """The records that have been seen in place since the start."""
 
     def deletions(self, scan: Scan) -> set[str] | None:
         """Notes renames, and returns the ids of what was deleted. None means that it is too early to tell."""
         self._follow_folders(scan)
         self._follow_files(scan)
         missing, now = self._missing(scan), time.monotonic()
+        self._watched |= self._state.records.keys() - {record.id for record in missing}
         self._missing_since = {record.id: self._missing_since.get(record.id, now) for record in missing}
         if any(now - since < GRACE_SECONDS for since in self._missing_since.values()):
             return None
@@ -48,14 +51,18 @@ class Noticing:
         ]
 
     def _is_emptied(self, scan: Scan) -> bool:
-        """`rm -r *` leaves hidden files behind, and something new may have been saved since."""
+        """`rm -r *` leaves hidden files behind, and something new may have been saved since.
+
+        A last file that goes while the mirror watches is deleted like any other.
+        """
         files = [r for r in self._state.records.values() if not r.is_folder]
         files = [record for record in files if not record.local.startswith(".")] or files
         if not files or any(record.id not in self._missing_since for record in files):
             return False
-        return len(files) > 1 or all(
-            path[0] == "." or is_folder(status) for path, status in scan.found.items()
-        )
+        if len(files) > 1:
+            return True
+        is_bare = all(path[0] == "." or is_folder(status) for path, status in scan.found.items())
+        return is_bare and files[0].id not in self._watched
 
     def _new(self, scan: Scan, *, folders: bool) -> list[str]:
         at = self._state.at

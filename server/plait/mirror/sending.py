@@ -132,7 +132,8 @@ class Sending:
             if is_being_written(status):
                 self._reports.is_outdated = True
                 return None
-            if status.st_size <= MAX_TEXT_BYTES and is_text(path, self._folder.read(path)):
+            may_be_text = status.st_size <= MAX_TEXT_BYTES and not self._contents.is_uploading(path)
+            if may_be_text and is_text(path, self._folder.read(path)):
                 record.base = Base("text", hashlib.sha256().digest(), 0, "", EMPTY_UPDATE)
         return record
 
@@ -152,7 +153,9 @@ class Sending:
 
     async def _upload(self, record: Record) -> None:
         with self._reports.about(record.local), self._declining([record]):
-            upload, record.base = await self._contents.upload(record.local, mark="1")
+            if (uploaded := await self._contents.upload(record.local, mark="1")) is None:
+                return
+            upload, record.base = uploaded
             path = self._remote_path(record.local)
             await self._offer([record], "file.upload", file_id=record.id, path=path, upload_id=upload)
 

@@ -1,6 +1,7 @@
 """What the folder and the project last agreed on. Whatever differs from it on either side is a change."""
 
 import sqlite3
+import zlib
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
@@ -26,10 +27,29 @@ class Base(Struct):
     state: bytes = b""
     """A text's document. For a table, the bytes that are still to be sent."""
     etag: str = ""
+    csv: bytes = b""
+    """A table's content, packed."""
 
     @property
     def text(self) -> str:
         return str(SharedText(new_doc(self.state)))
+
+
+def packed(csv: bytes) -> bytes:
+    return zlib.compress(csv, 1)
+
+
+def unpacked(csv: bytes) -> str:
+    return zlib.decompress(csv).decode(errors="replace")
+
+
+class Step(Struct, array_like=True):
+    """A version that the file has held."""
+
+    data: bytes
+    """What a text's document gained since the step before, or a table's packed content."""
+    etag: str
+    at: float
 
 
 class Record(Struct):
@@ -50,6 +70,10 @@ class Record(Struct):
     """What the staged file holds that is about to take its place."""
     moving_to: str | None = None
     """Where the mirror is about to move it."""
+    trail: list[Step] = []
+    """From the last save to the base, if the mirror has updated the file since."""
+    stale_save: bytes = b""
+    """The last save's digest, if that was made from an older version than the file held."""
 
 
 class State:
