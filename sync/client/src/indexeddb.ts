@@ -111,7 +111,8 @@ export class IndexedDbStore implements Store {
       this.#lost()
     }
     return openDB<Schema>(this.#name, SCHEMA_VERSION, {
-      upgrade(database) {
+      upgrade(database, _from, _to, tx) {
+        endIfFrozen(tx)
         database.createObjectStore('outbox', { keyPath: 'key' }).createIndex('doc', 'doc')
         database.createObjectStore('heads', { keyPath: 'doc' })
         database.createObjectStore('logs')
@@ -131,19 +132,32 @@ export class IndexedDbStore implements Store {
     let tx: Transaction<Mode> | undefined
     try {
       tx = (await database).transaction(TABLES, mode, { durability })
+      endIfFrozen(tx)
       const [result] = await Promise.all([body(tx), tx.done])
       return result
     } catch (error) {
-      try {
-        // A request that throws, unlike one that fails, leaves the others to commit.
-        tx?.abort()
-      } catch {
-        // It has ended already.
-      }
+      // A request that throws, unlike one that fails, leaves the others to commit.
+      if (tx) abort(tx)
       if (this.#database === database) this.close()
       throw error
     }
   }
+}
+
+function abort(tx: { abort(): void }): void {
+  try {
+    tx.abort()
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** Safari freezes a page for the back button with its transactions open, and all later ones wait behind them. */
+function endIfFrozen(tx: { abort(): void; done: Promise<void> }): void {
+  const hidden = ({ persisted }: PageTransitionEvent) => persisted && abort(tx)
+  const forget = () => globalThis.removeEventListener?.('pagehide', hidden)
+  globalThis.addEventListener?.('pagehide', hidden)
+  tx.done.then(forget, forget)
 }
 
 function logOf(doc: string): IDBKeyRange {
