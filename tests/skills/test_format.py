@@ -35,7 +35,7 @@ def test_a_skill_reads_the_same_however_its_header_is_spelled(text):
         ("---\ndescription: Sums\nAdd them up.", "none to end it"),
         ("---\ndescription: Sums\n---\n", "no instructions"),
         ("---\nname: a\ndescription: 'Sums\n---\nText", "not valid YAML near line 4"),
-        ("---\ndescription: \x1b[1mSums\n---\nText", "control character"),
+        ("---\n\x1b[1mdescription: Sums\n---\nText", "control character"),
         ("---\n- a list\n---\nText", "key: value"),
         ("---\na:\n  " + "[" * 3000 + "\n---\nText", "over 200 brackets"),
         ("---\na:\n" + "- " * 3000 + "\n---\nText", "not valid YAML"),
