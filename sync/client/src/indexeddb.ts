@@ -154,7 +154,7 @@ function abort(tx: { abort(): void }): void {
 
 /** Safari freezes a page for the back button with its transactions open, and all later ones wait behind them. */
 function endIfFrozen(tx: { abort(): void; done: Promise<void> }): void {
-  const hidden = ({ persisted }: PageTransitionEvent) => persisted && abort(tx)
+  const hidden = (event: Event) => 'persisted' in event && event.persisted && abort(tx)
   const forget = () => globalThis.removeEventListener?.('pagehide', hidden)
   globalThis.addEventListener?.('pagehide', hidden)
   tx.done.then(forget, forget)

@@ -1,6 +1,7 @@
 import { ArrowUp, Sparkles } from 'lucide-react'
 import { useLayoutEffect, useRef, useState } from 'react'
 import { Button, IconButton } from '../ui/Button'
+import { isComposing } from '../ui/Listbox'
 import type { Running } from './Editor'
 import { ASK_KEY, askIsOpen, closeAsk, openAsk } from './editor/asking'
 import type { Span } from './editor/decorate'
@@ -49,7 +50,7 @@ export function AskBox({
     <form
       aria-label={t.askLabel}
       className="w-[min(24rem,100cqw-1rem)] animate-appear rounded-xl border bg-raised shadow-pop"
-      onKeyDown={(event) => event.key === 'Escape' && closeAsk(view)}
+      onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && closeAsk(view)}
       onSubmit={(event) => {
         event.preventDefault()
         ask(instruction.trim())
@@ -64,7 +65,7 @@ export function AskBox({
           enterKeyHint="send"
           value={instruction}
           onChange={(event) => setInstruction(event.target.value)}
-          className="h-8 min-w-0 flex-1 outline-none"
+          className="h-8 touch:h-11 min-w-0 flex-1 outline-none"
         />
         <IconButton
           type="submit"

@@ -42,7 +42,7 @@ export function TextFile(props: TextProps) {
 
   return (
     <>
-      <div className="flex min-h-10 touch:min-h-12 shrink-0 items-center gap-1.5 border-b px-2.5">
+      <div className="flex squeezed:hidden min-h-10 touch:min-h-12 shrink-0 items-center gap-1.5 border-b px-2.5">
         <div ref={setBar} className="min-w-0 flex-1" />
         {kind === 'markdown' && small ? (
           // The toolbar needs the room.

@@ -91,7 +91,7 @@ export function AgentFields({
         />
       </Field>
       {children}
-      <div className="grid grid-cols-2 gap-3">
+      <div className="grid grid-cols-2 items-end gap-3">
         <Field label={t.model}>
           <Select
             value={settings.model ?? ''}

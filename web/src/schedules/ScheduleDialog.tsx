@@ -81,7 +81,7 @@ export function ScheduleDialog({ project, schedule, onClose }: Props) {
             onChange={(event) => setPrompt(event.target.value)}
           />
         </Field>
-        <div className="grid grid-cols-2 gap-3 *:min-w-0 *:grid-cols-1">
+        <div className="grid gap-3 sm:grid-cols-2 *:min-w-0 *:grid-cols-1">
           <Field label={t.title}>
             <Input
               value={title}

@@ -32,7 +32,7 @@ export function InComposer({ project, suggests, onListed, onChoose }: Props) {
   return (
     <ul
       aria-label={t.suggested}
-      className="flex gap-1.5 p-0.5 max-md:order-first max-md:overflow-x-auto md:mt-1 md:flex-wrap md:justify-center"
+      className="flex squeezed:hidden gap-1.5 p-0.5 max-md:order-first max-md:overflow-x-auto md:mt-1 md:flex-wrap md:justify-center"
     >
       {shown.slice(0, SUGGESTED).map(({ name, title, kind, favourite, description }) => {
         const Icon = favourite ? Star : ICONS[kind]
