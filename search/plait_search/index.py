@@ -121,7 +121,7 @@ def _document(row: Record) -> dict[str, Any]:
         "words": ". ".join([_FIRST_WORD, *words.terms(row["text"])]),
         "project": row["project"],
         "kind": row["kind"],
-        "author": row["author"],
+        "author": row["author"].partition(" ")[0],
         "hour": int(row["at"] // _HOUR),
         "is_name": int(not row["line"]),
     }

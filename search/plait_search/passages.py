@@ -26,6 +26,7 @@ class Passage(NamedTuple):
     text: str
     at: float
     author: str = ""
+    """An id to filter by. Where that does not tell who it is, a space and a name follow."""
     line: int = 0
     """Where it starts in the thing's text, counting from 1. It is 0 for the thing's name."""
     page: int = 0

@@ -9,7 +9,7 @@ from tests.conftest import assert_no_fault
 from tests.crew.cast import ASSISTANT, delegate, task_report
 from tests.faults.site import CREW_POINTS
 from tests.support.scripted_model import Hold, ToolCall
-from tests.support.tool_cards import outcomes, results
+from tests.support.tool_cards import look_up, outcomes, results
 from tests.support.transcript import cards, statuses
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
@@ -101,11 +101,17 @@ async def test_a_subagent_at_its_limit_of_calls_sums_up_and_its_report_is_partia
     assert cast.requests["Busy"][-1].body["tool_choice"] == "none"
 
 
-async def test_a_subagent_at_its_limit_of_time_sums_up_and_its_parent_goes_on(workspace, owner, chat, cast):
+async def test_a_subagent_at_its_limit_of_time_is_cut_off_and_its_parent_goes_on(
+    workspace, owner, chat, cast
+):
     await workspace.stop()
-    await workspace.start(PLAIT_SUBAGENT_SECONDS="0.000001")
-    cast.reply(ASSISTANT, delegate("Slow"))
-    cast.reply("Slow", ToolCall("list_files", {}))
+    await workspace.start(PLAIT_SUBAGENT_SECONDS="1")
+    cast.reply(ASSISTANT, delegate("Stalls"), delegate("Waits"))
+    # No hold is ever released. The second is in the summing up.
+    cast.reply("Stalls", "So far", Hold())
+    cast.reply("Stalls", Hold())
+    cast.reply("Waits", look_up())
+    workspace.outside.reply(Hold())
     answer = await owner.ask(chat, "Go")
-    assert (answer["cause"], outcomes(answer)) == (None, ["failed"])
-    assert "limit of steps or time" in cards(answer)[0]["result"]
+    assert (answer["cause"], outcomes(answer)) == (None, ["failed", "failed"])
+    assert all(card["result"].partition("\n")[0].endswith(" time.") for card in cards(answer))

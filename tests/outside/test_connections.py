@@ -6,8 +6,10 @@ from aiohttp import web
 from plait.agent.tools.tool import ToolError
 from plait.outside.connections import address
 from tests.support.account import Refused
+from tests.support.scripted_model import ToolCall
 from tests.support.scripted_web import KEY, Service, drop, redirect, respond
 from tests.support.tool_cards import Card, outcomes
+from tests.support.transcript import cards
 
 BASE = "https://shop.test/v1"
 ORDER = "send__Shop", {"method": "POST", "path": "/orders", "body": '{"item": "чай"}'}
@@ -43,7 +45,7 @@ def test_path_stays_under_the_saved_address():
 
 
 async def test_key_is_added_on_the_way_out_and_is_shown_to_nobody(
-    workspace, site, other_site, shop, turn, model
+    workspace, site, other_site, shop, turn, owner, model
 ):
     async def echo(request):
         return web.json_response({"you": request.headers["authorization"], "next": f"{site.url}/v1/away"})
@@ -54,6 +56,10 @@ async def test_key_is_added_on_the_way_out_and_is_shown_to_nobody(
     assert "Bearer [secret Shop]" in me["result"]
     assert away["result"].startswith("302 Found") and other_site.seen == []
     assert composed["status"] == "approval"
+    uses = await workspace.sql(
+        "SELECT subject, detail FROM audit WHERE action = 'secret.used' AND project = $1", owner.project
+    )
+    assert [*map(tuple, uses)] == [("Shop", "get__Shop")] * 2
     stored = await workspace.sql("SELECT services::text, encode(sealed_key, 'escape') FROM services")
     assert KEY not in json.dumps(
         [await shop.shown(), [it.body for it in model.requests], [*map(tuple, stored)]]
@@ -67,7 +73,9 @@ async def test_key_is_added_on_the_way_out_and_is_shown_to_nobody(
     assert "send__Shop" not in model.requests[0].tools
 
 
-async def test_change_waits_for_approval_and_a_lost_reply_is_an_unknown_outcome(site, shop, turn):
+async def test_change_waits_for_approval_and_a_lost_reply_is_an_unknown_outcome(
+    site, shop, turn, owner, model
+):
     site.routes["/v1/orders"] = respond(422, text="No such item")
     (card,) = await turn(ORDER)
     assert (card["status"], site.seen) == ("approval", [])
@@ -76,7 +84,12 @@ async def test_change_waits_for_approval_and_a_lost_reply_is_an_unknown_outcome(
     assert (site.seen[0].method, site.seen[0].body) == ("POST", '{"item": "чай"}')
 
     site.routes["/v1/orders"] = drop
-    lost, again = await turn(ORDER, ORDER)
+    assert (await turn(ORDER))[0]["status"] == "approval", "the shop's answer is untrusted content"
+    model.reset()
+    for _ in range(2):
+        model.reply(ToolCall(*ORDER))
+    await owner.say(clean := await owner.new_chat(), "Go")
+    lost, again = cards((await Card.shown(owner, clean, "approval")).answer)
     assert (lost["status"], again["status"], again["approval"]["repeat"]) == ("unknown", "approval", True)
     assert len(site.seen) == 2
 

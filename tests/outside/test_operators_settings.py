@@ -161,6 +161,7 @@ async def test_call_is_not_repeated_after_a_restart_or_a_hang(
     [
         ("{", "truncated"),
         ('{"mcpServers": {"a": {"url": "x"}}}', "needs a command"),
+        ('{"mcpServers": {"a": {"command": " "}}}', "needs a command"),
         ('{"mcpServers": {"a/b": {"command": "x"}}}', "Rename"),
     ],
 )

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.crew.cast import new_agent
 from tests.support.account import Refused
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.searching import filled_chat, found, holding, ids, search
@@ -108,3 +109,11 @@ async def test_quotes_and_filter_syntax_stay_text(owner, editor):
         assert await ids(owner, query) == [mine], query
     for query in (f'cardamom" OR project = "{editor.project}', "*", '""', "'; --", "\0", "%", ""):
         assert await ids(owner, query) == [], query
+
+
+async def test_a_hit_names_the_custom_agent_that_wrote_it(owner, model):
+    model.reply("Quinces are overrated.")
+    answer = await owner.ask((await new_agent(owner, "Critic"))["chat"], "Well?")
+    await found(owner, "quinces", answer["id"])
+    assert [hit["author"] for hit in (await search(owner, "quinces", author="agent"))["hits"]] == ["Critic"]
+    assert "from Critic" in await agent_finds(owner, await owner.new_chat(), "quinces")

@@ -178,6 +178,44 @@ async def test_an_open_webui_export_keeps_reasoning_and_the_chosen_branch(owner)
     assert await branches(owner, id) == [["Less?", "No"], ["Less?", "Yes"]]
 
 
+async def test_an_open_webui_answer_is_read_from_its_output_and_each_call_gets_its_own_result(owner):
+    def result(id, text):
+        pieces = [{"type": "input_text", "text": text}, {"type": "input_image", "image_url": "/a.png"}]
+        return {"type": "function_call_output", "call_id": id, "output": pieces}
+
+    output = [
+        {"type": "reasoning", "content": [{"type": "output_text", "text": "Hm"}], "summary": None},
+        {"type": "function_call", "call_id": "1", "name": "weather", "arguments": '{"in": "Oslo"}'},
+        {"type": "function_call", "call_id": "2", "name": "weather", "arguments": '{"in": "Rome"}'},
+        result("2", "Sun"),
+        result("1", "Rain") | {"status": "failed"},
+        {"type": "open_webui:context_compaction", "call_id": "1", "summary": "Hidden"},
+        {
+            "type": "open_webui:code_interpreter",
+            "code": "print(2)",
+            "output": {"stdout": "2", "result": None},
+        },
+        {"type": "message", "content": [{"type": "output_text", "text": it} for it in ("Go to Ro", "me")]},
+    ]
+    older = (
+        '<details type="code_interpreter" done="true" output="{&quot;stdout&quot;: &quot;3&quot;}">\n'
+        "<summary>Analyzed</summary>\n```python\nprint(3)\n```\n</details>\nThree"
+    )
+    messages = [
+        {"role": "user", "content": "Where?"},
+        {"role": "assistant", "content": "Go to Rome", "output": output},
+        {"role": "user", "content": "And?"},
+        {"role": "assistant", "content": older},
+    ]
+    assert (await imported(owner, encoded({"title": "Trip", "messages": messages})))["problems"] == []
+    _, new, _, old = await owner.messages((await chats_by_title(owner))["Trip"])
+    assert [(it["text"] or it["result"], it.get("status")) for it in new["parts"] + old["parts"]] == [
+        *(("Hm", None), ("Rain", "failed"), ("Sun", "done"), ("2", "done"), ("Go to Rome", None)),
+        *(("3", "done"), ("Three", None)),
+    ]
+    assert "print(3)" in old["parts"][0]["arguments"]
+
+
 @pytest.mark.parametrize(
     ("name", "count", "opening"),
     [

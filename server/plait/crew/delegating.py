@@ -15,6 +15,7 @@ from plait.crew import agents, children, panels, tasks
 from plait.crew.shape import Agent
 from plait.files import contents, paths, tree, versions
 from plait.files.tree import File
+from plait.outside import trust
 
 
 class Assignment(Arguments):
@@ -54,6 +55,7 @@ async def delegate(arguments: Delegate, work: Work) -> Outcome:
     parent = Parent(chat.id, children.root_of(chat), "subagent", agent.id if agent else None)
     brief = [*handed, *await panels.background(work), TextPart(text=arguments.task)]
     await children.begin(chat, id, parent, given, arguments.title.strip(), brief)
+    await trust.pass_on(work, id, brief)
     return Outcome(child=id)
 
 
@@ -71,6 +73,7 @@ async def start_task(arguments: Assignment, work: Work) -> Outcome:
             break
     brief = [*await _handed(chat, arguments.files), TextPart(text=arguments.task)]
     await tasks.begin(chat, note, await children.from_turn(chat, work.turn), agent, arguments.title, brief)
+    await trust.pass_on(work, id, brief)
     return Outcome("The task has started. Its report will arrive in this chat.", child=id)
 
 

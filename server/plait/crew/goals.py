@@ -38,5 +38,5 @@ async def nudge(chat: Chat, turn: Turn) -> None:
     post.message.turn, post.message.goal_turn = turn.id, goal.turns + 1
     post.save()
     turn.asked = True
-    if goal.person not in turn.people:
-        turn.people.append(goal.person)
+    # Whoever else has written meanwhile still limits its rights, and does not pay.
+    turn.person, turn.people = goal.person, [goal.person, *(it for it in turn.people if it != goal.person)]

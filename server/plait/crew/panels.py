@@ -7,7 +7,7 @@ import msgspec
 from plait.agent import history
 from plait.agent.claim import Work
 from plait.chats.pages import Post
-from plait.chats.shape import FilePart, Part, TextPart, ToolPart
+from plait.chats.shape import FilePart, Message, Part, TextPart, ToolPart
 from plait.chats.turns import DELEGATE
 from plait.crew import agents, prompts
 
@@ -17,6 +17,10 @@ _EARLIER_CHARACTERS = 40_000
 
 def _rounds(answer: Post) -> list[str]:
     return _ROUNDS[answer.message.panel.mode] if answer.message.panel else []
+
+
+def is_in_a_round(message: Message, call: ToolPart) -> bool:
+    return message.panel is not None and call.step < len(_ROUNDS.get(message.panel.mode, ()))
 
 
 async def next_round(work: Work) -> bool:

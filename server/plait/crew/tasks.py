@@ -82,8 +82,12 @@ async def begin(
 
 async def report(chat: Chat, task: Chat) -> None:
     """The report is an aside, so it neither wakes the chat's agent nor disturbs a turn that is running."""
-    assert task.head.parent is not None and task.head.parent.task is not None
-    found, note = await reports.take(task), task.head.parent.task
+    parent, last = task.head.parent, await anext(task.exchange(), None)
+    assert parent is not None and parent.task is not None
+    # A turn whose message was taken back unread has nothing new to report.
+    if last is None or last.message.role != "assistant" or last.message.turn == parent.reported:
+        return
+    found, note, parent.reported = await reports.take(task), parent.task, last.message.turn
     post = await chat.append(uuid4(), found.last.author, [TextPart(text=found.text)], aside=True)
     message = post.message
     message.status, message.cause, message.changes = found.last.status, found.last.cause, found.changes

@@ -6,17 +6,19 @@ since the model could write an address into one and read it back.
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from plait.agent.claim import Work
 from plait.chats.chat import AGENT
-from plait.chats.shape import Caution, TextPart, ToolPart
+from plait.chats.shape import Caution, Part, TextPart, ToolPart
 from plait.outside import links
 from plait.projects import members
 
 MAX_LINKS = 3000
 """Remembered from one result."""
+_MAX_PASSED_ON = 200
 _MAX_MESSAGES = 200
 _MAX_TYPED_CHARACTERS = 200_000
 # `read_result` only goes on with an earlier result, which counts for itself.
@@ -65,21 +67,34 @@ def to_remember(addresses: Iterable[str]) -> list[UUID]:
     return _hashes(list(dict.fromkeys(addresses))[:MAX_LINKS])
 
 
-async def remember(work: Work, given: list[UUID]) -> None:
+async def remember(work: Work, given: Iterable[UUID], child: UUID | None = None) -> None:
     await work.chat.tx.sql.execute(
-        "INSERT INTO given_links SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING", work.chat.id, given
+        "INSERT INTO given_links SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING",
+        *(child or work.chat.id, list(given)),
     )
+
+
+async def pass_on(work: Work, child: UUID, brief: Iterable[Part]) -> None:
+    """A subagent or a task may go unasked to those addresses of its brief that its parent could."""
+    written = links.written_in("\n".join(part.text for part in brief))
+    if named := set(_hashes(islice(written, _MAX_PASSED_ON))):
+        composed = await _composed(work, await _past(work), named) if work.turn.tainted else set()
+        await remember(work, named - composed, child)
+
+
+async def _composed(work: Work, past: _Past, hashes: set[UUID]) -> set[UUID]:
+    """What a chat's subagents and tasks were given counts for it too, since their reports name it."""
+    rows = await work.chat.tx.sql.fetch(
+        """SELECT link FROM given_links
+        WHERE chat IN (SELECT id FROM chats WHERE id = $1 OR parent = $1) AND link = ANY($2)""",
+        *(work.chat.id, hashes),
+    )
+    new = hashes - {link for (link,) in rows}
+    return new and new.difference(to_remember(links.written_in(past.typed)))
 
 
 async def _is_composed(work: Work, past: _Past, addresses: list[str]) -> bool:
-    if len(addresses) > MAX_LINKS:
-        return True
-    new = set(_hashes(addresses))
-    rows = await work.chat.tx.sql.fetch(
-        "SELECT link FROM given_links WHERE chat = $1 AND link = ANY($2)", work.chat.id, new
-    )
-    new -= {link for (link,) in rows}
-    return bool(new and new.difference(to_remember(links.written_in(past.typed))))
+    return len(addresses) > MAX_LINKS or bool(await _composed(work, past, set(_hashes(addresses))))
 
 
 async def of_addresses(work: Work, addresses: Iterable[str]) -> Caution | None:

@@ -21,7 +21,7 @@ _ROUNDS = 5
 # A passage's own project may be out of date, so the thing's is used.
 _READABLE = """
 SELECT p.id, p.kind, p.thing, members.project, chat.id, coalesce(file.path, title.text, ''), p.text, p.at,
-    coalesce(author.name, ''), p.line, coalesce(message.page, p.page)
+    coalesce(author.name, substring(p.author FROM ' (.*)'), ''), p.line, coalesce(message.page, p.page)
 FROM unnest($1::bigint[]) WITH ORDINALITY asked (id, rank)
 JOIN passages p USING (id)
 LEFT JOIN messages message ON p.kind = 'message' AND message.id = p.thing
@@ -30,7 +30,7 @@ LEFT JOIN files file ON p.kind IN ('file', 'meaning') AND file.id = p.thing AND 
 JOIN members ON members.project = coalesce(chat.project, file.project) AND person = $2
 LEFT JOIN LATERAL (
     SELECT text FROM passages WHERE source = 'project:' || chat.project AND thing = chat.id LIMIT 1) title ON true
-LEFT JOIN people author ON author.id = CASE WHEN length(p.author) = 36 THEN p.author::uuid END
+LEFT JOIN people author ON author.id = CASE WHEN length(p.author) = 36 AND strpos(p.author, ' ') = 0 THEN p.author::uuid END
 WHERE members.project = ANY($3) AND (SELECT NOT disabled FROM people WHERE id = $2)
 ORDER BY rank
 """

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from uuid import UUID
 
+from plait.chats.chat import AGENT
 from plait.chats.pages import Page, Post
-from plait.chats.shape import TextPart
+from plait.chats.shape import IMPORTED, TextPart
 from plait.documents import formats, reader
 from plait.files import chat_folders, lines, paths, tree, versions
 from plait.files.tree import File
@@ -20,6 +21,7 @@ from plait_search.words import clean
 from plait_sync import log
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool
+from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 
 SECTION = 6000
@@ -94,8 +96,14 @@ def _messages(source: Source, updates: list[bytes]) -> Iterator[Passage]:
                     steps[part.step] = steps.get(part.step, "") + post.text_of(index, part)
             for line, text in cut(clean("\n\n".join(steps.values())), SECTION, _OVERLAP):
                 yield Passage(
-                    source.project, "message", message.id, text, message.at, message.author.id, line
+                    source.project, "message", message.id, text, message.at, _signed(message.author), line
                 )
+
+
+def _signed(author: Person) -> str:
+    """Custom agents share one id, and so do the people whom archives name."""
+    has_no_account = author.id in (AGENT.id, IMPORTED) and author != AGENT
+    return f"{author.id} {clean(author.name)}" if has_no_account else author.id
 
 
 async def pages_of(node: Node, file: File) -> list[str]:

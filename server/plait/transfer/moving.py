@@ -7,7 +7,7 @@ from pycrdt import Text
 from plait.audit import log as audit
 from plait.chats.chat import Chat
 from plait.chats.commands import ChatCommand
-from plait.chats.shape import Part, ReasoningPart, ToolPart
+from plait.chats.shape import Part, ReasoningPart, TextPart, ToolPart
 from plait.commands import handles
 from plait.files import chat_folders, tree
 from plait.inbox import entries as inbox
@@ -56,8 +56,8 @@ async def move_chat(command: MoveChat, tx: Transaction, person: Person) -> None:
 
 
 def _bare(part: Part, step: int) -> Part:
-    if not sharing.is_working(part):
-        return part
+    if isinstance(part, TextPart):
+        return TextPart(text=f"{LEFT_OUT}\n\n")
     if isinstance(part, ToolPart):
         kept = {
             name: getattr(part, name)
@@ -74,7 +74,8 @@ async def _rewrite(chat: Chat, messages: list[Whole], *, bare: bool) -> None:
         step = 0
         for index, (old, new) in enumerate(zip(references.whole(post)[1], parts, strict=True)):
             step = max(step, new.step)  # a summary has none of its own
-            if (new := _bare(new, step) if bare else new) != old:
+            is_erased = bare and sharing.kind_of(message, new) != "message"
+            if (new := _bare(new, step) if is_erased else new) != old:
                 if old.writer:
                     post.page.doc.get(post.key(index), type=Text).clear()
                 post.put(index, new)
@@ -88,6 +89,8 @@ async def _rewrite(chat: Chat, messages: list[Whole], *, bare: bool) -> None:
 async def _rehome(chat: Chat, move: Move, target: UUID) -> None:
     head, entries = chat.head, await indexes.chats(chat.tx, move.source)
     (await indexes.chats(chat.tx, target))[chat.id] = entries[chat.id]
+    if head.parent:
+        head.parent.title = entries[chat.id].title  # the one that the preview shows
     entries.discard(chat.id)
     head.project, head.moves, head.context = target, head.moves + 1, None
     head.folder = head.folder if move.folder and head.folder == move.folder.id else None

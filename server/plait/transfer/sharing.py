@@ -9,9 +9,18 @@ import msgspec
 
 from plait import rights
 from plait.agent.tools import taint
-from plait.chats.chat import Chat
-from plait.chats.shape import FilePart, Message, Part, ReasoningPart, SelectionPart, SummaryPart, ToolPart
-from plait.crew import agents, children
+from plait.chats.chat import AGENT, Chat
+from plait.chats.shape import (
+    FilePart,
+    Message,
+    Part,
+    ReasoningPart,
+    SelectionPart,
+    SummaryPart,
+    TextPart,
+    ToolPart,
+)
+from plait.crew import agents, children, panels
 from plait.files import chat_folders, tree, versions
 from plait.files.computing import compute
 from plait.files.tree import File
@@ -123,11 +132,14 @@ def _named(message: Message, parts: list[Part]) -> Iterator[tuple[UUID, str]]:
     yield from ((part.file, part.path) for part in parts if isinstance(part, FilePart | SelectionPart))
 
 
-def is_working(part: Part) -> bool:
-    """Questions and their replies are part of the conversation."""
+def kind_of(message: Message, part: Part) -> PassageKind:
     if isinstance(part, ToolPart):
-        return not part.replies
-    return type(part) in _KINDS
+        # Questions with their replies, and the answers of a poll or a council, are part of the conversation.
+        is_said = part.replies or (part.status == "done" and panels.is_in_a_round(message, part))
+        return "message" if is_said else "tool"
+    # A brief repeats a call's arguments or, in a poll, all the workings before it.
+    is_brief = message.role == "user" and message.author.id == AGENT.id and not message.goal_turn
+    return "tool" if is_brief and isinstance(part, TextPart) else _KINDS.get(type(part), "message")
 
 
 def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage]:
@@ -146,13 +158,15 @@ def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage
                 text = "\n".join(
                     filter(None, [f"{part.name} {part.arguments}", part.text, part.result, rows, *sources])
                 )
-                yield Passage("tool" if is_working(part) else "message", author, text)
+                yield Passage(kind_of(message, part), author, text)
             elif isinstance(part, FilePart):
                 yield Passage(
                     "message", author, f"{part.path}\n{part.heard.text}" if part.heard else part.path
                 )
             elif part.text.strip():
-                yield Passage(_KINDS.get(type(part), "message"), author, part.text.strip())
+                yield Passage(kind_of(message, part), author, part.text.strip())
+        if message.expansion:
+            yield Passage("tool", author, message.expansion)
         if beside := [*message.replies, *([message.cause.message] if message.cause else [])]:
             yield Passage("message", author, "\n".join(beside))
     if goal := chat.head.goal:

@@ -17,6 +17,8 @@ class _Block(Struct):
     input: Any = None
     content: Any = None
     is_error: bool | None = None
+    id: str | None = None
+    tool_use_id: str | None = None
 
 
 class _File(Struct):
@@ -75,7 +77,7 @@ def _parts(block: _Block) -> list[Part | Result]:
         case "thinking":
             return conversation.thought(block.thinking)
         case "tool_use":
-            return [conversation.call(block.name, block.input or {})]
+            return [conversation.call(block.name, block.input or {}, block.id)]
         case "tool_result":
             pieces = block.content if isinstance(block.content, list) else [block.content]
             texts = [
@@ -83,7 +85,7 @@ def _parts(block: _Block) -> list[Part | Result]:
                 for piece in pieces
             ]
             text = "\n\n".join(text for text in texts if isinstance(text, str))
-            return [Result(block.name or "", text, bool(block.is_error))]
+            return [Result(block.name or "", text, bool(block.is_error), block.tool_use_id)]
     return conversation.said(block.text)
 
 

@@ -36,11 +36,13 @@ class Attachment(Struct):
 
 
 class Result(Struct):
-    """What a tool gave. It joins the call before it."""
+    """What a tool gave. It joins its call."""
 
     name: str
     text: str
     failed: bool = False
+    call: str | None = None
+    """The id of the call, where the export has one."""
 
 
 class Item(Struct):
@@ -108,11 +110,11 @@ def thought(text: str | None) -> list[Part | Result]:
     return [ReasoningPart(text=text.strip(), model="")] if text and text.strip() else []
 
 
-def call(name: str | None, arguments: Any) -> ToolPart:
+def call(name: str | None, arguments: Any, id: str | None = None) -> ToolPart:
     """In the form that providers demand of a history, since the chat can go on here."""
     name = re.sub(r"[^A-Za-z0-9_-]", "_", name or "tool")[:64]
     encoded = msgspec.json.encode(arguments if isinstance(arguments, dict) else {"input": arguments})
-    return ToolPart(call="", name=name, arguments=encoded.decode(), status="done")
+    return ToolPart(call=id or "", name=name, arguments=encoded.decode(), status="done")
 
 
 def assemble(
@@ -192,18 +194,34 @@ def _shown(
 def _joined(pieces: list[Part | Result]) -> list[Part]:
     """A run of texts, or of thoughts, is one part."""
     parts: list[Part] = []
+    together: list[ToolPart] = []
+    by_id: dict[str | None, ToolPart] = {}
     for _, group in groupby(pieces, type):
         first, *_ = run = list(group)
-        text = "\n\n".join(piece.text for piece in run if piece.text)
         if isinstance(first, ToolPart):
-            parts += (piece for piece in run if isinstance(piece, ToolPart))
+            parts += (together := [piece for piece in run if isinstance(piece, ToolPart)])
+            by_id |= {it.call: it for it in together if it.call}
         elif isinstance(first, Result):
-            if not (parts and isinstance(answered := parts[-1], ToolPart)):
-                parts.append(answered := call(first.name, {}))
-            answered.result, answered.status = text, "failed" if first.failed else "done"
+            if first.call not in by_id and not (parts and isinstance(parts[-1], ToolPart)):
+                parts += (together := [call(first.name, {})])
+            _answer([piece for piece in run if isinstance(piece, Result)], together, by_id)
         else:
-            parts.append(replace(first, text=text))
+            parts.append(replace(first, text="\n\n".join(piece.text for piece in run if piece.text)))
     return parts
+
+
+def _answer(results: list[Result], together: list[ToolPart], by_id: dict[str | None, ToolPart]) -> None:
+    """Without ids, calls that were made together are answered in their order."""
+
+    def asker(numbered: tuple[int, Result]) -> ToolPart:
+        number, result = numbered
+        return by_id.get(result.call) or together[min(number, len(together) - 1)]
+
+    for _, group in groupby(enumerate(results), lambda numbered: id(asker(numbered))):
+        first, *_ = run = list(group)
+        answered = asker(first)
+        answered.result = "\n\n".join(result.text for _, result in run if result.text)
+        answered.status = "failed" if first[1].failed else "done"
 
 
 def _finish(utterance: Utterance, parts: list[Part]) -> None:

@@ -1,4 +1,7 @@
-"""Open WebUI's export: a tree in `history`, alone or inside `chat`. Reasoning and calls are HTML in an answer's text."""
+"""Open WebUI's export: a tree in `history`, alone or inside `chat`.
+
+An answer's reasoning, calls and text are the items of its `output`. Older versions wrote them as HTML in its `content`.
+"""
 
 import base64
 import html
@@ -14,12 +17,13 @@ from plait.transfer.formats.conversation import Attachment, Conversation, Item, 
 
 # A block that was cut short runs to the end, so no opening tag is searched past twice.
 _BLOCK = re.compile(
-    r'^<details type="(?P<type>reasoning|tool_calls)"(?P<attributes>[^<>]*+)>\s*+'
+    r'^<details type="(?P<type>reasoning|tool_calls|code_interpreter)"(?P<attributes>[^<>]*+)>\s*+'
     r"(?:<summary>[^<]*+</summary>)?(?P<body>.*?)(?:</details>|\Z)"
     r"|\A\s*<think>(?P<thought>.*?)(?:</think>|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 _ATTRIBUTE = re.compile(r' (\w++)="([^"]*+)"')
+_FENCE = re.compile(r"\A```\w*\n|\n```\Z")
 _IMAGE = re.compile(r"data:image/(\w+);base64,")
 
 
@@ -38,14 +42,24 @@ class _File(Struct):
 
 
 class _Piece(Struct):
-    text: str | None = None
+    text: Any = None
+
+
+class _Printed(Struct):
+    stdout: Any = None
+    result: Any = None
+    stderr: Any = None
 
 
 class _Output(Struct):
     type: str = ""
     content: str | list[_Piece] | None = None
-    summary: list[_Piece] | None = None
-    output: str | list[_Piece] | None = None
+    summary: str | list[_Piece] | None = None
+    output: str | list[_Piece] | _Printed | None = None
+    call_id: str | None = None
+    status: str | None = None
+    code: str | None = None
+    action: Any = None
     name: str | None = None
     arguments: Any = None
 
@@ -101,27 +115,40 @@ def _item(id: str, parent: str | None, message: _Message) -> Item:
     role = conversation.role_of(message.role or "") if message.role or text else None
     if role != "assistant":
         parts = conversation.said(text)
-    elif text.strip():
-        parts = _blocks(text)
     else:
-        parts = [part for output in message.output or () for part in _output(output)]
+        # Beside `output`, `content` holds only the text, and not what was edited since.
+        parts = [part for output in message.output or () for part in _output(output)] or _blocks(text)
     attachments = [_attachment(file) for file in message.files or ()]
     return Item(id, parent, role, conversation.seconds(message.timestamp), parts, attachments, message.model)
 
 
-def _text(content: str | list[_Piece] | None) -> str:
-    return content if isinstance(content, str) else "\n\n".join(it.text for it in content or () if it.text)
+def _text(content: str | list[_Piece] | _Printed | None, between: str = "\n\n") -> str:
+    if isinstance(content, _Printed):
+        return "\n".join(str(it) for it in (content.stdout, content.result, content.stderr) if it)
+    if isinstance(content, str):
+        return content
+    return between.join(str(it.text) for it in content or () if it.text is not None)
 
 
 def _output(output: _Output) -> list[Part | Result]:
     match output.type:
         case "reasoning":
-            return conversation.thought(_text(output.content) or _text(output.summary))
+            return conversation.thought(_text(output.summary) or _text(output.content, ""))
         case "function_call":
-            return [conversation.call(output.name, _decoded(output.arguments))]
+            return [conversation.call(output.name, _decoded(output.arguments), output.call_id)]
         case "function_call_output":
-            return [Result("", _text(output.output))]
-    return conversation.said(_text(output.content))
+            failed = output.status in ("failed", "rejected")
+            return [Result("", _text(output.output, ""), failed, output.call_id)]
+        case "open_webui:code_interpreter":
+            return _script(output.code or "", _text(output.output))
+        case "web_search_call" | "file_search_call" | "computer_call":
+            # The provider runs these itself, and keeps their results.
+            return [conversation.call(output.type.removesuffix("_call"), output.action or {}), Result("", "")]
+    return conversation.said(_text(output.content, ""))
+
+
+def _script(code: str, printed: str) -> list[Part | Result]:
+    return [conversation.call("code_interpreter", {"code": code}), Result("", printed)]
 
 
 def _blocks(text: str) -> list[Part | Result]:
@@ -130,8 +157,12 @@ def _blocks(text: str) -> list[Part | Result]:
     for block in _BLOCK.finditer(text):
         parts += conversation.said(text[done : block.start()].strip())
         done = block.end()
-        if block["type"] == "tool_calls":
-            given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(block["attributes"])}
+        given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(block["attributes"] or "")}
+        if block["type"] == "code_interpreter":
+            printed = _decoded(given.get("output", ""))
+            printed = msgspec.convert(printed, _Printed) if isinstance(printed, dict) else str(printed)
+            parts += _script(_FENCE.sub("", block["body"].strip()), _text(printed))
+        elif block["type"] == "tool_calls":
             parts.append(conversation.call(given.get("name"), _decoded(given.get("arguments", "{}"))))
             parts.append(Result("", given.get("result") or html.unescape(block["body"].strip())))
         else:
