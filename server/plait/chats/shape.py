@@ -140,6 +140,14 @@ class Goal(Struct):
     """The last turn that worked on it."""
 
 
+class Source(Struct):
+    url: str
+    """Empty for a service that has no page to open."""
+    title: str
+    read: bool = False
+    """Whether it was read, and not just listed by a search."""
+
+
 class TaskNote(Struct):
     """Ties a message to a background task: the request that started it, or its report."""
 
@@ -147,6 +155,9 @@ class TaskNote(Struct):
     request: Ref | None = None
     quote: str = ""
     outcome: WorkOutcome | None = None
+    sources: list[Source] = []
+    incomplete: str = ""
+    """What its research could not cover."""
 
 
 class Parent(Struct):
@@ -359,14 +370,6 @@ class Reply(Struct):
 Caution = Literal["address", "query", "lasting"]
 """What the model composed after reading untrusted content: something that can carry private text away, or a change
 that steers later turns."""
-
-
-class Source(Struct):
-    url: str
-    """Empty for a service that has no page to open."""
-    title: str
-    read: bool = False
-    """Whether it was read, and not just listed by a search."""
 
 
 class Approval(Struct):

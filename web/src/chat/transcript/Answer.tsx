@@ -1,6 +1,7 @@
 import { Brain, FoldVertical, type LucideIcon, RefreshCw, Shuffle } from 'lucide-react'
 import { memo, useMemo, useState } from 'react'
 import type * as Y from 'yjs'
+import type { Evidence } from '../../outside/evidence'
 import { deferred } from '../../ui/deferred'
 import { ApprovalCard } from '../cards/ApprovalCard'
 import { QuestionCard } from '../cards/QuestionCard'
@@ -32,7 +33,9 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   const { message } = row
   const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
   const streaming = message.status === 'streaming'
-  const calls = row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
+  const calls: Evidence[] = message.task
+    ? [{ ...message.task, name: 'start_task', arguments: '', status: 'done' }]
+    : row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
   const hasSources = calls.some(
     ({ name, sources, incomplete }) =>
       sources?.length || incomplete || name === 'search_web' || name === 'read_page',
