@@ -32,14 +32,14 @@ async def simulate(seeds, sabotage=None, looking_for=None):
         return await simulate_on(workspace, Faults(workspace), seeds, looking_for)
 
 
-async def simulate_on(workspace, faults, seeds, looking_for=None):
+async def simulate_on(workspace, faults, seeds, looking_for=None, at_once=AT_ONCE):
     """Ends early once the promise that it is `looking_for` is broken."""
     outcome, usual = Outcome(), workspace.model.respond
     workspace.model.respond = answers.respond
     try:
         await faults.start()
-        for start in range(0, len(seeds), AT_ONCE):
-            await _round(workspace, faults, seeds[start : start + AT_ONCE], outcome, looking_for)
+        for start in range(0, len(seeds), at_once):
+            await _round(workspace, faults, seeds[start : start + at_once], outcome, looking_for)
     except* _Found:
         pass
     finally:

@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.timeout(900)]
 
 
 async def keeps_the_promises(cluster, seeds):
-    outcome = await simulate_on(cluster, ClusterFaults(cluster), list(seeds))
+    outcome = await simulate_on(cluster, ClusterFaults(cluster), list(seeds), at_once=20)
     print(dict(outcome.seen))
     assert {seed: str(broken) for seed, broken in outcome.failures.items()} == {}
     assert "Traceback" not in outcome.log
