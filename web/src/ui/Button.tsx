@@ -33,6 +33,7 @@ export function Button({ variant = 'secondary', size = 'md', icon: Icon, busy, .
     <button
       type="button"
       {...props}
+      data-face={variant === 'ghost' ? undefined : size}
       disabled={props.disabled || busy}
       className={cx(BASE, VARIANTS[variant], SIZES[size], props.className)}
     >

@@ -1,9 +1,8 @@
 import { Check, type LucideIcon } from 'lucide-react'
-import { DropdownMenu as Base } from 'radix-ui'
-import { type ReactElement, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { DropdownMenu as Base, Portal } from 'radix-ui'
+import { type ReactElement, type ReactNode, useEffect, useRef, useState } from 'react'
 import { cx } from './cx'
-import { onLongPress } from './longPress'
-import { touch } from './media'
+import { onLongPress, type Point } from './longPress'
 
 /** Holds a row's menu, which takes room only while the row (a `group`) is pointed at or has the focus. */
 export const ROW_MENU =
@@ -21,7 +20,6 @@ interface Props {
   children: ReactNode
 }
 
-const GAP = 4
 const EDGE = 8
 
 /** A menu stays off the notch and the home indicator. */
@@ -31,61 +29,68 @@ function edges() {
   return { top: edge('top'), right: edge('right'), bottom: edge('bottom'), left: edge('left') }
 }
 
+function Content(props: Pick<Props, 'align' | 'side' | 'children'>) {
+  return (
+    <Base.Content
+      {...props}
+      sideOffset={4}
+      collisionPadding={edges()}
+      // An item may have moved the focus on purpose, into a dialog or the composer.
+      onCloseAutoFocus={(event) => document.activeElement === document.body || event.preventDefault()}
+      className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-52 max-w-[min(22rem,100vw-1rem)] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop outline-none"
+    />
+  )
+}
+
 export function Menu({ trigger, align = 'start', side, pressOn, children, ...control }: Props) {
   const button = useRef<HTMLButtonElement>(null)
   const tapped = useRef(false)
   const [shown, setShown] = useState(false)
-  const [atFinger, setAtFinger] = useState<{ side: 'top' | 'bottom'; sideOffset: number }>()
-  const open = control.open ?? shown
-  function setOpen(next: boolean, place?: typeof atFinger) {
-    setAtFinger(place)
-    ;(control.onOpenChange ?? setShown)(next)
-  }
-
-  // The trigger of a long message may be far off the screen.
-  const pressed = useEffectEvent((y: number) => {
-    const { top = y, bottom = y } = button.current?.getBoundingClientRect() ?? {}
-    if (y >= top && y <= bottom) setOpen(true)
-    else if (y > innerHeight / 2) setOpen(true, { side: 'top', sideOffset: top - y + EDGE })
-    else setOpen(true, { side: 'bottom', sideOffset: y - bottom + EDGE })
-  })
+  const { open = shown, onOpenChange: setOpen = setShown } = control
+  const [finger, setFinger] = useState<Point>()
   useEffect(() => {
     const around = pressOn && button.current?.closest<HTMLElement>(pressOn)
-    if (around) return onLongPress(around, (y) => pressed(y))
+    if (around) return onLongPress(around, setFinger)
   }, [pressOn])
 
   return (
-    <Base.Root modal={false} open={open} onOpenChange={(next) => setOpen(next)}>
-      <Base.Trigger
-        ref={button}
-        asChild
-        // A finger that comes down on the trigger may be about to scroll, so it opens the menu only by a tap.
-        onPointerDown={(event) => {
-          tapped.current = event.pointerType !== 'mouse'
-          if (tapped.current) event.preventDefault()
-        }}
-        onClick={() => tapped.current && setOpen(!open)}
-      >
-        {trigger}
-      </Base.Trigger>
-      <Base.Portal>
-        <Base.Content
-          align={align}
-          side={side}
-          sideOffset={GAP}
-          {...atFinger}
-          collisionPadding={open ? edges() : EDGE}
-          // An item may have moved the focus on purpose, into a dialog or the composer.
-          // Focus on a trigger that is off the screen would scroll to it.
-          onCloseAutoFocus={(event) =>
-            (document.activeElement === document.body && !touch.get()) || event.preventDefault()
-          }
-          className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-52 max-w-[min(22rem,100vw-1rem)] animate-appear overflow-y-auto rounded-xl border bg-raised p-1 shadow-pop outline-none"
+    <>
+      <Base.Root modal={false} open={open} onOpenChange={setOpen}>
+        <Base.Trigger
+          ref={button}
+          asChild
+          // A finger that comes down on the trigger may be about to scroll, so it opens the menu only by a tap.
+          onPointerDown={(event) => {
+            tapped.current = event.pointerType !== 'mouse'
+            if (tapped.current) event.preventDefault()
+          }}
+          onClick={() => tapped.current && setOpen(!open)}
         >
-          {children}
-        </Base.Content>
-      </Base.Portal>
-    </Base.Root>
+          {trigger}
+        </Base.Trigger>
+        {open && (
+          <Base.Portal>
+            <Content align={align} side={side}>
+              {children}
+            </Content>
+          </Base.Portal>
+        )}
+      </Base.Root>
+      {/* It opens at the finger, since the trigger of a long message may be far off the screen. */}
+      {finger && (
+        <Base.Root modal={false} open onOpenChange={() => setFinger(undefined)}>
+          <Portal.Root>
+            <Base.Trigger
+              aria-label={button.current?.ariaLabel ?? undefined}
+              tabIndex={-1}
+              style={{ left: finger.x, top: finger.y }}
+              className="fixed size-0 min-h-0"
+            />
+            <Content>{children}</Content>
+          </Portal.Root>
+        </Base.Root>
+      )}
+    </>
   )
 }
 

@@ -1,3 +1,8 @@
+export interface Point {
+  x: number
+  y: number
+}
+
 const HOLD_MS = 450
 /** A finger that moves further is scrolling. */
 const SLOP = 10
@@ -5,9 +10,9 @@ const SLOP = 10
 const NATIVE = 'input, textarea, article :is(a, img), [data-selecting]'
 
 /** Calls `pressed` when a finger rests on an element, until the returned function is called. iOS has no event for it. */
-export function onLongPress(element: HTMLElement, pressed: (y: number) => void) {
+export function onLongPress(element: HTMLElement, pressed: (at: Point) => void) {
   const life = new AbortController()
-  let press: { x: number; y: number; timer: number; done?: boolean } | undefined
+  let press: (Point & { timer: number; done?: boolean }) | undefined
   const on = <Name extends keyof HTMLElementEventMap>(
     name: Name,
     listener: (event: HTMLElementEventMap[Name]) => void,
@@ -20,7 +25,7 @@ export function onLongPress(element: HTMLElement, pressed: (y: number) => void) 
     if (pointerType === 'mouse' || !isPrimary || (target as Element).closest(NATIVE)) return
     const timer = window.setTimeout(() => {
       press = { x, y, timer, done: true }
-      pressed(y)
+      pressed({ x, y })
     }, HOLD_MS)
     press = { x, y, timer }
   })
@@ -29,13 +34,22 @@ export function onLongPress(element: HTMLElement, pressed: (y: number) => void) 
   })
   on('pointerup', stop)
   on('pointercancel', stop)
+  on('touchcancel', () => {
+    press = undefined
+  })
   // Lifting the finger would otherwise click what it rested on.
   on('touchend', (event) => {
     if (press?.done && event.cancelable) event.preventDefault()
     press = undefined
   })
-  for (const name of ['contextmenu', 'dragstart'] as const)
-    on(name, (event) => press && event.preventDefault())
+  // The system starts these on the same press.
+  for (const name of ['contextmenu', 'dragstart'] as const) {
+    on(name, (event) => {
+      if (!press) return
+      event.preventDefault()
+      event.stopPropagation()
+    })
+  }
 
   element.dataset.pressable = ''
   return () => {
