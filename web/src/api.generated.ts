@@ -56,11 +56,19 @@ export interface AttachedFolder {
   writable: boolean
 }
 
+export interface Source {
+  url: string
+  title: string
+  read: boolean
+}
+
 export interface TaskNote {
   chat: string
   request: Ref | null
   quote: string
   outcome: "done" | "partial" | "stopped" | null
+  sources: Array<Source>
+  incomplete: string
 }
 
 export interface Parent {
@@ -71,6 +79,8 @@ export interface Parent {
   tools: Array<string> | null
   task: TaskNote | null
   unattended: boolean
+  title: string
+  reported: string | null
 }
 
 export interface Crew {
@@ -382,12 +392,6 @@ export interface FormField {
 export interface Form {
   title: string
   fields: Array<FormField>
-}
-
-export interface Source {
-  url: string
-  title: string
-  read: boolean
 }
 
 export interface ToolPart {
