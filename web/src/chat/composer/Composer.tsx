@@ -185,7 +185,7 @@ export function Composer({ project, chat, empty, commands, files, people, agents
             />
           )}
           {children}
-          <Dictation {...{ project, chat, text, field, shelf }} crowded={!!onStop && sendable} />
+          <Dictation project={project} chat={chat} text={text} field={field} shelf={shelf} />
           {onStop && (
             <IconButton
               icon={Square}
