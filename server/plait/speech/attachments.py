@@ -40,8 +40,6 @@ async def next_to_hear(claim: Claim, work: Work) -> Action | None:
         for index, part in enumerate(post.parts()):
             if not (isinstance(part, FilePart) and sounds.is_audio(part.path)):
                 continue
-            work.turn.tainted = work.answer.message.tainted = True
-            work.answer.save()
             is_due = part.heard is None or (has_engine and part.heard.problem == transcribing.NO_ENGINE)
             if is_due and not has_engine:
                 post.put(index, replace(part, heard=Heard(problem=transcribing.NO_ENGINE)))

@@ -67,9 +67,9 @@ def convert(files: Mapping[str, Path], folder: Path) -> None:
     weights.linear(spec.encoder.conv2, "encoder.conv2")
     weights.stack(spec.encoder, "encoder")
     weights.stack(spec.decoder, "decoder")
-    spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights.tensors[
-        "decoder.embed_tokens.weight"
-    ]
+    # Quantising writes in place.
+    embeddings = weights.tensors.pop("decoder.embed_tokens.weight").copy()
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = embeddings
 
     ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(ids, key=ids.__getitem__)

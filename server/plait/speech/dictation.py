@@ -56,9 +56,9 @@ async def show_speech(node: Node, session: Session) -> Speech:
 
 @post("/dictations/{id:uuid}", status_code=200, summary="The words in an upload, charged to a project once")
 async def transcribe_dictation(id: UUID, project: UUID, node: Node, session: Session) -> Dictated:
-    async with node.engine.reading() as tx:
-        await rights.require(tx.sql, session.person, "project", project, "editor")
-        blob = await uploads.finished(tx.sql, session.person, id)
+    async with node.engine.pool.acquire() as sql:
+        await rights.require(sql, session.person, "project", project, "editor")
+        blob = await uploads.finished(sql, session.person, id)
     try:
         heard = await transcribing.transcribe(node, Binary(blob, "binary"), Payer(session.person.id, project))
     except Unusable as error:

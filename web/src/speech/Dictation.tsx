@@ -5,7 +5,6 @@ import { useCommon } from '../i18n/common'
 import { useAccount } from '../sync/account'
 import { useLive } from '../sync/live'
 import { Button, IconButton } from '../ui/Button'
-import { cx } from '../ui/cx'
 import { touch } from '../ui/media'
 import { Notice } from '../ui/Notice'
 import { toast } from '../ui/toast'
@@ -21,12 +20,10 @@ interface Props {
   field: RefObject<HTMLTextAreaElement | null>
   /** Where recordings are shown. */
   shelf: HTMLElement | null
-  /** The row of buttons has no room for this one on a phone. */
-  crowded: boolean
 }
 
 /** The composer's microphone, and the recordings that are on their way to a draft. */
-export function Dictation({ project, chat, text, field, shelf, crowded }: Props) {
+export function Dictation({ project, chat, text, field, shelf }: Props) {
   const t = useStrings()
   const common = useCommon()
   const dictaphone = dictaphoneOf(useAccount())
@@ -110,7 +107,7 @@ export function Dictation({ project, chat, text, field, shelf, crowded }: Props)
         label={taking ? t.finish : t.dictate}
         keys={taking && 'Esc'}
         variant={taking ? 'danger' : 'ghost'}
-        className={cx('rounded-full!', crowded && !taking && 'max-sm:hidden')}
+        className="rounded-full!"
         onClick={toggle}
       />
       {shelf && createPortal(strips, shelf)}
