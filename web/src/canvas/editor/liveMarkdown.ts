@@ -48,7 +48,8 @@ class Formatting {
     const release = () => {
       released.abort()
       this.#dragging = false
-      view.dispatch({})
+      // After a tap CodeMirror has yet to read the new caret, and any update would put the old one back.
+      if (this.#stale) view.dispatch({})
     }
     for (const type of ['mouseup', 'dragend']) addEventListener(type, release, { signal: released.signal })
   }
