@@ -32,6 +32,8 @@ PROGRAMS = {
     "Xvfb": Program("usr/bin/Xvfb", ("xvfb",)),
     "espeak-ng": Program("usr/bin/espeak-ng", ("espeak-ng",)),
 }
+SCHEMA_COMPILER = "usr/lib/*/glib-2.0/glib-compile-schemas"
+RELOCATED = ("WebKitWebDriver", "Xvfb")
 
 
 def packages_of(programs: list[str]) -> list[str]:
@@ -42,6 +44,36 @@ def install_from_debian(programs: list[str]) -> None:
     env = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
     run("apt-get", "-qq", "update", env=env, advice=APT_ADVICE)
     run("apt-get", "-qq", *APT_INSTALL, *packages_of(programs), env=env, advice=APT_ADVICE)
+
+
+def relocate(root: Path) -> None:
+    """Points the paths compiled into WebKit and Xvfb at the working folder, which their launchers set to `usr`.
+
+    Neither has a setting for where its helper programs are. A path keeps its length, so nothing else in the file moves.
+    """
+    webkit = [f"/{folder.relative_to(root)}" for folder in root.glob("usr/lib/*/webkit2gtk-*")]
+    compiler = ["/usr/bin\0"] if (root / "usr/bin/xkbcomp").exists() else []
+    layouts = ["/usr/share/X11/xkb\0"] if (root / "usr/share/X11/xkb").exists() else []
+    moved = {
+        "usr/bin/WebKitWebDriver": webkit,
+        "usr/lib/*/libwebkit2gtk-*.so.*": webkit,
+        "usr/bin/Xvfb": compiler + layouts,
+    }
+    for pattern, paths in moved.items():
+        for program in {found.resolve() for found in root.glob(pattern)}:
+            code = program.read_bytes()
+            for path in paths:
+                code = code.replace(path.encode(), path.replace("/usr", ".///", 1).encode())
+            program.write_bytes(code)
+
+
+def build_caches(root: Path, env: list[str]) -> None:
+    """What the packages' install scripts would make, and GTK does not start without."""
+    compilers = [*root.glob(SCHEMA_COMPILER), *Path("/").glob(SCHEMA_COMPILER)]
+    if compilers and (schemas := root / "usr/share/glib-2.0/schemas").exists():
+        run("env", *env, compilers[0], schemas, advice=APT_ADVICE)
+    if (updater := root / "usr/bin/update-mime-database").exists():
+        run("env", *env, updater, root / "usr/share/mime", advice=APT_ADVICE)
 
 
 def unpack_from_debian(programs: list[str]) -> None:
@@ -56,6 +88,7 @@ def unpack_from_debian(programs: list[str]) -> None:
     for package in (state / "archives").glob("*.deb"):
         run("dpkg-deb", "--extract", package, root, advice=APT_ADVICE)
     shutil.rmtree(state)
+    relocate(root)
 
     fonts = root / "fonts.conf"
     fonts.write_text(
@@ -65,8 +98,11 @@ def unpack_from_debian(programs: list[str]) -> None:
     libraries = sorted({str(library.parent) for library in root.glob("**/lib*.so*")})
     env = [f"LD_LIBRARY_PATH={os.pathsep.join(libraries)}", f"FONTCONFIG_FILE={fonts}"]
     env += [f"ESPEAK_DATA_PATH={data.parent}" for data in root.glob("usr/lib/*/espeak-ng-data")]
+    env += [f"XDG_DATA_DIRS={root}/usr/share:/usr/share"]
+    build_caches(root, env)
     for name in programs:
-        write_launcher(TOOLS / "bin" / name, "env", *env, root / PROGRAMS[name].path)
+        folder = [f"--chdir={root / 'usr'}"] if name in RELOCATED else []
+        write_launcher(TOOLS / "bin" / name, "env", *folder, *env, root / PROGRAMS[name].path)
 
 
 def install_from_playwright(as_root: bool) -> None:
