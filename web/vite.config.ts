@@ -8,6 +8,24 @@ import react from '@vitejs/plugin-react'
 import { defineConfig, type Plugin } from 'vite'
 import { VitePWA } from 'vite-plugin-pwa'
 
+/** The scripts that every start needs before it shows a chat. */
+const FIRST_LOAD = /(^|\/)(index|icons|Transcript|Markdown)-.*\.js$/
+
+/** The page asks for a chat's scripts at once, instead of when the app has begun to run. */
+function preloadChat(): Plugin {
+  return {
+    name: 'plait:preload-chat',
+    transformIndexHtml: (html, { bundle = {} }) =>
+      Object.keys(bundle)
+        .filter((name) => FIRST_LOAD.test(name) && !html.includes(name))
+        .map((name) => ({
+          tag: 'link',
+          attrs: { rel: 'modulepreload', crossorigin: true, href: `/${name}` },
+          injectTo: 'head',
+        })),
+  }
+}
+
 /** The files that a first visit stores for offline use. Everything else is stored when it is first used. */
 const offline = new Set<string>()
 
@@ -46,7 +64,7 @@ function precompress(): Plugin {
           const bytes = await readFile(path)
           // The best quality is some twenty times slower, so only the first load gets it.
           const params = {
-            [constants.BROTLI_PARAM_QUALITY]: /^(index|Transcript|Markdown)-/.test(name) ? 11 : 5,
+            [constants.BROTLI_PARAM_QUALITY]: FIRST_LOAD.test(name) ? 11 : 5,
           }
           await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
           await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }))
@@ -80,6 +98,7 @@ export default defineConfig({
     react(),
     tailwindcss(),
     listOffline(),
+    preloadChat(),
     copyPdfResources(),
     precompress(),
     VitePWA({
@@ -124,8 +143,21 @@ export default defineConfig({
     emptyOutDir: true,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
-    // Apart, most icons would each be a request, which costs a slow phone more than all their bytes.
-    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'icons', test: /lucide-react/ }] } } },
+    rolldownOptions: {
+      output: {
+        // Apart, most icons and shared modules would each be a request, which costs a slow phone more than their bytes.
+        codeSplitting: {
+          groups: [
+            { name: 'icons', test: /lucide-react/ },
+            { name: 'index', tags: ['$initial'] },
+            { name: 'Markdown', test: /src\/markdown\/Markdown\.tsx/ },
+            { name: 'Transcript', test: /src\/chat\/transcript\/Transcript\.tsx/ },
+          ],
+        },
+        // Chromium then compiles a script on another thread as it arrives, not function by function while drawing.
+        postBanner: ({ fileName }) => (FIRST_LOAD.test(fileName) ? '//# allFunctionsCalledOnLoad' : ''),
+      },
+    },
   },
   server: { proxy: { '^/(api|boards|healthz|sync)': { target: server, ws: true } } },
 })

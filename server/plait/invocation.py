@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-import uvloop
 from platformdirs import user_data_path
 
 from plait import config
 from plait.embedded.errors import SetupError
-from plait.operating import logs
 from plait_sync.problems import Refusal
 
 T = TypeVar("T")
@@ -26,6 +24,10 @@ data_option = click.option(
 
 
 def run(main: Callable[[config.Config], Coroutine[Any, Any, T]]) -> T:
+    import uvloop
+
+    from plait.operating import logs
+
     try:
         settings = config.from_environment()
         logs.configure(settings)
