@@ -4,7 +4,7 @@ from playwright.async_api import expect
 from tests.browser.conftest import CONTEXT
 from tests.browser.handing import pick
 from tests.browser.network import Network
-from tests.browser.screen import answers, button, chat_path, composer, questions, saved, say, sidebar
+from tests.browser.screen import answers, button, chat_path, choose, composer, questions, saved, say, sidebar
 from tests.support.scripted_speech import ScriptedSpeech, encoded, tones
 from tests.support.waiting import until
 
@@ -112,6 +112,19 @@ async def test_a_dictation_survives_everything_and_enters_the_draft_once(with_mi
         await button(page, "Send").click()
         await page.get_by_role("button", name="Transcript of memo.wav").click()
         await expect(questions(page)).to_contain_text("alpha чарли")
+
+        speech.failures = {"bravo": 401}
+        await record(page)
+        await button(page, "Finish dictating").click()
+        await expect(other.get_by_role("alert")).to_contain_text("did not accept its key")
+        await choose(page, sidebar(page).get_by_role("button", name=owner.name), "Sign out")
+        await button(page, "Erase and sign out").click()
+        await expect(button(page, "Sign in")).to_be_visible()
+
+        async def is_erased():
+            return await page.evaluate("indexedDB.databases()") == []
+
+        await until(is_erased)
         assert "Traceback" not in workspace.log
 
 

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 from typing import BinaryIO
 
 import av
@@ -32,7 +32,22 @@ _OPTIONS = {
     "format_whitelist": "aac,aiff,amr,asf,caf,flac,matroska,mov,mp3,ogg,w64,wav",
     "protocol_whitelist": "none",
 }
-_GUESS_THEIR_LENGTH = ("aac", "amr", "mp3")
+
+
+def _open(recording: bytes) -> InputContainer:
+    return av.open(io.BytesIO(recording), "r", options=_OPTIONS, metadata_errors="ignore")
+
+
+def _check(recording: bytes) -> None:
+    """Refuses without decoding. The length that a file states can be a guess, so its packets confirm it."""
+    with _open(recording) as container:
+        if not container.streams.audio:
+            raise Unusable(_NO_SOUND)
+        stream, most = container.streams.audio[0], sounds.MAX_HOURS * 3600
+        if (container.duration or 0) > most * av.time_base and stream.time_base:
+            ticks = int(most / stream.time_base)
+            if any(end > ticks for end in accumulate(it.duration or 0 for it in container.demux(stream))):
+                raise Unusable(_TOO_LONG)
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -81,12 +96,8 @@ def cut(recording: bytes, output: BinaryIO) -> list[Piece]:
         output.write(samples)
         del waiting[: len(samples)]
 
-    with av.open(io.BytesIO(recording), "r", options=_OPTIONS, metadata_errors="ignore") as container:
-        if not container.streams.audio:
-            raise Unusable(_NO_SOUND)
-        stated = (container.duration or 0) / av.time_base
-        if stated > sounds.MAX_HOURS * 3600 and container.format.name not in _GUESS_THEIR_LENGTH:
-            raise Unusable(_TOO_LONG)
+    _check(recording)
+    with _open(recording) as container:
         for samples in _samples(container):
             waiting += samples
             while len(waiting) > _LONGEST_PIECE * SAMPLE_BYTES:

@@ -11,7 +11,7 @@ import { dictaphoneOf, type Taking } from './dictaphone'
 import type { Place, Recording } from './store'
 import { useStrings } from './strings'
 
-const STRIP = 'flex min-h-9 items-center gap-2.5 rounded-xl bg-sunken pr-1 pl-3 text-muted text-sm'
+const STRIP = 'flex min-h-9 items-center gap-2.5 rounded-xl bg-hover pr-1 pl-3 text-muted text-sm'
 const BARS = 48
 
 /** The loudness of the last few seconds, from 0 to 1, so that a dead microphone shows at once. */
@@ -74,7 +74,7 @@ export function Waiting({ recording, here }: { recording: Recording; here: Place
   const isHere = (recording.chat ?? recording.project) === (here.chat ?? here.project)
   const name = t.recording(format.duration(Math.max(1, recording.seconds)), isHere)
   const discard = (
-    <Button size="sm" variant="ghost" onClick={() => dictaphone.discard(id)}>
+    <Button size="sm" variant={problem ? 'secondary' : 'ghost'} onClick={() => dictaphone.discard(id)}>
       {t.discard}
     </Button>
   )
@@ -91,7 +91,7 @@ export function Waiting({ recording, here }: { recording: Recording; here: Place
         actions={
           <>
             {discard}
-            <Button size="sm" variant="ghost" onClick={save}>
+            <Button size="sm" onClick={save}>
               {t.download}
             </Button>
             <Button size="sm" onClick={() => dictaphone.retry(id, isLost ? here : undefined)}>
