@@ -5,7 +5,9 @@ from playwright.async_api import expect
 
 from tests.browser.screen import answers, button, chat_path, choose, composer, say, sidebar, transcript
 from tests.crew.cast import ASSISTANT, Cast, delegate, new_agent, new_folder
+from tests.crew.test_tasks import start
 from tests.support.scripted_model import Fail, Hold, ToolCall
+from tests.support.scripted_web import Site
 from tests.support.tool_cards import QUESTION, order
 
 
@@ -157,3 +159,18 @@ async def test_a_goal_is_set_paused_resumed_and_cleared(workspace, owner, cast, 
     await expect(goal).to_contain_text("Reached")
     await button(goal, "Clear").click()
     await expect(goal).to_have_count(0)
+
+
+async def test_a_tasks_report_lists_what_its_subagent_read_and_what_it_could_not(
+    workspace, owner, cast, open_page
+):
+    site = await workspace.cleanup.enter_async_context(Site.running())
+    site.routes["/tea"] = '<title>Brewing tea</title>Steep it. <a href="/gone">More</a>'
+    cast.reply("Survey", delegate(f"{site.url}/tea\nRead"))
+    for path in ("tea", "gone"):
+        cast.reply("Read", ToolCall("read_page", {"url": f"{site.url}/{path}"}))
+    chat = await owner.new_chat()
+    await start(owner, chat, "Survey")
+    sources = region(await open_page(workspace, owner, chat_path(owner, chat)), "Sources")
+    await expect(sources.get_by_role("link")).to_have_text(["Brewing tea"])
+    await expect(sources).to_contain_text("could not finish a search or read a page")

@@ -17,6 +17,7 @@ from tests.support.scripted_model import Hold, ToolCall
 from tests.support.scripted_web import Site, respond
 from tests.support.tool_cards import outcomes
 from tests.support.transcript import cards
+from tests.support.typists import Typist
 from tests.support.waiting import until
 from tests.transfer.exports import encoded, imported, index, move, preview
 
@@ -86,17 +87,23 @@ async def test_a_subagents_sources_and_gaps_reach_its_parent_and_given_addresses
     )
 
 
-async def test_each_agent_signs_its_own_version_of_a_file(owner, chat, cast):
+async def test_each_agent_signs_its_cursor_and_its_own_version_of_a_file(owner, chat, cast):
     def add(text):
         return ToolCall("edit_file", {"path": "/notes.md", "old": "", "new": text})
 
     file = await owner.new_file("notes.md", "Notes\n")
     await pin(owner, chat, "group", await new_agent(owner, "Critic"), await new_agent(owner, "Poet"))
     cast.reply("Critic", delegate("Count the lines"))
-    cast.reply("Count the lines", add("One line\n"))
+    arguments = {"path": "/notes.md", "old": "Notes\n", "new": "Notes\nOne line is there\n"}
+    cast.reply("Count the lines", ToolCall("edit_file", arguments, hold := Hold(), after="One line "))
     cast.reply("Critic", add("Dull\n"), add("Very\n"))
     cast.reply("Poet", add("Alas\n"))
-    await owner.ask(chat, "@all Go")
+    watcher = await Typist.open(owner, file)
+    await owner.say(chat, "@all Go")
+    peers = watcher.replica.peers
+    await watcher.device.until(lambda: "Plait: Count the lines" in [it.person.name for it in peers.values()])
+    hold.release()
+    await owner.settled(chat)
     versions = await owner.call("GET", f"/api/files/{file}/versions")
     assert [it["authors"] for it in versions[:3]] == [["Poet"], ["Critic"], ["Plait: Count the lines"]]
 

@@ -39,6 +39,8 @@ class Report(NamedTuple):
         """The tools of research that left a gap, which the same call did not fill another time."""
         whole = {(it.name, it.arguments) for it in self.calls if it.status == "done" and not it.incomplete}
         gaps = {it.name for it in self.calls if (it.name, it.arguments) not in whole}
+        # A task's subagents pass theirs on.
+        gaps |= {name for it in self.calls if it.child for name in it.incomplete.split("; ")}
         return "; ".join(name for name in _RESEARCH if name in gaps)
 
     def for_model(self, stopped_because: str) -> str:

@@ -92,7 +92,9 @@ async def report(chat: Chat, task: Chat) -> None:
     message = post.message
     message.status, message.cause, message.changes = found.last.status, found.last.cause, found.changes
     message.model, message.usage, message.agent = found.last.model, found.usage, found.last.agent
-    message.task = TaskNote(note.chat, note.request, note.quote, found.outcome)
+    message.task = TaskNote(
+        note.chat, note.request, note.quote, found.outcome, found.sources, found.incomplete
+    )
     post.save()
     chat.head.tainted |= task.head.tainted
     chat.head.folder = chat.head.folder or task.head.folder

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from msgspec.structs import replace
 from pycrdt import Text
 
 from plait.audit import log as audit
@@ -79,7 +80,8 @@ async def _rewrite(chat: Chat, messages: list[Whole], *, bare: bool) -> None:
                 if old.writer:
                     post.page.doc.get(post.key(index), type=Text).clear()
                 post.put(index, new)
-        message.expansion = "" if bare else message.expansion
+        if bare:
+            message.expansion, message.task = "", message.task and replace(message.task, sources=[])
         post.message = message
         post.save()
     if bare:

@@ -16,6 +16,7 @@ from plait.chats.shape import (
     Part,
     ReasoningPart,
     SelectionPart,
+    Source,
     SummaryPart,
     TextPart,
     ToolPart,
@@ -142,6 +143,10 @@ def kind_of(message: Message, part: Part) -> PassageKind:
     return "tool" if is_brief and isinstance(part, TextPart) else _KINDS.get(type(part), "message")
 
 
+def _listed(sources: list[Source]) -> str:
+    return "\n".join(f"{source.title} {source.url}" for source in sources)
+
+
 def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage]:
     if chat.head.parent:
         yield Passage("message", "", title)
@@ -149,14 +154,22 @@ def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage
         author = message.author.name
         for part in parts:
             if isinstance(part, ToolPart):
-                sources = (f"{source.title} {source.url}" for source in part.sources)
                 rows = (
                     msgspec.json.encode(part.approval.plan).decode()
                     if part.approval and part.approval.plan
                     else ""
                 )
                 text = "\n".join(
-                    filter(None, [f"{part.name} {part.arguments}", part.text, part.result, rows, *sources])
+                    filter(
+                        None,
+                        [
+                            f"{part.name} {part.arguments}",
+                            part.text,
+                            part.result,
+                            rows,
+                            _listed(part.sources),
+                        ],
+                    )
                 )
                 yield Passage(kind_of(message, part), author, text)
             elif isinstance(part, FilePart):
@@ -165,8 +178,10 @@ def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage
                 )
             elif part.text.strip():
                 yield Passage(kind_of(message, part), author, part.text.strip())
-        if message.expansion:
-            yield Passage("tool", author, message.expansion)
+        for working in filter(
+            None, [message.expansion, _listed(message.task.sources if message.task else [])]
+        ):
+            yield Passage("tool", author, working)
         if beside := [*message.replies, *([message.cause.message] if message.cause else [])]:
             yield Passage("message", author, "\n".join(beside))
     if goal := chat.head.goal:

@@ -1,9 +1,9 @@
 import { useState } from 'react'
-import type { Source, ToolPart } from '../api.generated'
+import type { Source } from '../api.generated'
 import { Fold } from '../chat/Fold'
 import { defineStrings, pluralEn, pluralRu } from '../i18n/language'
 import { Notice } from '../ui/Notice'
-import { sourcesOf } from './evidence'
+import { type Evidence, sourcesOf } from './evidence'
 
 const useStrings = defineStrings(
   {
@@ -12,7 +12,7 @@ const useStrings = defineStrings(
     incomplete: 'The search was incomplete.',
     searches: (n: number) => `${pluralEn(n, 'search', 'searches')} did not finish.`,
     pages: (n: number) => `${pluralEn(n, 'page', 'pages')} could not be read.`,
-    subagents: (n: number) => `${pluralEn(n, 'subagent', 'subagents')} could not finish a search or read a page.`,
+    delegated: 'A subagent or a task could not finish a search or read a page.',
     engines: (names: string) => `Engines that did not answer: ${names}.`,
   },
   {
@@ -21,19 +21,19 @@ const useStrings = defineStrings(
     incomplete: 'Поиск неполный.',
     searches: (n: number) => `Не завершено запросов: ${n}.`,
     pages: (n: number) => `Не прочитано страниц: ${n}.`,
-    subagents: (n: number) => `Субагентов, не завершивших поиск или чтение страницы: ${n}.`,
+    delegated: 'Субагент или задача не смогли завершить поиск или прочитать страницу.',
     engines: (names: string) => `Не ответили поисковые системы: ${names}.`,
   },
 )
 
-export function SourceList({ calls }: { calls: ToolPart[] }) {
+export function SourceList({ calls }: { calls: Evidence[] }) {
   const t = useStrings()
   const [open, setOpen] = useState(false)
-  const { read, found, failedSearches, unreadPages, subagents, failedEngines } = sourcesOf(calls)
+  const { read, found, failedSearches, unreadPages, delegatedGap, failedEngines } = sourcesOf(calls)
   const gaps = [
     failedSearches > 0 && t.searches(failedSearches),
     unreadPages > 0 && t.pages(unreadPages),
-    subagents > 0 && t.subagents(subagents),
+    delegatedGap && t.delegated,
     failedEngines.length > 0 && t.engines(failedEngines.join('; ')),
   ].filter(Boolean)
   if (!(read.length || found.length || gaps.length)) return null

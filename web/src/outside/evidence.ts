@@ -1,9 +1,12 @@
 import type { Source, ToolPart } from '../api.generated'
 
-const isResearch = ({ name }: ToolPart) => name === 'search_web' || name === 'read_page'
+/** The call of a subagent, and a task's report, carry all that it read, and are incomplete if any of its research was. */
+export type Evidence = Pick<ToolPart, 'name' | 'arguments' | 'status' | 'sources' | 'incomplete'>
+
+const isResearch = ({ name }: Evidence) => name === 'search_web' || name === 'read_page'
 
 /** An answer's sources come from what its calls recorded, never from what the model says of them. */
-export function sourcesOf(calls: ToolPart[]) {
+export function sourcesOf(calls: Evidence[]) {
   const all = new Map<string, Source>()
   for (const source of calls.flatMap((call) => call.sources ?? [])) {
     const key = source.url || source.title
@@ -24,8 +27,7 @@ export function sourcesOf(calls: ToolPart[]) {
     found: [...all.values()].filter((source) => !source.read),
     failedSearches: count('search_web'),
     unreadPages: count('read_page'),
-    // A subagent's call carries its sources, and is incomplete if any of its research was.
-    subagents: calls.filter((call) => call.name === 'delegate' && call.incomplete).length,
+    delegatedGap: calls.some((call) => !isResearch(call) && call.incomplete),
     failedEngines: [...new Set(gaps.flatMap((call) => (call.incomplete ? call.incomplete.split('; ') : [])))],
   }
 }

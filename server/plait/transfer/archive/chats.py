@@ -15,6 +15,7 @@ from plait.chats.shape import (
     Message,
     Part,
     Ref,
+    Source,
     SummaryPart,
     TaskNote,
     TextPart,
@@ -91,6 +92,8 @@ class Chats:
             mention.person = mention.person if mention.person == AGENT.id else IMPORTED
         if message.task and message.task.chat not in self.listed:
             message.task = None
+        if message.task:
+            _keep_to_the_web(message.task.sources)
 
     def _part(self, part: Part, message: Message, seen: set[UUID]) -> Part:
         # Continuing an answer streams into its last text, which needs a writer.
@@ -108,8 +111,7 @@ class Chats:
             if part.approval and part.approval.owner:
                 part.approval.owner = self._names.person(part.approval.owner)
             part.child = part.child if part.child in self.listed else None
-            for source in part.sources:
-                source.url = source.url if source.url.startswith(("http://", "https://")) else ""
+            _keep_to_the_web(part.sources)
         return part
 
     async def _create(self, tx: Transaction, id: UUID, archived: ArchivedChat) -> Chat:
@@ -176,6 +178,11 @@ class Chats:
             card=0,
             parent=parent and parent.chat,
         )
+
+
+def _keep_to_the_web(sources: list[Source]) -> None:
+    for source in sources:
+        source.url = source.url if source.url.startswith(("http://", "https://")) else ""
 
 
 async def _locate(tx: Transaction, chat: UUID, note: TaskNote | None) -> None:
