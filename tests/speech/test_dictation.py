@@ -39,7 +39,7 @@ async def test_an_upload_that_became_a_file_is_not_discarded(owner):
 
 
 async def test_words_enter_a_draft_once_and_never_that_of_a_deleted_chat(owner, chat):
-    place = {"project_id": owner.project, "chat_id": chat}
+    place = {"project_id": owner.project, "for_chat": chat}
     command = {"id": str(uuid4()), "type": "draft.add", "text": "Привет 😀", **place}
     await asyncio.gather(*(owner.call("POST", "/api/commands", command) for _ in range(3)))
     await owner.command("draft.add", text="again", **place)

@@ -37,14 +37,14 @@ class AddToDraft(Command, tag="draft.add"):
 
     project_id: UUID
     text: Annotated[str, Meta(min_length=1, max_length=100_000)]
-    chat_id: UUID | None = None
+    for_chat: UUID | None = None
 
 
 @handles
 async def add_to_draft(command: AddToDraft, tx: Transaction, person: Person) -> None:
     # A draft that can no longer be opened would swallow the words.
-    place = command.chat_id or command.project_id
-    await rights.require(tx.sql, person, "chat" if command.chat_id else "project", place, "editor")
+    place = command.for_chat or command.project_id
+    await rights.require(tx.sql, person, "chat" if command.for_chat else "project", place, "editor")
     draft = SharedText(await tx.open(drafts.doc_of(person.id, place), create=True))
     draft.append(f" {command.text}" if str(draft)[-1:].strip() else command.text)
 

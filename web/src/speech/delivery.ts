@@ -39,6 +39,6 @@ export async function transcribe({ id, project }: Recording, sound: Blob, signal
 
 /** The server runs a command once, so the words arrive once however many tabs, reloads and lost replies there are. */
 export const addToDraft = ({ id, project, chat, text }: Recording) =>
-  api('POST', '/api/commands', { id, type: 'draft.add', project_id: project, chat_id: chat, text })
+  api('POST', '/api/commands', { id, type: 'draft.add', project_id: project, for_chat: chat, text })
 
 export const discardUpload = (id: string) => api('DELETE', `/api/dictations/${id}`)
