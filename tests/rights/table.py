@@ -42,7 +42,7 @@ COMMANDS = [
     Row("agent.create", EDITOR, PROJECT | {"agent_id": "{new}", "settings": {"name": "{new}"}}),
     Row("agent.configure", EDITOR, AGENT | {"settings": {"name": "{new}"}}),
     Row("draft.add", EDITOR, PROJECT | {"text": "Spoken"}),
-    Row("draft.add", EDITOR, PROJECT | CHAT | {"text": "Spoken"}),
+    Row("draft.add", EDITOR, PROJECT | {"for_chat": "{chat}", "text": "Spoken"}),
     Row("agent.archive", EDITOR, AGENT | {"archived": True}),
     Row("agent.new_chat", EDITOR, AGENT | {"chat_id": "{new}"}),
     Row("agent.share", EDITOR, AGENT | {"to_project_id": "{project}", "copy_id": "{new}"}, then=400),
