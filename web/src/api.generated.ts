@@ -1356,7 +1356,7 @@ export interface AddToDraft {
   id: string
   project_id: string
   text: string
-  chat_id?: string | null
+  for_chat?: string | null
 }
 
 export interface ColumnChoice {
