@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
@@ -37,8 +36,10 @@ class Driver:
             self, log = cls(), stack.enter_context((home / "log").open("w"))
 
             def launch(*command, **options):
-                process = subprocess.Popen(command, stderr=log, start_new_session=True, **options)
-                stack.callback(_end, process)
+                process = subprocess.Popen(command, stderr=log, **options)
+                # The browser ends with its display.
+                stack.callback(process.wait)
+                stack.callback(process.terminate)
                 return process
 
             screen = ("-screen", "0", "1440x1000x24", "-nolisten", "tcp", "-noreset")
@@ -84,12 +85,6 @@ class Driver:
         return value
 
 
-def _end(process):
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGTERM)
-    process.wait()
-
-
 class WebKit(Handset):
     """A window of a phone's size. This port of WebKit has a mouse and no touch screen, and browses privately."""
 
@@ -113,9 +108,10 @@ class WebKit(Handset):
 
     @asynccontextmanager
     async def another_tab(self):
+        """In a window of its own: a second tab of this browser draws no frames."""
         first = await self.call("GET", "/window")
         await self.call(
-            "POST", "/window", handle=(await self.call("POST", "/window/new", type="tab"))["handle"]
+            "POST", "/window", handle=(await self.call("POST", "/window/new", type="window"))["handle"]
         )
         try:
             yield
