@@ -7,6 +7,7 @@ from typing import Protocol
 import structlog
 
 from plait_sync import crash, log, tallies
+from plait_sync.beat import Beat
 from plait_sync.bus import Bus
 from plait_sync.database import UNAVAILABLE
 from plait_sync.hub import Hub
@@ -15,7 +16,6 @@ from plait_sync.log import Entry, Head
 
 MAX_WINDOW = 0.075
 BUSY_WINDOW = 0.02
-UNHURRIED_WINDOW = 0.06
 WINDOW_PER_DELIVERY = 0.0005
 LOCKED_PAUSE = 0.002
 FAILURE_PAUSE = 0.25
@@ -41,19 +41,23 @@ class Committer:
         self.held_bytes = 0
         """The size of the edits that wait, which the sockets keep bounded."""
         self.intake = Intake()
+        self.beat = Beat(self._hurry)
         self._bus = bus
         self._waiting: dict[Source, None] = {}
         self._wake = asyncio.Event()
-        self._alarm: asyncio.TimerHandle | None = None
 
     def add(self, source: Source) -> None:
         self._waiting[source] = None
         self._wake.set()
 
     def add_unhurried(self, source: Source) -> None:
-        """Goes with the next commit, but waits a while before it causes one."""
+        """Goes with the next commit, but causes none before the next beat."""
         self._waiting[source] = None
-        self._alarm = self._alarm or asyncio.get_running_loop().call_later(UNHURRIED_WINDOW, self._wake.set)
+        self.beat.expect()
+
+    def _hurry(self) -> None:
+        if self._waiting:
+            self._wake.set()
 
     async def run(self) -> None:
         failing = False
@@ -84,9 +88,6 @@ class Committer:
             await asyncio.sleep(max(LOCKED_PAUSE if batch else 0, began + window - time.monotonic()))
 
     def _take(self) -> dict[Source, Entry]:
-        if self._alarm:
-            self._alarm.cancel()
-            self._alarm = None
         sources, self._waiting = self._waiting, {}
         batch, size = {}, 0
         for source in sources:

@@ -10,6 +10,7 @@ from plait_sync.bus import Bus, News, NotifyBus
 from plait_sync.committer import Committer
 from plait_sync.database import UNAVAILABLE, Pool, end_stalled
 from plait_sync.hub import Hub
+from plait_sync.lookout import Lookout
 from plait_sync.presence import Presence
 from plait_sync.transaction import Transaction, replica_cache
 
@@ -27,6 +28,7 @@ class Engine:
         self.hub = Hub(pool)
         self.committer = Committer(self.hub, self.bus)
         self.presence = Presence(self.hub, self.bus)
+        self.lookout = Lookout(pool)
         self.rights_version = 0
         self.rights_watchers: dict[str, set[Callable[[], asyncio.Task[None]]]] = {}
         """What to start when a person's rights change."""
@@ -41,6 +43,8 @@ class Engine:
             tasks.create_task(self.presence.publish())
             tasks.create_task(self.bus.run(self._hear))
             tasks.create_task(self._poll())
+            tasks.create_task(self.lookout.run())
+            tasks.create_task(self._follow_rights())
             tasks.create_task(end_stalled(self.pool, self.database_url))
 
     @asynccontextmanager
@@ -92,9 +96,6 @@ class Engine:
         was_listening = False
         for tick in count(1):
             await asyncio.sleep(POLL_SECONDS)
-            if tick % 2 == 0:
-                with suppress(*UNAVAILABLE):
-                    await self._check_rights()
             if tick % 4 == 0:
                 self.presence.expire()
             if self.bus.is_listening and not was_listening:
@@ -104,6 +105,12 @@ class Engine:
                 self.hub.refreshes.add(*unpolled[-POLLED_AT_ONCE:])
                 del unpolled[-POLLED_AT_ONCE:]
             was_listening = self.bus.is_listening
+
+    async def _follow_rights(self) -> None:
+        while True:
+            await self.lookout.until(f"SELECT FROM rights_changes WHERE version > {self.rights_version}")
+            with suppress(*UNAVAILABLE):
+                await self._check_rights()
 
     async def _check_rights(self) -> None:
         """Returns once every committed change is in force on this node's sockets."""

@@ -40,6 +40,7 @@ class Entry(Struct, gc=False):
     guard: str
     fence: int | None = None
     authors: Collection[str] = ()
+    new_fence: int | None = None
 
 
 class Loaded(NamedTuple):
@@ -105,10 +106,6 @@ async def lock(sql: Sql, doc: str) -> Head | None:
     return None if row is None else Head(*row)
 
 
-async def set_fence(sql: Sql, doc: str, fence: int) -> None:
-    await sql.execute("UPDATE documents SET fence = $2 WHERE id = $1", doc, fence)
-
-
 async def load(sql: Pool | Sql, doc: str, since: Head | None = None) -> Loaded | None:
     """The head, and the updates that lead to it from `since` or, where the log no longer does, from nothing."""
     row = await sql.fetchrow(
@@ -137,8 +134,9 @@ _APPEND = """
 WITH held AS MATERIALIZED (
     SELECT id, fence FROM documents WHERE id = ANY($3) FOR NO KEY UPDATE SKIP LOCKED
 ), moved AS (
-    UPDATE documents d SET position = d.position + 1, tag = $5
-    FROM unnest($1::text[], $2::bytea[], $3::text[], $4::bigint[]) WITH ORDINALITY b(doc, update, guard, fence, n)
+    UPDATE documents d SET position = d.position + 1, tag = $5, fence = coalesce(b.new_fence, d.fence)
+    FROM unnest($1::text[], $2::bytea[], $3::text[], $4::bigint[], $10::bigint[])
+        WITH ORDINALITY b(doc, update, guard, fence, new_fence, n)
     JOIN held ON held.id = b.guard AND (b.fence IS NULL OR b.fence = held.fence)
     WHERE d.id = b.doc
     RETURNING b.n, d.id, d.epoch, d.position, d.fence, b.update
@@ -169,6 +167,7 @@ async def append(sql: Pool | Sql, bus: Bus, entries: list[Entry]) -> dict[int, H
         *([author[column] for author in authors] for column in range(2)),
         CHANNEL,
         bus.news_of(docs),
+        [entry.new_fence for entry in entries],
     )
     return {row[0]: Head(row[1], row[2], tag, row[3]) for row in rows}
 

@@ -1,5 +1,6 @@
 """The server's own writes: rows and documents change in one commit."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -44,7 +45,10 @@ class Transaction:
         self.deleted: list[str] = []
         self.rights_changed: set[str] = set()
         self.changes: dict[str, bytes] = {}
+        self.afterwards: list[Callable[[bool], None]] = []
+        """Told whether the transaction is known to have committed."""
         self._cache = cache
+        self._fences: dict[str, int] = {}
         self._replicas: dict[str, Replica] = {}
         self._editing = ExitStack()
 
@@ -84,13 +88,13 @@ class Transaction:
         """An open document's head: as it was when opened or, after the commit, as committed."""
         return self._replicas[doc].head
 
-    async def advance_fence(self, doc: str) -> None:
+    def advance_fence(self, doc: str) -> None:
         """Shuts out every writer that holds an open document's present fence."""
         replica = self._replicas[doc]
         old = replica.head
         replica.head = Head(old.epoch, old.position, old.tag, old.fence + 1)
-        await log.set_fence(self.sql, doc, replica.head.fence)
-        # Fences are watched through the log, so one that moves needs a commit there.
+        self._fences[doc] = replica.head.fence
+        # Fences are watched through the log, so one moves with an append.
         self.changes.setdefault(doc, EMPTY_UPDATE)
 
     async def delete(self, docs: list[str]) -> None:
@@ -103,7 +107,9 @@ class Transaction:
         for doc in self.deleted:
             self.changes.pop(doc, None)
             self._replicas.pop(doc, None)
-        entries = [Entry(doc, update, doc) for doc, update in self.changes.items()]
+        entries = [
+            Entry(doc, update, doc, new_fence=self._fences.get(doc)) for doc, update in self.changes.items()
+        ]
         if entries:
             heads = await log.append(self.sql, bus, entries)
             for index, entry in enumerate(entries):
@@ -125,3 +131,5 @@ class Transaction:
             if self._cache is not None and (committed or doc not in self.changes):
                 with suppress(ValueError):  # larger than the whole cache
                     self._cache[doc] = replica
+        for tell in self.afterwards:
+            tell(committed)

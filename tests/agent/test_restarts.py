@@ -116,7 +116,9 @@ async def test_waiting_cards_and_a_stop_all_outlast_a_restart(
     question = await Card.shown(owner, asking, "question")
 
     async def no_worker_is_held():
-        return not await workspace.sql("SELECT FROM pgqueuer WHERE status = 'picked'")
+        return not (
+            workspace.held_jobs() or await workspace.sql("SELECT FROM pgqueuer WHERE status = 'picked'")
+        )
 
     await until(no_worker_is_held)
     model.reply("Half", Hold())

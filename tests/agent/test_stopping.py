@@ -167,6 +167,8 @@ async def test_a_stopped_turn_leaves_no_job(workspace, owner, chat, model):
     await owner.command("turn.stop", chat_id=chat)
 
     async def no_job():
-        return not await workspace.sql("SELECT FROM pgqueuer WHERE entrypoint = 'turn'")
+        return not (
+            workspace.held_jobs() or await workspace.sql("SELECT FROM pgqueuer WHERE entrypoint = 'turn'")
+        )
 
     await until(no_job)

@@ -138,12 +138,12 @@ async def test_context_sizes_are_read_where_servers_put_them(gateway, replay, bo
     assert [listed.context_window for listed in await gateway.list_models(replay.openai)] == windows
 
 
-def test_an_sdk_is_imported_only_when_asked_for():
+def test_the_http_client_is_imported_only_when_asked_for():
     script = """
 import asyncio, sys
 from plait.models.gateway import Gateway
-assert not {"openai", "anthropic", "aiohttp"} & sys.modules.keys()
-asyncio.run(Gateway().warm("openai"))
-assert "openai" in sys.modules and "anthropic" not in sys.modules
+assert "aiohttp" not in sys.modules
+asyncio.run(Gateway().warm())
+assert "aiohttp" in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -26,7 +26,8 @@ from plait.models.conversation import Answered, Call, Entry, Image, Result, Said
 from plait.spending.amounts import BYTES_PER_TOKEN, TOKENS_PER_IMAGE
 
 _REMINDED = "[People were shown this reminder. It is not a request.]"
-_REMEMBERED_TOKENS = 2_000_000
+_REMEMBERED_TOKENS = 8_000_000
+"""About 32 MB, which holds a history that fills the largest context there is."""
 _TOKENS_PER_STRETCH = 150
 """The memory that a stretch takes apart from its text, in the same unit."""
 

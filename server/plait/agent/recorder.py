@@ -63,10 +63,14 @@ class Recorder:
         if not text:
             return
         self._preview.text(text)
-        if self._tail and self._streaming is TextDelta:
-            self._tail.write(text)
-            crash.point("turn.mid_text")
-            return
+        if not (self._tail and self._streaming is TextDelta):
+            text = await self._begin_text(text)
+        assert self._tail is not None
+        self._tail.write(text)
+        crash.point("turn.mid_text")
+
+    async def _begin_text(self, text: str) -> str:
+        """Returns what is left to write of the text."""
         await self.flush()
         async with self._claim.work() as work:
             turns.set_phase(work.turn, "writing")
@@ -77,7 +81,7 @@ class Recorder:
             part = work.answer.part(self._text_index, TextPart)
             assert part is not None
             self._tail, self._streaming = self._claim.tail(work, self._text_index, part), TextDelta
-        self._tail.write(text)
+        return text
 
     async def _thinking(self, text: str) -> None:
         if self._tail and self._streaming is ThinkingDelta:

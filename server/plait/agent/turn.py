@@ -26,12 +26,11 @@ from plait_sync.tail import Fenced
 logger = structlog.get_logger()
 
 
-async def run(node: Node, chat_id: UUID, job: int, gate: Gate) -> None:
-    """Works until the turn ends, waits for a person or is taken away. A job that fails is queued again."""
-    with suppress(Fenced, Refusal, *UNAVAILABLE):
+async def claim_and_run(node: Node, chat_id: UUID, job: int, gate: Gate) -> None:
+    """For a job from the queue, which may have been replaced, or delivered before."""
+    with suppress(Refusal, *UNAVAILABLE):
         async with gate, node.engine.transaction() as tx:
             chat = await Chat.load(tx, chat_id)
-            head = tx.head(chat.doc_id)
             claimed = await tx.sql.fetchval(
                 "SELECT claimed FROM chats WHERE id = $1 AND job = $2", chat_id, job
             )
@@ -41,22 +40,27 @@ async def run(node: Node, chat_id: UUID, job: int, gate: Gate) -> None:
                 # Its first worker fell silent. A new job fences that one out, should it wake.
                 await turns.take_over(chat)
                 await chat.save()
-        if claimed is not False:
-            return
-        crash.point("turn.claimed")
-        claim = Claim(node, chat_id, head.fence, gate)
-        working = asyncio.create_task(_work(claim))
+        if claimed is False:
+            await run(node, chat_id, tx.head(chat.doc_id), gate)
 
-        def watch(now: Head | None) -> None:
-            if now is None or now.fence > head.fence:
-                working.cancel()
 
-        try:
-            with claim.previews, node.engine.hub.watching(chat.doc_id, head, watch):
-                await asyncio.wait([working])
-        finally:
+async def run(node: Node, chat_id: UUID, head: Head, gate: Gate) -> None:
+    """Works until the turn ends, waits for a person or is taken away. Whatever it raises leaves the turn to the sweep."""
+    crash.point("turn.claimed")
+    claim = Claim(node, chat_id, head.fence, gate)
+    working = asyncio.create_task(_work(claim))
+
+    def watch(now: Head | None) -> None:
+        if now is None or now.fence > head.fence:
             working.cancel()
-        if not working.cancelled():
+
+    try:
+        with claim.previews, node.engine.hub.watching(f"chat:{chat_id}", head, watch):
+            await asyncio.wait([working])
+    finally:
+        working.cancel()
+    if not working.cancelled():
+        with suppress(Fenced):
             working.result()
 
 

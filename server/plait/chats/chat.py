@@ -39,6 +39,7 @@ class Chat:
         """Fields of the index entry to change."""
         self.notices: list[inbox.Notice] = []
         self._written: Message | None = None
+        self._shared: dict[UUID, bool] = {}
         self.new_entry: ChatEntry | None = None
         """The index entry of a chat that has just been made."""
         self.children: dict[UUID, Chat] = {}
@@ -79,7 +80,10 @@ class Chat:
             await inbox.deliver(self.tx, self.head.project, self.notices)
 
     async def is_shared(self) -> bool:
-        return not await self.tx.sql.fetchval("SELECT private FROM projects WHERE id = $1", self.head.project)
+        if (project := self.head.project) not in self._shared:
+            query = "SELECT private FROM projects WHERE id = $1"
+            self._shared[project] = not await self.tx.sql.fetchval(query, project)
+        return self._shared[project]
 
     def next_number(self) -> int:
         self.head.numbered += 1
@@ -160,12 +164,15 @@ class Chat:
             post.add(part)
             head.tainted |= isinstance(part, FilePart | SelectionPart)
         post.save()
-        if not await self.tx.sql.fetchval(
-            "INSERT INTO messages VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1",
+        is_new, has_siblings = await self.tx.sql.fetchval(
+            """WITH added AS (INSERT INTO messages VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1)
+            SELECT (EXISTS (SELECT FROM added), EXISTS (SELECT FROM messages WHERE chat = $2 AND parent = $3))""",
             *(id, self.id, _key(head.leaf), message.number, post.page.number),
-        ):
+        )
+        if not is_new:
             raise Refusal("conflict", "This id belongs to another message. Give each command a new id.")
-        await self._note_fork(head.leaf)
+        if has_siblings or (head.leaf and head.leaf.page != post.page.number):
+            await self._note_fork(head.leaf)
         head.leaf = post.ref
         return post
 

@@ -25,6 +25,7 @@ from plait.chats.shape import (
 )
 from plait.crew import floor, goals, reports
 from plait.files import chat_folders
+from plait.holds import Holds
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 
@@ -44,17 +45,17 @@ def set_phase(turn: Turn, phase: Phase, detail: str = "", retry_at: float | None
     turn.phase, turn.since, turn.detail, turn.retry_at = phase, now, detail, retry_at
 
 
-async def _replace_job(chat: Chat, job: int | None) -> None:
+async def _replace_job(chat: Chat, job: int | None, held_seconds: float | None = None) -> None:
     """Whoever ran the old job loses the right to write."""
-    await chat.tx.advance_fence(chat.doc_id)
-    old = await chat.tx.sql.fetchval(
-        """UPDATE chats SET job = $2, claimed = false FROM (SELECT job AS was FROM chats WHERE id = $1) before
-        WHERE id = $1 RETURNING was""",
-        chat.id,
-        job,
+    chat.tx.advance_fence(chat.doc_id)
+    queued = await chat.tx.sql.fetchval(
+        """UPDATE chats SET job = $2, claimed = $3::float IS NOT NULL, held_until = now() + make_interval(secs => $3)
+        FROM (SELECT job AS was FROM chats WHERE id = $1) before
+        WHERE id = $1 RETURNING CASE WHEN was > 0 THEN was END""",
+        *(chat.id, job, held_seconds),
     )
-    if old is not None:
-        await jobs.withdraw(chat.tx.sql, old)
+    if queued is not None:
+        await jobs.withdraw(chat.tx.sql, queued)
 
 
 async def _enqueue(chat: Chat, after: float = 0) -> int:
@@ -66,7 +67,27 @@ async def _enqueue(chat: Chat, after: float = 0) -> int:
 async def dispatch(chat: Chat) -> None:
     """Hands the turn to a new job, which goes on from what is committed."""
     await resume(chat)
-    await _replace_job(chat, await _enqueue(chat))
+    # Children stay in the queue, which limits how many run at once.
+    if (holds := Holds.here) and holds.is_free() and chat.head.parent is None:
+        await _hold(chat, holds)
+    else:
+        await _replace_job(chat, await _enqueue(chat))
+
+
+async def _hold(chat: Chat, holds: Holds) -> None:
+    tx, job = chat.tx, holds.new_job()
+    fence: int | None = None
+
+    def start(committed: bool) -> None:
+        # The same transaction may have gone on to replace this job.
+        if committed and chat.doc_id not in tx.deleted and tx.head(chat.doc_id).fence == fence:
+            holds.start(chat.id, job, tx.head(chat.doc_id))
+        else:
+            holds.end(job)
+
+    tx.afterwards.append(start)
+    await _replace_job(chat, job, holds.seconds)
+    fence = tx.head(chat.doc_id).fence
 
 
 async def resume(chat: Chat) -> None:

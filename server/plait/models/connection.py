@@ -1,11 +1,16 @@
-"""One endpoint's SDK client, used for raw requests. This module is slow to import: load it in a thread."""
+"""HTTP to one endpoint. This module is slow to import: load it in a thread."""
 
 import asyncio
+import io
 import re
 import ssl
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from importlib.metadata import version
+from math import inf
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
@@ -13,16 +18,17 @@ import httpx2
 from plait.models.conversation import Endpoint, ModelError
 from plait.models.failures import Complaint
 
-if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
-    from openai import AsyncOpenAI
-
 _CONNECT_SECONDS = 10.0
-# To aiohttp, 0 is no limit and None is 100. Idle connections go before servers drop them, often at 5 s.
-_LIMITS = httpx2.Limits(max_connections=0, keepalive_expiry=4.0)
-_KEPT_HEADERS = {"host", "accept-encoding", "content-length", "user-agent", "anthropic-version"}
+# Idle connections go before servers drop them, often at 5 s.
+_IDLE_SECONDS = 4.0
 _HOST = re.compile(rb"[\w:-]{1,63}(\.[\w-]{1,63})*\.?")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# aiohttp warns of a larger body that is not given as a file.
+_LARGE = 2**20
+_JSON = "application/json"
+_ANTHROPIC_VERSION = "2023-06-01"
+# Pacing must not hold up an answer's first words, an answer that is over at once, or a flood.
+_EAGER_READS, _EAGER_SECONDS, _EAGER_BYTES = 5, 0.1, 32 * 2**10
 
 
 class Connection:
@@ -32,106 +38,82 @@ class Connection:
         url = _checked_url(endpoint.url)
         self.host = url.netloc.decode()
         self._headers = _headers(endpoint)
-        transport: dict[str, Any] = {
-            "limits": _LIMITS,
-            "follow_redirects": False,
-            # A proxy cannot reach this machine's loopback.
-            "trust_env": url.host not in _LOOPBACK,
-            "event_hooks": {"request": [self._set_headers]},
-        }
-        # Given no key, the SDKs look for one in the environment and on disk.
-        options: dict[str, Any] = {"api_key": "unused", "max_retries": 0}
         base = str(url).rstrip("/")
-        self._client: AsyncOpenAI | AsyncAnthropic
-        if endpoint.kind == "openai":
-            import openai
+        self._base = base if endpoint.kind == "openai" else base.removesuffix("/v1")
+        self._proxy = _proxy_for(url)
+        self._tls = httpx2.create_ssl_context() if url.scheme == "https" or self._proxy else True
 
-            http_client = openai.DefaultAioHttpClient(**transport)
-            self._client = openai.AsyncOpenAI(base_url=base, http_client=http_client, **options)
-            self._sdk_error: type[Exception] = openai.APIError
-        else:
-            import anthropic
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=self._tls)
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
-            self._client = anthropic.AsyncAnthropic(
-                base_url=base.removesuffix("/v1"),
-                http_client=anthropic.DefaultAioHttpClient(**transport),
-                open_telemetry=False,
-                **options,
-            )
-            self._sdk_error = anthropic.APIError
-
-    async def _set_headers(self, request: httpx2.Request) -> None:
-        """The SDKs add headers from the environment, which were not meant for this endpoint."""
-        kind = request.headers.get("content-type", "")
-        for name in request.headers.keys() - _KEPT_HEADERS:
-            del request.headers[name]
-        request.headers.update(self._headers)
-        if kind.startswith("multipart/"):
-            request.headers["content-type"] = kind
-
-    async def post(self, path: str, body: bytes, stall_seconds: float) -> AsyncGenerator[bytes, None]:
-        """The response's bytes as they come. A body given as bytes skips the SDK's slow walk over it."""
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=stall_seconds)
-        response = await self._send(
-            lambda: self._client.post(
-                path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}, stream=True
-            ),
-            stall_seconds,
-        )
+    async def post(
+        self, path: str, body: bytes, stall_seconds: float, pace: Callable[[], Awaitable[None]] | None
+    ) -> AsyncGenerator[bytes, None]:
+        """The response's bytes as they come. Once they flow, the socket is left alone until each `pace()` returns."""
         with self._explained(stall_seconds):
-            try:
-                if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
-                    raise Complaint.from_response(200, await response.aread(), response.headers)
-                async for chunk in response.aiter_bytes():
+            async with await self._send("POST", path, stall_seconds, body) as response:
+                if response.content_type in (_JSON, "text/html"):
+                    raise Complaint.from_response(200, await response.read(), response.headers)
+                reads, paced_from = 0, inf
+                while chunk := await response.content.readany():
                     yield chunk
-            finally:
-                await response.aclose()
-
-    async def post_whole(self, path: str, body: bytes, seconds: float) -> bytes:
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
-        response = await self._send(
-            lambda: self._client.post(
-                path, cast_to=httpx2.Response, content=body, options={"timeout": timeout}
-            ),
-            seconds,
-        )
-        return response.content
+                    if (reads := reads + 1) == _EAGER_READS:
+                        paced_from = time.monotonic() + _EAGER_SECONDS
+                    # A response that has all arrived has given its connection back.
+                    transport = response.connection and response.connection.transport
+                    if pace and transport and len(chunk) < _EAGER_BYTES and time.monotonic() > paced_from:
+                        transport.pause_reading()
+                        await pace()
+                        transport.resume_reading()
 
     async def post_file(
         self, path: str, fields: dict[str, str], file: tuple[str, bytes, str], seconds: float
     ) -> bytes:
         """A form, with a file's name, bytes and media type."""
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
-        response = await self._send(
-            lambda: self._client.post(
-                path,
-                cast_to=httpx2.Response,
-                body=fields,
-                files=[("file", file)],
-                options={"timeout": timeout, "headers": {"Content-Type": "multipart/form-data"}},
-            ),
-            seconds,
-        )
-        return response.content
+        form = httpx2.Request("POST", self._base, data=fields, files={"file": file})
+        return await self.post_whole(path, form.read(), seconds, form.headers["content-type"])
+
+    async def post_whole(self, path: str, body: bytes, seconds: float, media_type: str = _JSON) -> bytes:
+        with self._explained(seconds):
+            async with await self._send("POST", path, seconds, body, media_type) as response:
+                return await response.read()
 
     async def get(self, path: str, query: dict[str, str], seconds: float) -> bytes:
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS, read=seconds)
-        response = await self._send(
-            lambda: self._client.get(
-                path, cast_to=httpx2.Response, options={"params": query, "timeout": timeout}
-            ),
-            seconds,
-        )
-        return response.content
+        with self._explained(seconds):
+            async with await self._send("GET", path, seconds, query=query) as response:
+                return await response.read()
 
     async def _send(
-        self, request: Callable[[], Awaitable[httpx2.Response]], seconds: float
-    ) -> httpx2.Response:
-        async def attempt() -> httpx2.Response:
+        self,
+        method: str,
+        path: str,
+        seconds: float,
+        body: bytes = b"",
+        media_type: str = _JSON,
+        query: dict[str, str] | None = None,
+    ) -> aiohttp.ClientResponse:
+        async def attempt() -> aiohttp.ClientResponse:
             with self._explained(seconds):
                 # The read timeout starts only once the body is sent, and a stuck server may never take it.
                 async with asyncio.timeout(_CONNECT_SECONDS + seconds):
-                    return await request()
+                    response = await self._session.request(
+                        method,
+                        self._base + path,
+                        params=query,
+                        data=io.BytesIO(body) if len(body) > _LARGE else body or None,
+                        headers=self._headers | {"content-type": media_type},
+                        proxy=self._proxy,
+                        allow_redirects=False,
+                        timeout=aiohttp.ClientTimeout(connect=_CONNECT_SECONDS, sock_read=seconds),
+                    )
+                if response.status >= 300:
+                    async with response:
+                        raise Complaint.from_response(
+                            response.status, await response.read(), response.headers
+                        )
+                return response
 
         try:
             return await attempt()
@@ -142,25 +124,17 @@ class Connection:
         return await attempt()
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._session.close()
 
     @contextmanager
     def _explained(self, waited: float) -> Iterator[None]:
         try:
             yield
-        except (self._sdk_error, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
-            # No chain: the SDK's errors quote the response, which can hold the key.
-            response = getattr(error, "response", None)
-            if isinstance(response, httpx2.Response):
-                raise Complaint.from_response(
-                    response.status_code, response.content, response.headers
-                ) from None
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
+            # No chain: aiohttp's errors quote the request, which holds the key.
             raise self._network_failure(error, waited) from None
 
-    def _network_failure(self, error: BaseException, waited: float) -> ModelError:
-        # The SDKs call nearly every failure a timeout; aiohttp's error, further down, tells them apart.
-        while not isinstance(error, aiohttp.ClientError | OSError) and error.__cause__:
-            error = error.__cause__
+    def _network_failure(self, error: Exception, waited: float) -> ModelError:
         if isinstance(error, ssl.SSLError):
             return ModelError(
                 "unreachable",
@@ -181,6 +155,16 @@ class Connection:
         return ModelError("dropped", f"The connection to {self.host} broke off. Try again.")
 
 
+def _proxy_for(url: httpx2.URL) -> str | None:
+    """aiohttp would look this up in a thread for each request, and take passwords from `.netrc` too."""
+    # A proxy cannot reach this machine's loopback.
+    if url.host in _LOOPBACK or proxy_bypass(url.netloc.decode()):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
 def _checked_url(address: str) -> httpx2.URL:
     try:
         url = httpx2.URL(address.strip())
@@ -196,7 +180,9 @@ def _checked_url(address: str) -> httpx2.URL:
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:
-    headers = {"accept": "application/json", "content-type": "application/json"}
+    headers = {"accept": _JSON, "user-agent": f"Plait/{version('plait')}"}
+    if endpoint.kind == "anthropic":
+        headers["anthropic-version"] = _ANTHROPIC_VERSION
     key = endpoint.key.strip()
     if not (key.isascii() and key.isprintable()):
         raise ModelError("auth", "The API key has characters that no key has. Copy it again.")

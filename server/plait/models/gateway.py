@@ -2,8 +2,10 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing, suppress
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -11,7 +13,16 @@ import msgspec
 from plait.models.answer import AnswerReader
 from plait.models.anthropic_request import AnthropicRequests
 from plait.models.anthropic_stream import AnthropicReader
-from plait.models.conversation import Dialect, Endpoint, Event, ListedModel, ModelError, Request, Usage
+from plait.models.conversation import (
+    Endpoint,
+    Event,
+    ListedModel,
+    ModelError,
+    Request,
+    TextDelta,
+    ThinkingDelta,
+    Usage,
+)
 from plait.models.embeddings import read_embeddings
 from plait.models.failures import Complaint
 from plait.models.history import without_images
@@ -40,12 +51,17 @@ class Gateway:
         self._connecting = asyncio.Lock()
 
     async def stream(
-        self, endpoint: Endpoint, request: Request, *, stall_seconds: float
+        self,
+        endpoint: Endpoint,
+        request: Request,
+        *,
+        stall_seconds: float,
+        pace: Callable[[], Awaitable[None]] | None = None,
     ) -> AsyncGenerator[Event, None]:
         """One answer, ending in `Finished` or raising `ModelError`. Closing it closes the connection.
 
         Retrying a failed answer is left to the caller. A request refused for its form is sent again in a form
-        that the model takes, and that form is kept.
+        that the model takes, and that form is kept. Text that flows is read each time that `pace()` returns.
         """
         connection = await self._connection(endpoint)
         openai = endpoint.kind == "openai"
@@ -60,7 +76,7 @@ class Gateway:
             reader = (OpenAIReader if openai else AnthropicReader)(request.allow_tools)
             began = False
             try:
-                async with aclosing(connection.post(builder.path, body, stall_seconds)) as chunks:
+                async with aclosing(connection.post(builder.path, body, stall_seconds, pace)) as chunks:
                     async for event in _events(chunks, reader):
                         began = True
                         yield event
@@ -130,11 +146,10 @@ class Gateway:
             raise complaint.explain(connection.host, endpoint.key, None) from None
         return list(models.values())
 
-    async def warm(self, kind: Dialect) -> None:
-        """Imports a dialect's SDK ahead of its first request, which otherwise waits a second or two."""
+    async def warm(self) -> None:
+        """Imports the HTTP client ahead of the first request, which would otherwise wait for it."""
         async with self._connecting:
-            for module in (kind, "plait.models.connection"):
-                await asyncio.to_thread(importlib.import_module, module)
+            await asyncio.to_thread(importlib.import_module, "plait.models.connection")
 
     async def close(self) -> None:
         while self._connections:
@@ -154,13 +169,26 @@ def _connect(endpoint: Endpoint) -> "Connection":
     return Connection(endpoint)
 
 
+def _joined(events: list[Event]) -> Iterator[Event]:
+    for kind, run in groupby(events, type):
+        if kind is TextDelta or kind is ThinkingDelta:
+            yield kind("".join(map(attrgetter("text"), run)))
+        else:
+            yield from run
+
+
 async def _events(chunks: AsyncGenerator[bytes, None], reader: AnswerReader) -> AsyncGenerator[Event, None]:
     splitter = EventSplitter()
     try:
         while not reader.done:
             chunk = await anext(chunks, None)
-            for data in splitter.end() if chunk is None else splitter.feed(chunk):
-                for event in reader.read(data):
+            events: list[Event] = []
+            try:
+                for data in splitter.end() if chunk is None else splitter.feed(chunk):
+                    events += reader.read(data)
+            finally:
+                # What came before a failure is still delivered.
+                for event in _joined(events):
                     yield event
             if chunk is None:
                 return

@@ -23,6 +23,11 @@ class EventSplitter:
         self._after_cr = False
 
     def feed(self, chunk: bytes) -> list[bytes]:
+        # Nearly every read holds whole events of one line each.
+        if not (self._line or self._data or self._after_cr) and chunk.endswith(b"\n\n"):
+            whole: list[bytes] = chunk[:-2].removeprefix(b"data: ").split(b"\n\ndata: ")
+            if chunk.startswith(b"data: ") and chunk.count(b"\n") == 2 * len(whole) and b"\r" not in chunk:
+                return [data for line in whole if (data := line.strip())]
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
@@ -68,7 +73,7 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
 
 def well_formed(text: str) -> str:
     """Joins surrogate pairs and replaces halves that have no partner."""
-    if _SURROGATE.search(text) is None:
+    if text.isascii() or _SURROGATE.search(text) is None:
         return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 

@@ -16,6 +16,8 @@ class ThinkTags:
         self._held = ""
 
     def feed(self, text: str) -> list[Event]:
+        if self._state == "text":
+            return [TextDelta(text)] if text else []
         text, self._held = self._held + text, ""
         events: list[Event] = []
         if self._state == "start":

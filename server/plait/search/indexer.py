@@ -20,6 +20,8 @@ from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Refusal
 
 _TICK_SECONDS = 0.15
+# A round costs much the same for one change as for many, so rounds grow apart while changes keep coming.
+_LONGEST_TICK_SECONDS = 1
 _CHECK_SECONDS = 2
 _FAULT_SECONDS = 10
 _RETRY_SECONDS = 60
@@ -54,6 +56,9 @@ class Indexer:
         self._backlog: dict[str, None] = {}
         self._blobs: dict[str, None] = {}
         """These can take a minute each, so they have a line of their own."""
+        self._has_blobs = asyncio.Event()
+        self._affected: set[str] = set()
+        """What the listings that were just read may have added, removed or moved."""
         self._failed: dict[str, _Failure] = {}
         self._has_unsent = True
         self._next_check = 0.0
@@ -68,17 +73,21 @@ class Indexer:
             self._model = await meaning.prepare(self._node)
             embedding = [meaning.keep_embedding(self._node)] if self._model else []
             async with running(self._service.run(), self._read_blobs(), *embedding):
+                tick = _TICK_SECONDS
                 while True:
                     await self._note(await self._changes.due())
+                    tick = min(2 * tick, _LONGEST_TICK_SECONDS) if self._backlog else _TICK_SECONDS
                     await self._read_some()
                     if not await self._send() and not self._backlog:
-                        await asyncio.sleep(_TICK_SECONDS)
+                        await asyncio.sleep(tick)
 
     async def _note(self, prefixes: set[str] | list[str]) -> None:
         for source in await sources.stale(self._pool, prefixes, self._model) if prefixes else ():
             failed = self._failed.get(source.doc)
             if not failed or failed.mark != source.mark or failed.until <= time.monotonic():
                 (self._blobs if source.is_blob else self._backlog)[source.doc] = None
+        if self._blobs:
+            self._has_blobs.set()
 
     async def _read_some(self) -> None:
         """What someone has open goes first, then the newest."""
@@ -103,6 +112,8 @@ class Indexer:
                 self._changes.took(doc, time.monotonic() - began if doc.startswith("file:") else 0)
             if time.monotonic() > deadline:
                 break
+        affected, self._affected = self._affected, set()
+        await self._note(affected)
         await self._store(readings)
 
     async def _read_blobs(self) -> NoReturn:
@@ -114,7 +125,8 @@ class Indexer:
                 del self._blobs[doc]
                 # It may have been replaced, or put in the trash, while it was being read.
                 await self._note([doc])
-            await asyncio.sleep(2 * _TICK_SECONDS)
+            self._has_blobs.clear()
+            await self._has_blobs.wait()
 
     async def _read(self, source: Source) -> Reading:
         try:
@@ -125,7 +137,7 @@ class Indexer:
             if source.doc.startswith("file:"):
                 return await sources.read_file(self._node, source, self._model)
             reading, affected = await self._listings.read(self._pool, source)
-            await self._note(affected)
+            self._affected.update(affected)
             return reading
         except Exception as error:
             # Trouble with the blob store is an OSError too, and must not hold up the rest.

@@ -44,7 +44,9 @@ async def stream(
     request = (await store.mask(pool, node, *payer)).request(request)
     async with _reserved(pool, Reservation(payer, purpose, model, request)) as reservation:
         request = replace(request, max_tokens=reservation.max_tokens)
-        answer = node.gateway.stream(endpoint, request, stall_seconds=node.config.stall_seconds)
+        answer = node.gateway.stream(
+            endpoint, request, stall_seconds=node.config.stall_seconds, pace=node.engine.committer.beat.wait
+        )
         async with aclosing(answer) as events:
             async for event in events:
                 if isinstance(event, TextDelta | ThinkingDelta | CallDelta):
