@@ -299,8 +299,10 @@ def append_update(root: str, client: int, clock: int, text: str) -> bytes:
     if not text:
         return EMPTY_UPDATE
     first = client << CLOCK_BITS | clock
-    struct = (first, utf16_length(text), first - 1 if clock else EDGE, EDGE, text)
-    return encode_update(Update({client: [struct]}, {}), root)
+    if not clock:
+        return encode_update(Update({client: [(first, utf16_length(text), EDGE, EDGE, text)]}, {}), root)
+    data = text.encode()
+    return b"%b%b%b\0" % (continuation_head(first, EDGE), _varint(len(data)), data)
 
 
 def merge(updates: Sequence[bytes]) -> bytes:

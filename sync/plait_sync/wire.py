@@ -32,6 +32,8 @@ def binary_frame(payload: bytes) -> bytes:
     """A frame from a server is not masked, so the same bytes serve every socket."""
     if len(payload) < 126:
         return b"%c%c%b" % (_WHOLE_BINARY, len(payload), payload)
+    if len(payload) < 2**16:
+        return b"%c\x7e%b%b" % (_WHOLE_BINARY, len(payload).to_bytes(2), payload)
     return Frame(Opcode.BINARY, payload).serialize(mask=False)
 
 

@@ -66,18 +66,31 @@ def remove_deduplication():
 
 
 def remove_fence():
-    from plait_sync import log
     from plait_sync.transaction import Transaction
 
-    async def stay(*_):
-        pass
+    Transaction.advance_fence = lambda *_: None
 
-    Transaction.advance_fence = log.set_fence = stay
+
+def show_holds(folder):
+    """A file stands for each turn that this process runs without the queue, until it has let go of it."""
+    from plait.holds import Holds
+
+    def new_job(self, new_job=Holds.new_job):
+        Path(folder, f"held.{os.getpid()}.{(job := new_job(self))}").touch()
+        return job
+
+    def end(self, job, end=Holds.end):
+        end(self, job)
+        Path(folder, f"held.{os.getpid()}.{job}").unlink(missing_ok=True)
+
+    Holds.new_job, Holds.end = new_job, end
 
 
 if __name__ == "__main__":
     if folder := os.environ.get("PLAIT_TEST_FAULTS"):
         crash.attached.update({name: partial(spring, Path(folder, name)) for name in crash_points()})
+        if "serve" in sys.argv:
+            show_holds(folder)
     if sabotage := os.environ.get("PLAIT_TEST_SABOTAGE"):
         {"deduplication": remove_deduplication, "fence": remove_fence}[sabotage]()
     if os.environ.get("PLAIT_TEST_OUTSIDE"):

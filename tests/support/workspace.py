@@ -185,6 +185,11 @@ class Workspace:
             )
         return Account(self, id=person.id, name=name, password=PASSWORD, token=token, project=str(project))
 
+    def held_jobs(self):
+        """The jobs that the server is running without the queue."""
+        marks = self.faults.glob(f"held.{self.server.pid}.*")
+        return {int(mark.suffix[1:]) for mark in marks}
+
     async def tidy(self):
         """Ends what a test left running, so that the next one finds the model quiet."""
         await self.cleanup.aclose()
@@ -199,7 +204,8 @@ class Workspace:
         async def quiet():
             """A job that has not ended may be about to ask the model."""
             query = "SELECT FROM pgqueuer WHERE entrypoint = 'title' OR id = ANY($1)"
-            return not await self.sql(query, list(running.values()))
+            jobs = list(running.values())
+            return not (self.held_jobs() & {*jobs} or await self.sql(query, jobs))
 
         self.model.reset()
         await until(quiet)

@@ -1,6 +1,5 @@
 """Takes a child's news to its parent. The news is a mark on the child's row, so a lost job only delays it."""
 
-import asyncio
 from contextlib import suppress
 from uuid import UUID
 
@@ -13,7 +12,7 @@ from plait_sync.database import UNAVAILABLE
 from plait_sync.engine import Engine
 from plait_sync.problems import Refusal
 
-_SWEEP_SECONDS = 1
+_UNTOLD = "SELECT id FROM chats WHERE news"
 
 
 async def deliver(engine: Engine, child: UUID) -> None:
@@ -52,7 +51,7 @@ async def _from_subagent(chat: Chat) -> None:
 
 async def sweep(engine: Engine) -> None:
     while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
+        await engine.lookout.until(_UNTOLD)
         with suppress(*UNAVAILABLE):
-            for (child,) in await engine.pool.fetch("SELECT id FROM chats WHERE news"):
+            for (child,) in await engine.pool.fetch(_UNTOLD):
                 await deliver(engine, child)

@@ -39,7 +39,7 @@ async def run(node: Node) -> None:
                 if len(sending) == _AT_ONCE:
                     await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
                 else:
-                    await asyncio.sleep(min(wait / 2, 0.5))
+                    await node.engine.lookout.until(queue.ANY_DUE, wait / 2)
     finally:
         for task in sending:
             task.cancel()

@@ -10,6 +10,8 @@ from plait.inbox.shape import InboxEntry
 from plait_sync.database import Pool, Sql
 from plait_sync.transaction import Transaction
 
+ANY_DUE = "SELECT FROM pushes WHERE due <= now()"
+
 
 class News(Struct):
     key: str

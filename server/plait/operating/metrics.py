@@ -36,7 +36,11 @@ _COUNTS = {
 }
 # Each is the same on every node.
 _SITE = {
-    "jobs_running": ("Jobs that workers hold.", "SELECT count(*) FROM pgqueuer WHERE status = 'picked'"),
+    "jobs_running": (
+        "Jobs that workers hold.",
+        """SELECT (SELECT count(*) FROM pgqueuer WHERE status = 'picked')
+        + (SELECT count(*) FROM chats WHERE job < 0 AND held_until > now())""",
+    ),
     "jobs_waiting": (
         "Jobs that are due and that no worker has taken.",
         "SELECT count(*) FROM pgqueuer WHERE status = 'queued' AND execute_after <= now()",

@@ -1,6 +1,5 @@
 """Fires schedules. A time is owed until the transaction that fires it commits, so a job is only a hint."""
 
-import asyncio
 from contextlib import suppress
 from uuid import UUID, uuid4
 
@@ -18,7 +17,6 @@ from plait_sync.engine import Engine
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 
-_SWEEP_SECONDS = 1
 _RETRY_SECONDS = 10
 _LATE_SECONDS = 300
 
@@ -110,4 +108,4 @@ async def sweep(engine: Engine) -> None:
         with suppress(*UNAVAILABLE):
             async with engine.pool.acquire() as sql, sql.transaction():
                 await store.queue_near(sql)
-        await asyncio.sleep(_SWEEP_SECONDS)
+        await engine.lookout.until(store.NEAR)

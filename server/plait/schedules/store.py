@@ -14,9 +14,8 @@ from plait_sync.records import Records
 from plait_sync.transaction import Transaction
 
 # PgQueuer reads past every deferred job whenever it looks for work, so it is given only those that are near.
-_NEAR = """SELECT id, extract(epoch FROM due - now())::float FROM schedules
-WHERE due < now() + interval '10 seconds' AND NOT EXISTS (SELECT FROM pgqueuer WHERE id = job) {}
-ORDER BY due LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED"""
+NEAR = """SELECT id, extract(epoch FROM due - now())::float FROM schedules
+WHERE due < now() + interval '10 seconds' AND NOT EXISTS (SELECT FROM pgqueuer WHERE id = job)"""
 _decode = msgspec.json.Decoder(Schedule).decode
 
 
@@ -65,7 +64,8 @@ async def remove(tx: Transaction, schedule: Schedule) -> None:
 
 async def queue_near(sql: Sql, *only: UUID) -> None:
     """Gives a job to each that is nearly due and has none. Call it in a transaction."""
-    for id, seconds in await sql.fetch(_NEAR.format("AND id = $1" if only else ""), *only):
+    query = f"{NEAR} {'AND id = $1' if only else ''} ORDER BY due LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED"
+    for id, seconds in await sql.fetch(query, *only):
         job = await jobs.enqueue(sql, "schedule", id, max(0, seconds))
         await sql.execute("UPDATE schedules SET job = $2 WHERE id = $1", id, job)
 
