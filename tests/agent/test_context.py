@@ -140,3 +140,20 @@ async def test_a_branch_from_before_a_summary_does_not_use_it(owner, chat, model
     await owner.command("message.edit", chat_id=chat, message_id=second, text="Other", leaf=leaf["id"])
     await owner.settled(chat)
     assert [message.text for message in model.requests[-1].messages] == [EARLY, "Noted.", "Other"]
+
+
+async def test_small_context_gets_the_rarer_tools_only_when_it_asks(owner, chat, model, models, use):
+    def offered(request):
+        return {tool["function"]["name"]: tool["function"] for tool in request.body["tools"]}
+
+    await owner.ask(chat, "With room for all")
+    everything = offered(model.requests[-1])
+    assert "create_table" in everything and "load_tools" not in everything
+
+    await use(models.small)
+    model.reply(ToolCall("load_tools", {"names": ["create_table"]}))
+    assert outcomes(await owner.ask(chat, "Make a table")) == ["done"]
+    before, after = map(offered, model.requests[-2:])
+    assert "edit_file" in before and "create_table" not in before
+    assert all(name in before["load_tools"]["description"] for name in everything.keys() - before.keys())
+    assert after.keys() - before.keys() == {"create_table"}

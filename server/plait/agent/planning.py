@@ -7,7 +7,7 @@ from plait.agent import history, prompts, rewrite, step, summary
 from plait.agent.attempts import Attempts, candidates
 from plait.agent.claim import Action, Claim, Work
 from plait.agent.step import Step
-from plait.agent.tools import registry
+from plait.agent.tools import registry, shelf
 from plait.chats import turns
 from plait.chats.shape import Cause, TextPart
 from plait.crew import panels, voices
@@ -54,6 +54,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work) -> Action | None:
         entries, tokens = past.entries(model_id, answer.message.agent), past.tokens
         offered = await registry.for_chat(claim.node, work, known.outside)
         tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
+        tools = shelf.fitted(tools, answer, window)
         system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
         system += prompts.SHARED if await chat.is_shared() else ""
         system += await skills.system_prompt(claim.node, work, tools, window)

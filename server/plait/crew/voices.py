@@ -12,7 +12,7 @@ from plait.node import Node
 from plait.secrets import store
 from plait_sync.frames import Person
 
-ALWAYS = frozenset({"read_result", "finish_goal"})
+ALWAYS = frozenset({"read_result", "load_tools", "finish_goal"})
 """Other tools, or a goal, cannot work without these, so they are not a matter of choice."""
 _NOT_FOR_CHILDREN = frozenset(
     {"start_task", "propose_agent", "propose_project", "suggest_replies", "create_schedule"}

@@ -26,6 +26,7 @@ _SHOW_NOTHING_PRIVATE = {
     "search_web",
     "read_page",
     "read_result",
+    "load_tools",
     "update_plan",
     "ask_user",
     "suggest_replies",
