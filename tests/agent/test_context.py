@@ -146,7 +146,7 @@ async def test_small_context_gets_the_rarer_tools_only_when_it_asks(owner, chat,
     def offered(request):
         return {tool["function"]["name"]: tool["function"] for tool in request.body["tools"]}
 
-    await owner.ask(chat, "With room for all")
+    await owner.ask(await owner.new_chat(), "With room for all")
     everything = offered(model.requests[-1])
     assert "create_table" in everything and "load_tools" not in everything
 
