@@ -91,9 +91,14 @@ def unpack_from_debian(programs: list[str]) -> None:
     relocate(root)
 
     fonts = root / "fonts.conf"
+    # Without the generic families, WebKit finds no font for a field and takes no typing.
+    aliases = "".join(
+        f"<alias><family>{generic}</family><prefer><family>Liberation {name}</family></prefer></alias>"
+        for generic, name in (("sans-serif", "Sans"), ("serif", "Serif"), ("monospace", "Mono"))
+    )
     fonts.write_text(
         f"<fontconfig><dir>/usr/share/fonts</dir><dir>{escape(str(root))}/usr/share/fonts</dir>"
-        f"<cachedir>{escape(str(root))}/font-cache</cachedir></fontconfig>"
+        f"<cachedir>{escape(str(root))}/font-cache</cachedir>{aliases}</fontconfig>"
     )
     libraries = sorted({str(library.parent) for library in root.glob("**/lib*.so*")})
     env = [f"LD_LIBRARY_PATH={os.pathsep.join(libraries)}", f"FONTCONFIG_FILE={fonts}"]
