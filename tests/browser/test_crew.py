@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.screen import answers, button, chat_path, choose, composer, say, sidebar, transcript
+from tests.browser.screen import answers, button, chat_path, choose, composer, say, sidebar, transcript, visit
 from tests.crew.cast import ASSISTANT, Cast, delegate, new_agent, new_folder
 from tests.crew.test_tasks import start
 from tests.support.scripted_model import Fail, Hold, ToolCall
@@ -58,7 +58,7 @@ async def test_an_agent_is_made_proposed_called_polled_shared_and_archived(
 ):
     await new_folder(owner, "Law")
     page = await open_page(workspace, owner)
-    await link(sidebar(page), "Agents").click()
+    await visit(page, "Agents")
     await button(page, "New agent").click()
     dialog = page.get_by_role("dialog")
     await dialog.get_by_label("Name").fill("plait")
@@ -107,7 +107,7 @@ async def test_an_agent_is_made_proposed_called_polled_shared_and_archived(
     hold.release()
     await expect(answers(page)).to_contain_text(re.compile("on the rule.*Plait is done.", re.DOTALL))
 
-    await link(sidebar(page), "Agents").click()
+    await visit(page, "Agents")
     await choose(page, button(page, "Actions for Critic"), "Archive")
     await expect(button(page, "Restore")).to_be_visible()
     await choose(page, button(page, "Actions for Lawyer"), "Share")
@@ -132,7 +132,7 @@ async def test_tasks_ask_by_the_composer_reply_with_a_quote_and_are_cancelled_on
     await expect(answers(page).last.get_by_role("blockquote")).to_contain_text("Survey of the market")
     await expect(region(page, "Background task")).to_contain_text("Done")
     await say(page, "/task Never ends")
-    await link(sidebar(page), "Tasks").click()
+    await visit(page, "Tasks")
     await button(page, "Cancel Never ends").click()
     rows = page.get_by_role("main").get_by_role("listitem")
     await expect(rows).to_contain_text(["Stopped", "Done"])
