@@ -46,12 +46,16 @@ async def _timing(tx: Transaction, person: Person, command: Described, kind: Sch
     return None
 
 
-async def _words(node: Node, chat: Chat, person: Person, command: Described) -> tuple[str, str]:
-    """The title and the prompt."""
-    if not command.prompt.strip() or len(command.prompt) > MAX_PROMPT:
+def check_prompt(prompt: str) -> None:
+    if not prompt.strip() or len(prompt) > MAX_PROMPT:
         raise Refusal(
             "invalid", f"A schedule needs 1 to {MAX_PROMPT:,} characters. Put the details in a file or skill."
         )
+
+
+async def _words(node: Node, chat: Chat, person: Person, command: Described) -> tuple[str, str]:
+    """The title and the prompt."""
+    check_prompt(command.prompt)
     if chat.head.parent:
         raise Refusal("invalid", "This chat is a subagent's or a task's. Use the chat that it came from.")
     mask = await secrets.mask(chat.tx.sql, node, person.id, chat.head.project)
@@ -63,8 +67,7 @@ def _first_times(timing: Timing | None, now: float) -> list[float]:
     return [timing.at] if timing and timing.at else times.after(timing, now)
 
 
-async def add(chat: Chat, schedule: Schedule) -> None:
-    tx = chat.tx
+async def keep(tx: Transaction, schedule: Schedule) -> None:
     known = await store.lock(tx, schedule.project)
     if known.get(schedule.id):
         raise Refusal("conflict", "This schedule id is taken. Choose a new one.")
@@ -72,6 +75,10 @@ async def add(chat: Chat, schedule: Schedule) -> None:
         raise Refusal("too_large", f"A project can have {MAX_SCHEDULES:,} schedules. Delete some first.")
     schedule.upcoming = _first_times(schedule.timing, await times.now(tx.sql))
     await store.put(tx, schedule)
+
+
+async def add(chat: Chat, schedule: Schedule) -> None:
+    await keep(chat.tx, schedule)
     if chat.head.leaf is None and not chat.head.titled:
         chat.listing["title"] = schedule.title
 

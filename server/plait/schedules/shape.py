@@ -8,7 +8,7 @@ from msgspec import Struct
 from plait_sync.frames import Person
 
 ScheduleKind = Literal["task", "reminder", "webhook"]
-SchedulePause = Literal["person", "access", "chat_deleted", "chat_moved", "restored"]
+SchedulePause = Literal["person", "access", "chat_deleted", "chat_moved", "restored", "imported"]
 
 
 class Timing(Struct):
