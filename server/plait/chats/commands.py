@@ -7,15 +7,12 @@ from uuid import UUID
 from msgspec import Meta
 
 from plait import rights
-from plait.chats import drafts
+from plait.chats import deleting
 from plait.chats.chat import Chat, editing
 from plait.chats.shape import Effort, Head
 from plait.commands import Command, Name, handles
-from plait.crew import children
-from plait.inbox import entries as inbox
 from plait.projects import indexes
 from plait.projects.shape import ChatEntry, Marks
-from plait.schedules import store as schedules
 from plait_sync.frames import Counter, Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
@@ -117,12 +114,4 @@ async def delete_chat(command: DeleteChat, tx: Transaction, person: Person) -> N
         raise Refusal("forbidden", "Only its creator or an admin of the project can delete a chat.")
     if chat.head.parent and chat.head.parent.kind == "subagent":
         raise Refusal("invalid", "A subagent's chat is deleted with the chat that it worked for.")
-    family = await children.with_descendants(chat)
-    await tx.sql.execute("DELETE FROM chats WHERE id = $1", chat.id)
-    # With its head gone, a running turn can write nothing more.
-    pages = [each.page_id(number) for each in family for number in range(each.head.pages)]
-    await tx.delete([*pages, *(doc for it in family for doc in (it.doc_id, drafts.doc_of(person.id, it.id)))])
-    for each in family:
-        (await indexes.chats(tx, project)).discard(each.id)
-    await schedules.leave_chat(tx, project, chat.id, "chat_deleted")
-    await inbox.forget_chat(tx, project, *(each.id for each in family))
+    await deleting.delete(chat, person)

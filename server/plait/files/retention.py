@@ -47,14 +47,15 @@ async def purge(engine: Engine, project: UUID, files: list[UUID], kept: timedelt
 async def drop_versions(sql: Sql, kept: timedelta) -> int:
     """Counting from its replacement leaves every recent version the one before it, which a revert needs.
 
-    A first upload stays with its file, since a message may have it as an attachment.
+    A first upload stays with its file, since a message may have it as an attachment. A table's is an import.
     """
     dropped: int = await sql.fetchval(
         """WITH old AS (
             SELECT file, max(number) AS number FROM file_versions WHERE at < now() - $1::interval GROUP BY file
         ), gone AS (
-            DELETE FROM file_versions v USING old
-            WHERE v.file = old.file AND v.number < old.number AND (v.number, v.cause) <> (1, 'upload') RETURNING 1)
+            DELETE FROM file_versions v USING old JOIN files f ON f.id = old.file
+            WHERE v.file = old.file AND v.number < old.number
+                AND (f.kind = 'table' OR (v.number, v.cause) <> (1, 'upload')) RETURNING 1)
         SELECT count(*) FROM gone""",
         kept,
     )

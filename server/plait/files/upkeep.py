@@ -10,9 +10,10 @@ import structlog
 
 from plait.blobs import sweeping
 from plait.blobs.store import StoreError
-from plait.files import retention, tree, versions
+from plait.files import retention, states, tree, versions
 from plait.node import Node
 from plait.providers.shape import Retention
+from plait.tables import forgetting
 from plait_sync.database import UNAVAILABLE, own_connection
 from plait_sync.records import Records
 
@@ -80,7 +81,11 @@ async def clean(node: Node) -> None:
                     files += await retention.purge(node.engine, project, group, kept)
         if kept := timedelta(days=config.version_days):
             old_versions = await retention.drop_versions(sql, kept)
+            for table in await forgetting.due(sql, kept):
+                with _next_time_if_it_fails():
+                    await forgetting.forget(node.engine, table, kept)
         await sql.execute("DELETE FROM file_reads WHERE used < now() - interval '90 days'")
+        await states.drop_unused(sql)
         blobs = await sweeping.sweep(sql, node.blobs)
     if files or old_versions or blobs:
         logger.info("Removed what had expired", files=files, versions=old_versions, blobs=blobs)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from uuid import UUID
 
-from plait.files import contents, tree, versions
+from plait.files import contents, states, tree, versions
 from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
@@ -134,9 +134,10 @@ async def remember_read(sql: Pool | Sql, file: UUID, name: str, state: bytes) ->
     await sql.execute(
         """WITH old AS (
             DELETE FROM file_reads WHERE file = $1 AND name <> $2 AND name IN (
-                SELECT name FROM file_reads WHERE file = $1 ORDER BY used DESC OFFSET $4))
-        INSERT INTO file_reads VALUES ($1, $2, $3) ON CONFLICT (file, name) DO UPDATE SET state = $3, used = now()""",
-        *(file, name, state, READS_KEPT),
+                SELECT name FROM file_reads WHERE file = $1 ORDER BY used DESC OFFSET $3))
+        INSERT INTO file_reads (file, name, state, base) VALUES ($1, $2, $4, $5)
+        ON CONFLICT (file, name) DO UPDATE SET state = $4, base = $5, used = now()""",
+        *(file, name, READS_KEPT, *await states.pack(sql, file, state)),
     )
 
 
@@ -147,12 +148,14 @@ async def forget_read(sql: Pool | Sql, file: UUID, name: str) -> None:
 async def advance_read(sql: Pool | Sql, file: UUID, name: str, version: int) -> None:
     """Moves a kept state on to a version that its reader has just made."""
     await sql.execute(
-        """UPDATE file_reads r SET state = v.state, used = now() FROM file_versions v
+        """UPDATE file_reads r SET state = v.state, base = v.base, used = now() FROM file_versions v
         WHERE r.file = $1 AND name = $2 AND v.file = $1 AND number = $3""",
         *(file, name, version),
     )
 
 
 async def recall_read(sql: Pool | Sql, file: UUID, name: str) -> Snapshot | None:
-    state = await sql.fetchval("SELECT state FROM file_reads WHERE file = $1 AND name = $2", file, name)
-    return None if state is None else await asyncio.to_thread(versions.of_state, state)
+    row = await sql.fetchrow(
+        f"SELECT {states.COLUMNS} FROM file_reads WHERE file = $1 AND name = $2", file, name
+    )
+    return None if row is None else await asyncio.to_thread(versions.of_state, await states.unpack(*row))

@@ -13,7 +13,13 @@ from plait_sync.database import Pool
 from plait_sync.frames import Person
 
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_OWNERS = {"files": "project", "chats": "project", "agents": "project", "messages": "chat"}
+_OWNERS = {
+    "files": "project",
+    "chats": "project",
+    "agents": "project",
+    "schedules": "project",
+    "messages": "chat",
+}
 
 
 class Ids:
@@ -24,7 +30,10 @@ class Ids:
         self._replaced: dict[bytes, bytes] = {}
 
     async def settle(
-        self, table: Literal["files", "chats", "agents", "messages"], owner: UUID, ids: Iterable[UUID]
+        self,
+        table: Literal["files", "chats", "agents", "schedules", "messages"],
+        owner: UUID,
+        ids: Iterable[UUID],
     ) -> None:
         """The replacement derives from the owner, so an import that is run again finds its own work."""
         others = {id: uuid5(owner, str(id)) for id in ids}

@@ -15,6 +15,7 @@ from plait.chats.shape import Head, Message, Part
 from plait.crew.shape import Agent
 from plait.files.versions import Cause
 from plait.projects.shape import ChatEntry, FileEntry
+from plait.schedules.archiving import ArchivedSchedule
 
 MANIFEST = "plait.json"
 FORMAT = 1
@@ -49,6 +50,7 @@ class Manifest(Struct):
     chats: list[UUID]
     """A chat comes before its subagents and tasks."""
     agents: list[Agent] = []
+    schedules: list[ArchivedSchedule] = []
 
 
 class ArchivedChat(Struct):

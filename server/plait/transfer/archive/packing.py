@@ -16,6 +16,7 @@ from plait.files.contents import Content
 from plait.node import Node
 from plait.projects import indexes
 from plait.projects.shape import ChatEntry, FileEntry
+from plait.schedules import archiving as schedules
 from plait.tables.shape import maps_of
 from plait.transfer import references
 from plait.transfer.archive import layout
@@ -60,6 +61,7 @@ async def _members(node: Node, project: UUID) -> AsyncIterator[Member]:
     async with node.engine.reading() as tx:
         files = (await indexes.files(tx, project)).all()
         manifest.agents = await agents.of_project(tx.sql, project)
+        manifest.schedules = await schedules.of_project(tx.sql, project)
     for key, entry in sorted(files.items(), key=lambda item: (item[1].path.casefold(), item[0])):
         file = ArchivedFile(UUID(key), entry, [])
         # The trash may be emptied meanwhile.

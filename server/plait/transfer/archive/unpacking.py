@@ -17,6 +17,7 @@ from plait.crew import agents, keeping
 from plait.crew.shape import Agent
 from plait.node import Node
 from plait.projects import members
+from plait.schedules import archiving as schedules
 from plait.transfer.archive import layout
 from plait.transfer.archive.chats import Chats
 from plait.transfer.archive.claims import Ids, Names
@@ -50,8 +51,9 @@ async def unpack(
     await files.settle(manifest.files)
     await ids.settle("chats", project, [*manifest.chats, *(agent.chat for agent in manifest.agents)])
     await ids.settle("agents", project, (agent.id for agent in manifest.agents))
+    await ids.settle("schedules", project, (schedule.id for schedule in manifest.schedules))
     chats.listed = set(map(ids.of, manifest.chats))
-    share = 1 / (len(manifest.files) + len(manifest.chats) + len(manifest.agents) or 1)
+    share = 1 / (len([*manifest.files, *manifest.chats, *manifest.agents, *manifest.schedules]) or 1)
 
     @asynccontextmanager
     async def step(name: str) -> AsyncIterator[None]:
@@ -84,6 +86,10 @@ async def unpack(
             await _add_agent(
                 node, project, msgspec.json.decode(ids.within(msgspec.json.encode(agent)), type=Agent), files
             )
+    for it in manifest.schedules:
+        it.id, it.chat, it.agent = ids.of(it.id), ids.of(it.chat), it.agent and ids.of(it.agent)
+        async with step(it.title), node.engine.transaction() as tx:
+            await schedules.add(tx, project, person, it)
 
 
 async def _manifest(archive: Zip) -> Manifest:
