@@ -77,11 +77,20 @@ async def own_connection(url: str) -> AsyncIterator[Sql]:
         connection.terminate()
 
 
+async def _stays_in_use(pool: Pool) -> bool:
+    """A new connection costs as much as a hundred queries, so one that is merely under way calls for none."""
+    for pause in (0.03, 0.07, 0):
+        if pool.get_idle_size() == pool.get_size():
+            return False
+        await asyncio.sleep(pause)
+    return True
+
+
 async def end_stalled(pool: Pool, url: str) -> None:
     """Ends transactions whose process paused within a query, which PostgreSQL's timeout does not count."""
     while True:
         await asyncio.sleep(_STALL_SECONDS / 2)
-        if pool.get_idle_size() == pool.get_size():
+        if not await _stays_in_use(pool):
             continue
         with suppress(*UNAVAILABLE):
             # Every connection of the pool may be waiting for the stalled one.

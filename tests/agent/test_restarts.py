@@ -104,6 +104,22 @@ async def test_a_deploy_leaves_one_answer_and_runs_no_finished_tool_again(
     assert len(outside.effects) == 1
 
 
+async def test_a_lone_server_holds_a_turn_without_the_queue_for_as_long_as_it_lasts(
+    workspace, owner, chat, model
+):
+    model.reply("Begun ", hold := Hold(), "and ended.")
+    await owner.say(chat, "Go")
+    await hold.reached()
+    ((job, first),) = await workspace.sql("SELECT job, held_until FROM chats WHERE id = $1", chat)
+    assert workspace.held_jobs() == {job}
+    assert not await workspace.sql("SELECT FROM pgqueuer WHERE entrypoint = 'turn'")
+    renewed = "SELECT FROM chats WHERE job = $1 AND held_until > now() AND now() > $2"
+    await until(lambda: workspace.sql(renewed, job, first))
+    hold.release()
+    assert said(await owner.settled(chat)) == ["Go", "Begun and ended."]
+    assert len(model.requests) == 1
+
+
 async def test_waiting_cards_and_a_stop_all_outlast_a_restart(
     workspace, owner, editor, project, model, outside
 ):

@@ -1,10 +1,13 @@
 import asyncio
 import subprocess
 import sys
+from base64 import b64encode
+from contextlib import aclosing
 
 import pytest
 from msgspec.structs import replace
 
+from plait.models import connection
 from plait.models.conversation import CallStarted, ListedModel, ModelError, TextDelta
 from tests.models.replay import ask, calls, delta, failure, joined, request, sse
 from tests.support.scripted_model import Finish, Hold, ToolCall
@@ -110,6 +113,45 @@ async def test_nothing_comes_from_the_environment(gateway, replay, monkeypatch, 
     assert seen.raw_path in ("/v1/chat/completions", "/v1/messages")
     assert "ambient" not in str(seen.headers)
     assert seen.headers.get("authorization") == (f"Bearer {key}" if key else None)
+
+
+@pytest.mark.parametrize("exempt", [False, True])
+async def test_the_systems_proxy_is_used_unless_the_host_is_exempt(gateway, replay, monkeypatch, exempt):
+    monkeypatch.setattr(connection, "_LOOPBACK", ())
+    monkeypatch.setenv("http_proxy", replay.url.removesuffix("/v1").replace("//", "//me:word@"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1" if exempt else "")
+    replay.send(FINISHES["openai"])
+    await ask(gateway, replay.openai)
+    (seen,) = replay.seen
+    assert seen.raw_path.startswith("http://") != exempt
+    password = None if exempt else f"Basic {b64encode(b'me:word').decode()}"
+    assert seen.headers.get("proxy-authorization") == password
+
+
+async def test_flowing_text_waits_for_the_pace_and_comes_as_one_piece(gateway, model, openai, monkeypatch):
+    monkeypatch.setattr(connection, "_EAGER_READS", 1)
+    monkeypatch.setattr(connection, "_EAGER_SECONDS", -1)
+    beat, is_waiting = asyncio.Event(), asyncio.Event()
+
+    async def pace():
+        is_waiting.set()
+        await beat.wait()
+
+    model.reply("One ", first := Hold(), "two ", "three", last := Hold())
+    async with aclosing(gateway.stream(openai, request(), stall_seconds=60, pace=pace)) as stream:
+        beat.set()
+        assert await anext(stream) == TextDelta("One ")
+        beat.clear()
+        is_waiting.clear()
+        following = asyncio.ensure_future(anext(stream))
+        await is_waiting.wait()
+        first.release()
+        await last.reached()
+        assert not following.done()
+        beat.set()
+        assert await following == TextDelta("two three")
+        last.release()
+        assert (await anext(stream)).reason == "end"
 
 
 async def test_every_page_of_models_is_listed(gateway, model, endpoint):

@@ -28,7 +28,7 @@ _LARGE = 2**20
 _JSON = "application/json"
 _ANTHROPIC_VERSION = "2023-06-01"
 # Pacing must not hold up an answer's first words, an answer that is over at once, or a flood.
-_EAGER_READS, _EAGER_SECONDS, _EAGER_BYTES = 5, 0.1, 32 * 2**10
+_EAGER_READS, _EAGER_SECONDS, _EAGER_BYTES = 3, 0.1, 32 * 2**10
 
 
 class Connection:
