@@ -18,12 +18,12 @@ import plait.crew.proposals
 import plait.files.batches
 import plait.files.commands
 import plait.inbox.commands
-import plait.projects.commands  # noqa: F401
+import plait.projects.commands
 import plait.schedules.commands
 import plait.skills.commands
 import plait.speech.dictation
 import plait.tables.commands
-import plait.transfer.moving
+import plait.transfer.moving  # noqa: F401
 from plait import commands, rights
 from plait.accounts import origins, tokens
 from plait.node import Node

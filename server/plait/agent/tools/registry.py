@@ -14,7 +14,7 @@ import plait.agent.tools.publishing
 import plait.agent.tools.python
 import plait.agent.tools.reading
 import plait.agent.tools.searching
-import plait.agent.tools.secrets  # noqa: F401
+import plait.agent.tools.secrets
 import plait.crew.delegating
 import plait.crew.goal_tool
 import plait.crew.proposals
@@ -24,7 +24,7 @@ import plait.skills.forms
 import plait.skills.tools
 import plait.tables.plan_tools
 import plait.tables.query_tools
-import plait.tables.tools
+import plait.tables.tools  # noqa: F401
 from plait.agent.claim import Work
 from plait.agent.tools.tool import TOOLS, Tool
 from plait.config import Config
