@@ -15,6 +15,16 @@ const FIRST_LOAD = /(^|\/)(index|icons|Transcript|Markdown)-.*\.js$/
 function preloadChat(): Plugin {
   return {
     name: 'plait:preload-chat',
+    // With this first line, Chromium compiles a script on another thread as it arrives, and not while drawing.
+    generateBundle: {
+      order: 'post',
+      handler(_options, bundle) {
+        for (const [name, chunk] of Object.entries(bundle)) {
+          if (chunk.type === 'chunk' && FIRST_LOAD.test(name))
+            chunk.code = `//# allFunctionsCalledOnLoad\n${chunk.code}`
+        }
+      },
+    },
     transformIndexHtml: (html, { bundle = {} }) =>
       Object.keys(bundle)
         .filter((name) => FIRST_LOAD.test(name) && !html.includes(name))
@@ -154,8 +164,6 @@ export default defineConfig({
             { name: 'Transcript', test: /src\/chat\/transcript\/Transcript\.tsx/ },
           ],
         },
-        // Chromium then compiles a script on another thread as it arrives, not function by function while drawing.
-        postBanner: ({ fileName }) => (FIRST_LOAD.test(fileName) ? '//# allFunctionsCalledOnLoad' : ''),
       },
     },
   },
