@@ -91,3 +91,10 @@ def bomb():
 def test_a_zip_that_is_no_skill_is_refused_with_the_cause(make, cause):
     with pytest.raises(Refusal, match=cause):
         packages.unpack(make())
+
+
+@pytest.mark.parametrize("hint", ["[optional: a topic]", "[size: small | large]", "[name] or --list"])
+def test_a_hint_in_brackets_is_read_as_written(hint):
+    assert (
+        format.parse(f"---\ndescription: Sorts\nargument-hint: {hint}\n---\nSort.", "skill")[0].hint == hint
+    )

@@ -1,12 +1,15 @@
 """Files as people save them."""
 
 from datetime import date
+from io import BytesIO
 
 import pytest
+from xlsxwriter import Workbook
 
-from plait.tables import delimited, importing, limits
+from plait.tables import changes, delimited, importing, limits, shape, workbooks
+from plait.tables.plans import ImportOptions
 from plait_sync.problems import Refusal
-from tests.tables.sheets import DEALS, as_csv, column_of, contents, planned, rows_of
+from tests.tables.sheets import DEALS, EMPTY, as_csv, column_of, contents, planned, rows_of
 
 HEADER, *ROWS = rows_of(DEALS)
 CLEAN = contents(planned(DEALS)[1])
@@ -39,6 +42,21 @@ SAVED = {
         [["Report", *[""] * 5], [""] * 6, HEADER, *ROWS, ["Total", "", "1324136.15"]]
     ),
     "a note underneath": f"{DEALS}\nPrices include tax\n",
+    "labelled lines above": f"Account:,4711,,,,\nPeriod:,2026\n{DEALS}",
+    "subtotals": as_csv(
+        [
+            HEADER,
+            *ROWS[:2],
+            ["Total, north", "", "52180.50"],
+            *ROWS[2:],
+            ["Subtotal", "", "1271955.65"],
+            ["Grand total", "", "1324136.15"],
+        ]
+    ),
+    "a total without a name": as_csv([HEADER, *ROWS, ["", "", "1324136.15"]]),
+    "codes kept by a formula": DEALS.replace(",007,", ',="007",').replace(
+        ",0301234567", ',"=""0301234567"""'
+    ),
     "a row of units": as_csv([HEADER, ["", "", "EUR"], *ROWS]),
     "empty rows and columns": as_csv(
         [[""], ["", *HEADER], *(r for row in ROWS for r in (["", *row, ""], [""] * 8))]
@@ -207,3 +225,42 @@ def test_text_that_a_spreadsheet_would_run_is_guarded_and_reads_back_as_it_was()
         ["it's", "-5"],
     ]
     assert contents(planned(written)[1]) == contents(table)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Sum\n1,5\n2,25\n3\n", [("Sum", "number", ["1.5", "2.25", "3"])]),
+        (
+            "Account:,123\nPeriod:,March\n\nDay,Sum\n2026-01-02,5\n",
+            [("Day", "date", ["2026-01-02"]), ("Sum", "number", ["5"])],
+        ),
+        ("HomePhone\n89161234567\n5550101\n", [("HomePhone", "text", ["89161234567", "5550101"])]),
+        (
+            "Firm,Wells\nShell,1\nTotal,1\nBP,3\n",
+            [("Firm", "text", ["Shell", "Total", "BP"]), ("Wells", "number", ["1", "1", "3"])],
+        ),
+    ],
+)
+def test_a_narrow_file_keeps_its_header_and_its_values_whole(text, expected):
+    assert contents(planned(text)[1]) == expected
+
+
+def test_numbers_that_a_bare_comma_has_split_are_refused():
+    with pytest.raises(Refusal, match=r"Line 2 .* split a number"):
+        planned("Item,Price\ntea,1,200\nmilk,2,300.50\n")
+
+
+def test_a_workbooks_numbers_are_read_as_it_shows_them_whatever_its_text_cells_say():
+    with Workbook(out := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Typed", "Weight", "Share", "Area", "Twice"])
+        sheet.write_string(1, 0, "12,5")
+        for x, (value, code) in enumerate(
+            [(1.25, "0.000"), (0.125, "0.0%;[Red]-0.0%"), (21341234, r"00000\-0000")], 1
+        ):
+            sheet.write_number(1, x, value, book.add_format({"num_format": code}))
+        sheet.write_formula(1, 4, "=B2*2", None, 2.5)
+    draft = importing.plan(workbooks._read(out.getvalue(), ""), EMPTY, ImportOptions(), (), "Table").draft
+    table = shape.read(changes.applied(EMPTY.maps, draft.changes))
+    assert rows_of(delimited.write(table))[1] == ["12.5", "1.250", "12.5", "02134-1234", "2.5"]

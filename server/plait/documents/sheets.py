@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
+from functools import cache
 from io import BytesIO
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -12,7 +13,10 @@ from openpyxl import load_workbook
 
 from plait.documents.formats import MAX_CHARACTERS
 
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_UNCOMPUTED = re.compile(rb"<(?:/(?:\w+:)?f>|(?:\w+:)?f(?: [^<>]*)?/>)(?!\s*<(?:\w+:)?v>[^<])")
+_LITERALS = re.compile(r'"[^"]*"|\\.|[_*].|\[[^]]*]')
+# Postcodes and phone numbers, such as 00000-0000.
+_is_mask = re.compile(r"[+(]?0+(?:[-() ]+0+)+").fullmatch
 _DECIMALS = re.compile(r"0\.(0+)(?![0E,])")
 
 
@@ -20,18 +24,22 @@ class Worksheet(NamedTuple):
     name: str
     hidden: bool
     rows: Iterator[list[str]]
+    numerals: set[str]
+    """Of the rows read so far, the numbers with three decimals, which as text could pass for thousands."""
 
 
 def each(data: bytes, archive: ZipFile) -> Iterator[Worksheet]:
     values = load_workbook(BytesIO(data), read_only=True, data_only=True)
-    # Formulas take a second pass, which a large export of data can do without.
+    # Formulas take a second pass, which only those without a stored result need.
     has_formulas = any(
-        _FORMULA.search(archive.read(name)) for name in archive.namelist() if "sheets/" in name
+        _UNCOMPUTED.search(archive.read(name)) for name in archive.namelist() if "sheets/" in name
     )
     formulas = load_workbook(BytesIO(data), read_only=True) if has_formulas else None
     for sheet in values.worksheets:
         twins = _cells(formulas[sheet.title]) if formulas else repeat(None)
-        yield Worksheet(sheet.title, sheet.sheet_state != "visible", map(_row, _cells(sheet), twins))
+        numerals: set[str] = set()
+        rows = map(_row, _cells(sheet), twins, repeat(numerals))
+        yield Worksheet(sheet.title, sheet.sheet_state != "visible", rows, numerals)
 
 
 def read(data: bytes, archive: ZipFile) -> Iterator[str]:
@@ -51,15 +59,17 @@ def _cells(sheet: Any) -> Any:
     return sheet.iter_rows()
 
 
-def _row(cells: Any, formulas: Any) -> list[str]:
-    row = list(map(_shown, cells, formulas or cells))
+def _row(cells: Any, formulas: Any, numerals: set[str]) -> list[str]:
+    row = list(map(_shown, cells, formulas or cells, repeat(numerals)))
     while row and not row[-1].strip():
         row.pop()
     return row
 
 
-def _shown(cell: Any, formula: Any) -> str:
+def _shown(cell: Any, formula: Any, numerals: set[str]) -> str:
     value = cell.value
+    if type(value) is str:
+        return value
     # A workbook that no spreadsheet program has opened holds no results. "str" marks a result of empty text.
     if value is None and cell.data_type != "str":
         value = getattr(formula.value, "text", formula.value)
@@ -68,16 +78,29 @@ def _shown(cell: Any, formula: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if type(value) in (int, float):
-        return _number(value, cell.number_format)
+        text = _number(value, _positive(cell.number_format))
+        if text.removesuffix("%")[-4:-3] == ".":
+            numerals.add(text)
+        return text
     return str(value)
+
+
+@cache
+def _positive(format: str) -> str:
+    """A format's part for positive numbers, without its colours, padding and words."""
+    bare = _LITERALS.sub(lambda it: text if (text := it[0].strip('"\\')) in "-+() " else "", format)
+    return bare.partition(";")[0].strip()
 
 
 def _number(value: float, format: str) -> str:
     """Shows the zeros that its format adds, and never rounds."""
-    if format.endswith("%"):
+    if "%" in format:
         return f"{value * 100:.15g}%"
     if set(format) == {"0"} and isinstance(value, int):
         return str(value).zfill(len(format))
+    if _is_mask(format) and isinstance(value, int) and 0 <= value < 10 ** format.count("0"):
+        digits = iter(str(value).zfill(format.count("0")))
+        return "".join(next(digits) if mark == "0" else mark for mark in format)
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     if "e" not in text and (zeros := _DECIMALS.search(format)):
         whole, _, decimals = text.partition(".")

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from plait.blobs.store import Blob
-from plait.files import tree
+from plait.files import states, tree
 from plait.files.computing import compute
 from plait.files.contents import Binary, Content, size_of
 from plait.projects import indexes
@@ -95,16 +95,16 @@ async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
     if number == 0:
         return Snapshot("", EMPTY_UPDATE, 0)
     row = await sql.fetchrow(
-        "SELECT state, blob, size, reason FROM file_versions WHERE file = $1 AND number = $2::bigint",
+        f"SELECT blob, size, reason, {states.COLUMNS} FROM file_versions WHERE file = $1 AND number = $2::bigint",
         file,
         number,
     )
     if row is None:
         raise Refusal("not_found", f"The file has no version {number}. Old versions are not kept for ever.")
-    state, blob, size, reason = row
+    blob, size, reason, *stored = row
     if blob:
         return Snapshot(Binary(Blob(blob, size), reason), EMPTY_UPDATE, number)
-    return await asyncio.to_thread(of_state, state, number)
+    return await asyncio.to_thread(of_state, await states.unpack(*stored), number)
 
 
 def of_state(state: bytes, version: int = 0) -> Snapshot:
@@ -115,10 +115,10 @@ def of_state(state: bytes, version: int = 0) -> Snapshot:
 
 async def state_of(sql: Pool | Sql, file: UUID, number: int) -> bytes:
     """Like `load`, without working out the content."""
-    state = await sql.fetchval(
-        "SELECT state FROM file_versions WHERE file = $1 AND number = $2", file, number
+    row = await sql.fetchrow(
+        f"SELECT {states.COLUMNS} FROM file_versions WHERE file = $1 AND number = $2", file, number
     )
-    return state or EMPTY_UPDATE
+    return (row and await states.unpack(*row)) or EMPTY_UPDATE
 
 
 async def current(tx: Transaction, id: UUID) -> Snapshot:
@@ -137,12 +137,18 @@ async def _digest(tx: Transaction, file: UUID) -> bytes:
     """A table's covers its types and views, which its CSV lacks."""
     doc = await tx.open(tree.doc_of(file))
     if tables.is_table(doc):
-        return await compute(tx.sql, _table_digest, doc.get_update())
+        state = doc.get_update()
+        return await compute(tx.sql, lambda: _table_digest(tables.maps_of(state)))
     return hashlib.sha256(str(SharedText(doc)).encode()).digest()
 
 
-def _table_digest(state: bytes) -> bytes:
-    return hashlib.sha256(msgspec.msgpack.encode(tables.maps_of(state), order="deterministic")).digest()
+def _table_digest(maps: tables.Maps) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(maps, order="deterministic")).digest()
+
+
+def _table_facts(state: bytes) -> tuple[str, bytes, set[str]]:
+    maps = tables.maps_of(state)
+    return delimited.write(tables.read(maps)), _table_digest(maps), tables.hidden_columns(maps)
 
 
 async def note_typing(tx: Transaction, file: UUID) -> None:
@@ -176,13 +182,19 @@ async def add_text(tx: Transaction, file: UUID, author: Author) -> int:
 async def _add_text(tx: Transaction, file: UUID, number: int, cause: Cause, authors: list[str]) -> None:
     doc = await tx.open(tree.doc_of(file))
     state = doc.get_update()
-    content = (
-        (await compute(tx.sql, of_state, state)).content if tables.is_table(doc) else str(SharedText(doc))
-    )
+    if tables.is_table(doc):
+        content, digest, hidden = await compute(tx.sql, _table_facts, state)
+        await tx.sql.execute(
+            """WITH shown AS (DELETE FROM hidden_columns WHERE file = $1 AND id <> ALL($2))
+            INSERT INTO hidden_columns SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING""",
+            *(file, list(hidden)),
+        )
+    else:
+        content, digest = str(SharedText(doc)), await _digest(tx, file)
     await tx.sql.execute(
-        """INSERT INTO file_versions (file, number, cause, authors, size, digest, state)
-        VALUES ($1, $2, $3, $4, $5, $6, $7)""",
-        *(file, number, cause, authors, size_of(content), await _digest(tx, file), state),
+        """INSERT INTO file_versions (file, number, cause, authors, size, digest, state, base)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
+        *(file, number, cause, authors, size_of(content), digest, *await states.pack(tx.sql, file, state)),
     )
     await _show(tx, file, None)
 

@@ -8,7 +8,7 @@ from plait.chats.chat import AGENT, Chat, editing
 from plait.chats.shape import TextPart
 from plait.crew import tasks
 from plait.node import Node
-from plait.schedules import store, times
+from plait.schedules import runs, store, times
 from plait.schedules.shape import Schedule, ScheduleRun
 from plait.skills import invoking
 from plait_sync import crash
@@ -42,6 +42,7 @@ async def run(
         files=[TextPart(text=f"{text}\n\n") for text in (occasion, expansion) if text],
     )
     schedule.last = ScheduleRun(now, id)
+    await runs.note(chat.tx, schedule, id)
 
 
 async def _remind(chat: Chat, schedule: Schedule, person: Person) -> None:

@@ -17,6 +17,8 @@ _MAX_HINT = 100
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+([^\s\"'|>].*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+# YAML would read the hint `[optional: a topic]` as a list that holds a map.
+_BRACKETED = re.compile(r"^([\w-]+):[ \t]+(\[.*\])[ \t]*$", re.MULTILINE)
 
 
 class Unusable(Exception):
@@ -70,6 +72,10 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
     return fields, text[closing.end() :].strip()
 
 
+def _quoted(field: re.Match[str]) -> str:
+    return f"{field[1]}: {json.dumps(field[2], ensure_ascii=False)}"
+
+
 def _fields(header: str, first_line: int) -> dict[str, Any]:
     import yaml
 
@@ -79,11 +85,10 @@ def _fields(header: str, first_line: int) -> dict[str, Any]:
     # This loader makes only strings, lists and maps, so `name: 2024` and `description: no` stay as written.
     try:
         try:
-            fields = yaml.load(header, yaml.BaseLoader)
+            fields = yaml.load(_BRACKETED.sub(_quoted, header), yaml.BaseLoader)
         except yaml.YAMLError:
             # Many published skills have a colon or brackets in a value that is not quoted.
-            quoted = _PLAIN_VALUE.sub(lambda it: f"{it[1]}: {json.dumps(it[2], ensure_ascii=False)}", header)
-            fields = yaml.load(quoted, yaml.BaseLoader)
+            fields = yaml.load(_PLAIN_VALUE.sub(_quoted, header), yaml.BaseLoader)
     except yaml.reader.ReaderError:
         raise Unusable("Its header has an invisible control character. Type it again.") from None
     except (yaml.YAMLError, RecursionError) as error:

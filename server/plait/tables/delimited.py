@@ -17,6 +17,9 @@ from plait_sync.problems import Refusal
 _DELIMITERS = "\t;,|"
 _SAMPLED_ROWS = 60
 _NAMED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?\n')
+# How programs keep a spreadsheet from dropping leading zeros.
+_kept_as_text = re.compile(r'="([^"]*)"').fullmatch
+_is_one_number = re.compile(r"[-+]?[0-9][0-9. ]*(?:,[0-9]+|(?:,[0-9]{3})*(?:\.[0-9]+)?)\s?[€₽%]?").fullmatch
 _FENCE = re.compile(r"```[a-z]*\n")
 # Apostrophes are counted in, so that reading takes off exactly what writing puts on.
 _could_be_formula = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])").match
@@ -68,9 +71,23 @@ def read(text: str) -> Sheet:
         text = text[fence.end() - 1 :].rstrip().removesuffix("```")
     if named := _NAMED_DELIMITER.match(text):
         delimiter, text = named[1], text[named.end() - 1 :]
+    elif _is_column_of_numbers(text[: 2**17]):
+        delimiter = ";"
     else:
         delimiter = _delimiter(text[: 2**17])
     return Sheet.of(_lines(text, delimiter), point_is_usual=delimiter != ";")
+
+
+def _is_column_of_numbers(sample: str) -> bool:
+    """A spreadsheet that separates with semicolons writes none for one column, and leaves its commas bare."""
+    name, *lines = [line.strip() for line in sample.split("\n") if line.strip()][:_SAMPLED_ROWS] or [""]
+    return not set(name) & set(_DELIMITERS) and "," in "".join(lines) and all(map(_is_one_number, lines))
+
+
+def _bare(cell: str) -> str:
+    if cell[0] == "'":
+        return cell[1:].strip() if _could_be_formula(cell) else cell
+    return kept[1].strip() if (kept := _kept_as_text(cell)) else cell
 
 
 def _delimiter(sample: str) -> str:
@@ -100,7 +117,7 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
-            yield Line(number, [c[1:].strip() if c[:1] == "'" and _could_be_formula(c) else c for c in cells])
+            yield Line(number, [_bare(cell) if cell.startswith(("'", "=")) else cell for cell in cells])
             number = reader.line_num + 1
     except csv.Error as error:
         cause = (

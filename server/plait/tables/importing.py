@@ -38,7 +38,7 @@ def plan(sheet: Sheet, table: Table, options: ImportOptions, people: Collection[
     values.zone_named(options.zone)
     found = layout.find(sheet)
     mapped = _map(found, table, options)
-    habits = Habits(options.decimal, options.date_order, sheet.point_is_usual)
+    habits = Habits(options.decimal, options.date_order, sheet.point_is_usual, sheet.numerals)
     stored, unclear = respelled(mapped, found.numbers, habits, people)
     result = TablePlan(path, sheet=sheet.name, sheets=sheet.names, unclear=unclear, left_out=found.left_out)
     result.skip_repeats = options.skip_repeats

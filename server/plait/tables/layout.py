@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from plait_sync.problems import Refusal
 
 _MOST_TITLES = 20
 _SAMPLED_ROWS = 60
-_is_total = re.compile(r"(?:grand |sub)?totals?:?|sum:?|итого:?|всего:?|общий итог:?", re.I).fullmatch
+_names_total = re.compile(r"\b(?:(?:grand |sub)?totals?|sum|(?:общий )?итого?|всего)\b", re.I).search
+# Fewer figures than this can add up to the next by chance.
+_LEAST_UNNAMED_PARTS = 3
 _is_year = re.compile(r"(?:19|20)\d\d").fullmatch
 
 
@@ -30,6 +33,8 @@ class Sheet(Struct):
     name: str = ""
     names: list[str] = []
     """All of its workbook's sheets."""
+    numerals: frozenset[str] = frozenset()
+    """Values such as 1.250 that a workbook holds as numbers, whose point is therefore a decimal one."""
 
     @classmethod
     def of(cls, lines: Iterable[Line], *, point_is_usual: bool = True) -> "Sheet":
@@ -66,7 +71,8 @@ def as_given(sheet: Sheet) -> Layout:
 def find(sheet: Sheet) -> Layout:
     if len(sheet.lines) < 2:
         return as_given(sheet)
-    start = _header_index(sheet.lines[:_SAMPLED_ROWS])
+    start = _labels(sheet.lines[:_MOST_TITLES])
+    start += _header_index(sheet.lines[start : start + _SAMPLED_ROWS])
     titles, (header, *rest) = sheet.lines[:start], sheet.lines[start:]
     if _is_data(header, rest[:_SAMPLED_ROWS]):
         return _layout([], [header, *rest], titles)
@@ -76,7 +82,36 @@ def find(sheet: Sheet) -> Layout:
     # A report that was printed in pages repeats its header.
     repeats = [line for line in rest[:end] if line.cells == header.cells and len(line.cells) > 1]
     rows = [line for line in rest[:end] if line.cells != header.cells] if repeats else rest[:end]
-    return _layout(header.cells, rows, titles + repeats[:1] + rest[end:])
+    rows, totals = _without_totals(rows)
+    _check_unsplit(header, rows)
+    return _layout(header.cells, rows, titles + repeats[:1] + totals + rest[end:])
+
+
+def _labels(lines: list[Line]) -> int:
+    """How many lines such as "Account:,123" come before the header. They can be as wide as the table."""
+
+    def is_label(line: Line) -> bool:
+        return _filled(line) <= 2 and [cell for cell in line.cells if cell.endswith(":")] == line.cells[:1]
+
+    count = len(list(takewhile(is_label, lines)))
+    return count if count < len(lines) - 1 and _is_words(lines[count]) else 0
+
+
+def _check_unsplit(header: Line, rows: list[Line]) -> None:
+    """Where most rows are too long they pass for a header that lacks a name, and would not be flagged."""
+    overlong = [line for line in rows if len(line.cells) > len(header.cells)]
+    if 2 * len(overlong) >= len(rows) > 1 and all(
+        any(_is_split(*pair) for pair in pairwise(line.cells)) for line in overlong
+    ):
+        raise Refusal(
+            "invalid",
+            f"Line {overlong[0].number} has more cells than the header, so a comma may have split a number. "
+            "Put such numbers in quotes, or give every column a name.",
+        )
+
+
+def _is_split(whole: str, rest: str) -> bool:
+    return bool(re.fullmatch(r"[-$€£]?[0-9]+,(?:[0-9]{2}|[0-9]{3}(?:\.[0-9]+)?)", f"{whole},{rest}"))
 
 
 def _filled(line: Line) -> int:
@@ -151,32 +186,62 @@ def _is_units(line: Line, below: list[Line]) -> bool:
 
 
 def _end(header: Line, lines: list[Line]) -> int:
-    """Where the rows end, before a total and any notes that are set apart under it."""
+    """Where the rows end, before any notes that are set apart under them."""
     end = len(lines)
     while end and len(lines[end - 1].cells) == 1 and len(header.cells) > 2:
         end -= 1
     is_set_apart = 0 < end < len(lines) and lines[end].number > lines[end - 1].number + 1
     are_notes = is_set_apart and all(" " in line.cells[0] for line in lines[end:])
-    if not are_notes or any(len(line.cells) == 1 for line in lines[:end]):
-        end = len(lines)
-    if end > 1:
-        last = lines[end - 1].cells
-        if _is_total(next(filter(None, last))):
-            end -= any(_adds_up(lines[: end - 1], index, cell) for index, cell in enumerate(last))
-    return end
+    return end if are_notes and not any(len(line.cells) == 1 for line in lines[:end]) else len(lines)
 
 
-def _adds_up(lines: list[Line], index: int, total: str) -> bool:
-    """A row can also be about something that is named "Total"."""
-    if (stated := numbers.parse(total)) is None:
-        return False
-    parts = [number for line in lines if (number := numbers.parse("".join(line.cells[index : index + 1])))]
-    return any(
-        math.isclose(
-            sum(float(part[side] or 0) for part in parts), float(stated[side] or "nan"), rel_tol=1e-3
-        )
-        for side in (0, 1)
-    )
+class _Sums:
+    """Each column's running sums, under either decimal mark. A column is read only if a total asks for it."""
+
+    def __init__(self, rows: list[Line]) -> None:
+        self._rows = rows
+        self._running: dict[int, list[tuple[float, float]]] = {}
+
+    def since(self, start: int, index: int, total: str) -> bool:
+        """Whether a total is the sum of the rows from `start` on."""
+        if (stated := numbers.parse(total)) is None:
+            return False
+        running = self._running.setdefault(index, [(0, 0)])
+        for line in self._rows[len(running) - 1 :]:
+            part = numbers.parse("".join(line.cells[index : index + 1])) or (None, None)
+            running.append((running[-1][0] + float(part[0] or 0), running[-1][1] + float(part[1] or 0)))
+        sums = [(running[-1][side] - running[start][side], float(stated[side] or 0)) for side in (0, 1)]
+        return any(said and math.isclose(found, said, rel_tol=1e-3) for found, said in sums)
+
+
+def _without_totals(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The rows, and the lines that add them up. A row can also be about something that is named "Total"."""
+    rows: list[Line] = []
+    totals: list[Line] = []
+    sums, group = _Sums(rows), 0
+    for line in lines:
+        label = next(filter(None, line.cells)).rstrip(":")
+        cells = ((index, cell) for index, cell in enumerate(line.cells) if cell)
+        if named := _names_total(label):
+            # Among the rows or in a longer name, one figure may match by chance, so all have to.
+            is_plain = named[0] == label and line is lines[-1]
+            figures = [cell for cell in cells if numbers.parse(cell[1])]
+            is_total = bool(figures) and any(
+                (any if is_plain else all)(sums.since(start, *cell) for cell in figures)
+                for start in (0, group)
+                if is_plain or len(rows) - start > 1 or totals or label.lower() == "subtotal"
+            )
+        else:
+            is_total = (
+                line is lines[-1]
+                and len(rows) >= _LEAST_UNNAMED_PARTS
+                and not line.cells[0]
+                and all(row.cells[0] for row in rows)
+                and all(sums.since(0, *cell) for cell in cells)
+            )
+        (totals if is_total else rows).append(line)
+        group = len(rows) if is_total else group
+    return rows, totals
 
 
 def _layout(header: list[str], rows: list[Line], left_out: list[Line]) -> Layout:

@@ -12,7 +12,8 @@ from plait_sync.problems import Refusal
 
 SECONDS = 15
 MEMORY_MEGABYTES = 512
-_SPARE_SECONDS = 40
+# Long enough for a person to read an answer and ask the next question.
+_SPARE_SECONDS = 15 * 60
 _MAX_OUTPUT_BYTES = 2 * limits.MAX_STORED_BYTES
 
 
@@ -43,7 +44,12 @@ class _Child:
         loop = asyncio.get_running_loop()
         self._request: asyncio.Future[bytes] = loop.create_future()
         self.output = loop.create_task(
-            confinement.run("plait.tables.query_child", self._pieces(), max_bytes=_MAX_OUTPUT_BYTES)
+            confinement.run(
+                "plait.tables.query_child",
+                self._pieces(),
+                max_bytes=_MAX_OUTPUT_BYTES,
+                seconds=_SPARE_SECONDS + 2 * SECONDS,
+            )
         )
         self._expiry = loop.call_later(_SPARE_SECONDS, self.output.cancel)
 

@@ -138,6 +138,12 @@ def read(maps: Maps) -> Table:
     return Table(maps, columns, rows, sorted(views, key=lambda view: view.name))
 
 
+def hidden_columns(maps: Maps) -> set[str]:
+    """The deleted columns whose values are still in the rows as they were added."""
+    deleted = {id for id, fields in _by_owner(maps["columns"]).items() if fields.get("deleted")}
+    return deleted and deleted & {column for packed in maps["rows"].values() for column in unpacked(packed)}
+
+
 def unpacked(packed: str, without: Iterable[str] = ()) -> dict[str, str]:
     try:
         cells = _decode_row(packed)

@@ -20,7 +20,8 @@ _TRUTHS = dict.fromkeys(("true", "yes", "да", "истина"), "true") | dict.
 _TICKS = _TRUTHS | {"1": "true", "x": "true", "y": "true", "✓": "true", "0": "false", "n": "false"}
 _is_stand_in = re.compile(r"[-–—?.]+|#?n/?a|nan|null|none|tb[adc]|unknown|н/?д|#[a-z/0]+[!?]", re.I).fullmatch
 _names_codes = re.compile(
-    r"(?<![^\W_])(?:(?:tele)?phone|tel|mobile|fax|zip|zip.?code|post.?code|postal|телефон|тел|инн)(?![^\W_])",
+    r"(?<![^\W\d_])(?:(?:tele|home|work|cell|mobile)?phone(?:n[or]|number)?|tel|telefon|mobile|fax|whatsapp"
+    r"|zip|zip.?code|post(?:al)?.?code|postal|телефона?|тел|мобильный|инн)(?![^\W\d_])",
     re.I,
 ).search
 _names_dates = re.compile(r"(?<![^\W_])(?:date|дата)(?![^\W_])", re.I).search
@@ -35,6 +36,8 @@ class Habits(NamedTuple):
     date_order: DateOrder | None = None
     point_is_usual: bool = True
     """Whether 1.234 needs no question. It does in a file with semicolons."""
+    numerals: Collection[str] = ()
+    """Values whose point is known to be a decimal one."""
 
 
 class Respelled(NamedTuple):
@@ -145,6 +148,7 @@ def _numbers(column: Column, distinct: list[str], habits: Habits) -> Respelled:
         for value in distinct
         if (number := numbers.parse(value)) and number.unit in ("", column.unit)
     }
+    readings |= {value: (point, point) for value, (point, _) in readings.items() if value in habits.numerals}
     marks: tuple[DecimalMark, DecimalMark] = (".", ",")
     side = proven = _proven(readings.values())
     if side is None and habits.decimal:

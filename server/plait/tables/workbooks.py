@@ -33,6 +33,7 @@ def _read(data: bytes, wanted: str) -> Sheet:
             )
             if result.lines or wanted:
                 result.name, result.names = sheet.name, names
+                result.numerals = frozenset(sheet.numerals)
                 return result
     if wanted:
         raise Refusal("invalid", f"The workbook has no sheet {wanted!r}. It has: {', '.join(names)}.")

@@ -1,0 +1,67 @@
+"""What a table leaves in the database, and for how long."""
+
+import random
+
+from plait.tables.changes import Draft
+from tests.operating.inside import clean
+from tests.operating.test_retention import age
+from tests.support.waiting import until
+from tests.tables.sheets import Device, as_csv, column_of, imported, stored
+from tests.tables.test_table_files import put
+
+
+async def test_versions_and_reads_of_a_large_table_store_only_what_changed(workspace, owner, project):
+    rng = random.Random(0)
+    text = as_csv([["Item", "Note"], *([f"item {n}", rng.randbytes(100).hex()] for n in range(500))])
+    table, reads = await imported(owner, text, project=project), []
+    for number in range(5):
+        read = await owner.request("GET", f"/api/files/{table}/content")
+        reads.append((await read.text(), read.headers["etag"]))
+        assert (await put(owner, table, reads[-1][0].replace(f"item {number},", "sold,"), reads[-1][1])).ok
+    [(size,)] = await workspace.sql(
+        """SELECT sum(length(state)) FROM (SELECT file, state FROM file_versions UNION ALL
+        SELECT file, state FROM file_reads UNION ALL SELECT file, state FROM file_bases) kept WHERE file = $1""",
+        table,
+    )
+    assert size < len(text)
+    for number, (was, _) in enumerate(reads, 1):
+        assert (
+            await (await owner.request("GET", f"/api/files/{table}/content?version={number}")).text() == was
+        )
+    assert (await put(owner, table, text.replace("item 9,", "lost,"), reads[0][1])).ok
+    assert column_of(await stored(owner, table), "Item")[4:10:5] == ["sold", "lost"]
+
+    other = as_csv([["Item", "Note"], *([f"new {n}", rng.randbytes(100).hex()] for n in range(500))])
+    assert (await put(owner, table, other)).ok
+    await workspace.sql("UPDATE file_bases SET at = at - interval '1 day' WHERE file = $1", table)
+    await workspace.sql("DELETE FROM file_reads WHERE file = $1", table)
+    for days, bases in ((0, 2), (1000, 1)):
+        await age(workspace, project, days)
+        await clean(workspace)
+        assert len(await workspace.sql("SELECT FROM file_bases WHERE file = $1", table)) == bases
+    assert await (await owner.request("GET", f"/api/files/{table}/content?version=8")).text() == other
+
+
+async def test_a_deleted_columns_values_go_when_the_history_forgets_them(workspace, owner, project):
+    table = await imported(owner, "Name,Pay,Note\nowner,ample,a\neditor,meagre,b\n", project=project)
+    device = await Device.open(owner, table)
+
+    async def delete(name):
+        draft = Draft(now := device.table)
+        draft.delete_column(column := now.named(name))
+        await device.write(draft.changes)
+        await clean(workspace)
+        return column.id
+
+    await delete("Pay")
+    assert b"meagre" in device.replica.doc.get_update()
+    await age(workspace, project, 1000)
+    await workspace.sql(
+        "UPDATE hidden_columns SET since = since - interval '1000 days' WHERE file = $1", table
+    )
+    await clean(workspace)
+    await until(lambda: "meagre" not in str(device.table.maps))
+    assert b"meagre" not in (await Device.open(owner, table)).replica.doc.get_update()
+    assert (await owner.request("GET", f"/api/files/{table}/content?version=1")).status == 404
+    await device.write({"columns": {f"{await delete('Note')}.deleted": None}})
+    assert await owner.file_text(table) == "Name,Note\r\nowner,a\r\neditor,b\r\n"
