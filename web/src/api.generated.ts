@@ -632,7 +632,7 @@ export interface Schedule {
   timing: Timing | null
   agent: string | null
   tainted: boolean
-  paused: "access" | "chat_deleted" | "chat_moved" | "person" | "restored" | null
+  paused: "access" | "chat_deleted" | "chat_moved" | "imported" | "person" | "restored" | null
   upcoming: Array<number>
   delayed: string
   last: ScheduleRun | null
