@@ -25,9 +25,9 @@ class EventSplitter:
     def feed(self, chunk: bytes) -> list[bytes]:
         # Nearly every read holds whole events of one line each.
         if not (self._line or self._data or self._after_cr) and chunk.endswith(b"\n\n"):
-            whole: list[bytes] = chunk[:-2].removeprefix(b"data: ").split(b"\n\ndata: ")
+            whole = chunk[:-2].removeprefix(b"data: ").split(b"\n\ndata: ")
             if chunk.startswith(b"data: ") and chunk.count(b"\n") == 2 * len(whole) and b"\r" not in chunk:
-                return [data for line in whole if (data := line.strip())]
+                return list(filter(None, map(bytes.strip, whole)))
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
