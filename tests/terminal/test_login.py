@@ -24,6 +24,9 @@ async def test_login_keeps_a_private_token_for_that_server_alone(plait, workspac
     assert json.loads(file.read_text())["token"] not in terminal.text
     assert len(await owner.call("GET", "/api/devices")) == len(await owner.call("GET", "/api/tokens")) == 1
 
+    again = await plait.run("login", "--name", owner.name, input=owner.password.encode())
+    assert again.code == 0 and len(await owner.call("GET", "/api/tokens")) == 1
+
     assert f"{project}  owner   Shared" in (await plait.run("projects")).out
     result = await plait.run("projects", "--url", workspace.outside.url)
     assert result.code == 1 and "not signed in" in result.err
@@ -40,4 +43,5 @@ def test_the_clients_import_none_of_the_server():
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "plait_sync.client" in loaded.split()
+    assert {"structlog", "uvloop"}.isdisjoint(loaded.split())
     assert {"plait.node", "litestar", "asyncpg", "aiohttp", "obstore", "httpx2"}.isdisjoint(loaded.split())

@@ -72,6 +72,8 @@ def login(url: str | None, name: str | None, with_token: bool) -> None:
             new = await logins.with_password(address, account, typed)
         person = await logins.whose(new)
         logins.store(new)
+        if old and old.url == new.url and old.token != new.token:
+            await logins.revoke(old)
         click.echo(f"Signed in to {address} as {one_line(person)}. The token is in {logins.file()}.")
 
     _run(sign_in())
