@@ -35,3 +35,24 @@ def test_the_app_declares_its_background_task_and_its_links():
     assert set(info["CFBundleURLTypes"][0]["CFBundleURLSchemes"]) == names(
         ROOT / "web/src/devices/Pair.tsx", r"`(\w+)://pair"
     )
+
+
+def test_the_share_extension_and_the_app_agree_on_where_texts_wait():
+    paths = [*SHELL.glob("*.plist"), *SHELL.glob("*.entitlements")]
+    lists = {path.name: plistlib.loads(path.read_bytes()) for path in paths}
+    (group,) = {lists[name]["PlaitGroup"] for name in ("Info.plist", "Share.plist")}
+    for name in ("Plait.entitlements", "Share.entitlements"):
+        assert lists[name]["com.apple.security.application-groups"] == [group]
+    assert {lists["Share.plist"]["NSExtension"]["NSExtensionPrincipalClass"]} == names(
+        SHELL / "Share/ShareController.swift", r"@objc\((\w+)\)"
+    )
+    assert names(SHELL / "Common/Handover.swift", r'ending = "(.+)"') == names(
+        ROOT / "web/src/shell/sharing.ts", r"TEXT_ENDING = '\.(.+)'"
+    )
+
+
+def test_the_project_defines_what_it_refers_to():
+    project = SHELL / "Plait.xcodeproj/project.pbxproj"
+    assert names(project, r"\b[0-9A-F]{24}\b") == names(project, r"([0-9A-F]{24}) = \{")
+    for path in names(project, r' path = (\S+); sourceTree = "<group>"') - {"public"}:
+        assert (SHELL / path).exists()

@@ -149,6 +149,10 @@ async def test_the_shell_pairs_and_does_everything_with_its_token(
     photo.write_bytes(picture())
     await page.evaluate("opened", photo.as_uri())
     await expect(button(page, "View Вид 1.png")).to_be_visible()
+    for number, text in enumerate(["Цитата\r\n<b>", "https://example.org/a?b=c"]):
+        (shared := tmp_path / f"{number}.plait-text").write_bytes(text.encode())
+        await page.evaluate("opened", shared.as_uri())
+    await expect(composer(page)).to_have_value("Цитата\n<b>\n\nhttps://example.org/a?b=c")
     await say(page, "Look at this")
     await expect(answers(page)).to_contain_text("Look at this")
     await page.reload()

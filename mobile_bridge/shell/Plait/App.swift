@@ -15,7 +15,8 @@ struct PlaitApp: App {
         WindowGroup {
             Page().ignoresSafeArea().onOpenURL { Shell.shared.open($0) }
         }
-        .onChange(of: phase) {
+        .onChange(of: phase, initial: true) {
+            if phase == .active { Handover.waiting().forEach(Shell.shared.open) }
             guard phase == .background else { return }
             let task = UIApplication.shared.beginBackgroundTask()
             Task {

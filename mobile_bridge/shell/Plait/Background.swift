@@ -10,16 +10,18 @@ enum Background {
 
     /// Whether the server was reached.
     static func sync() async -> Bool {
-        await withCheckedContinuation { continuation in queue.async { continuation.resume(returning: run()) } }
+        // The system allows about 30 s, and ends an app that takes more. Waiting for an earlier run counts too.
+        let deadline = DispatchTime.now() + 22
+        return await withCheckedContinuation { continuation in
+            queue.async { continuation.resume(returning: run(until: deadline)) }
+        }
     }
 
-    private static func run() -> Bool {
+    private static func run(until deadline: DispatchTime) -> Bool {
         guard let context = JSContext(),
             let file = Bundle.main.url(forResource: "background", withExtension: "js", subdirectory: "public"),
             let script = try? String(contentsOf: file, encoding: .utf8)
         else { return false }
-        // The system allows about 30 s, and ends an app that takes more.
-        let deadline = DispatchTime.now() + 22
         var report = ""
         let host: @convention(block) (String, [String]) -> String = { name, args in
             do {

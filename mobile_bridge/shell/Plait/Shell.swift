@@ -70,7 +70,7 @@ final class Shell: CAPPlugin, CAPBridgedPlugin {
         registering = []
     }
 
-    /// A shared file arrives as a copy in Documents, where it would stay for ever.
+    /// A shared file arrives as a copy in Documents or in the app group, where it would stay for ever.
     func open(_ url: URL) {
         guard url.isFileURL else { return tell(url.absoluteString) }
         if let file = try? temporaryFile(named: url.lastPathComponent),

@@ -59,7 +59,7 @@ export const useStrings = defineStrings(
     },
     noService: 'This device cannot reach its push service. Check the connection and try again.',
     notShared: 'The file could not be fetched. Check your connection and try again.',
-    notReceived: 'The file could not be read. Share it with Plait again.',
+    notReceived: 'What was shared could not be read. Share it with Plait again.',
   },
   {
     pair: 'Подключить устройство',
@@ -122,6 +122,6 @@ export const useStrings = defineStrings(
     },
     noService: 'Устройству недоступна его служба уведомлений. Проверьте подключение и повторите попытку.',
     notShared: 'Не удалось получить файл. Проверьте подключение и повторите попытку.',
-    notReceived: 'Не удалось прочитать файл. Отправьте его в Plait ещё раз.',
+    notReceived: 'Не удалось прочитать полученное. Поделитесь этим с Plait ещё раз.',
   },
 )

@@ -1,4 +1,4 @@
-/** Files, from Plait to other apps and from them to Plait. */
+/** Files from Plait to other apps, and files, texts and links from them to Plait. */
 
 import { useEffect } from 'react'
 import { go } from '../app/place'
@@ -28,12 +28,17 @@ export async function share(native: Plugin, address: string, name: string) {
   }
 }
 
+/** The share extension hands over a text or a link as a file with this ending. */
+const TEXT_ENDING = '.plait-text'
+
 const waiting: URL[] = []
+let taking = Promise.resolve()
 let taker: Account | undefined
 
 /** A file waits until someone is signed in. */
 export function receive(file: URL) {
-  if (taker) void take(taker, file)
+  const account = taker
+  if (account) taking = taking.then(() => take(account, file))
   else waiting.push(file)
 }
 
@@ -43,12 +48,25 @@ async function take(account: Account, url: URL) {
   try {
     const name = decodeURIComponent(url.pathname.slice(url.pathname.lastIndexOf('/') + 1))
     const blob = await (await fetch(bridge?.convertFileSrc(url.href) ?? '')).blob()
-    const file = new File([blob], name, { type: blob.type })
-    attach(account, draftDoc(person.id, project), [{ path: name, file }])
+    const draft = draftDoc(person.id, project)
+    if (name.endsWith(TEXT_ENDING)) await append(account, draft, await blob.text())
+    else attach(account, draft, [{ path: name, file: new File([blob], name, { type: blob.type }) }])
     go({ project })
   } catch {
     toast(useStrings.get().notReceived)
   }
+}
+
+async function append({ device }: Account, draft: string, text: string) {
+  const { state, release } = device.open(draft)
+  await new Promise<void>((resolve) => {
+    if (state.get().checked) return resolve()
+    const stop = state.subscribe(() => state.get().checked && resolve(void stop()))
+  })
+  const content = state.get().doc.getText('content')
+  // A textarea has no carriage returns, so its positions would differ from the draft's.
+  content.insert(content.length, (content.length ? '\n\n' : '') + text.replace(/\r\n?/g, '\n'))
+  release()
 }
 
 export function useReceivedFiles() {
