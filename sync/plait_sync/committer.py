@@ -76,7 +76,8 @@ class Committer:
             except Exception as error:
                 if not failing:
                     unexpected = not isinstance(error, UNAVAILABLE)
-                    logger.error("Cannot save edits; holding them", cause=repr(error), exc_info=unexpected)
+                    cause = type(error).__name__
+                    logger.error("Cannot save edits; holding them", cause=cause, exc_info=unexpected)
                 failing, window = True, FAILURE_PAUSE
                 tallies.counts["failed_commits",] += 1
             for source in batch:

@@ -1,5 +1,6 @@
 """How attachments and images reach a model. History holds only an image's name; its bytes join each request."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from plait.models.conversation import Answered, Entry, Image, Request, Said
 from plait.node import Node
 from plait.speech import sounds
 from plait_sync.database import Sql
+from plait_sync.problems import Refusal
 
 INLINE_BYTES = 8 * 2**10
 INLINE_BYTES_PER_MESSAGE = 16 * 2**10
@@ -45,9 +47,10 @@ async def presented(sql: Sql, parts: list[FilePart]) -> Said:
             continue
         is_small = part.size <= min(room, INLINE_BYTES)
         is_image = formats.format_of(part.path) == "image"
-        content = (
-            (await versions.load(sql, part.file, part.version)).content if is_small or is_image else None
-        )
+        content = None
+        if is_small or is_image:
+            with suppress(Refusal):  # The version that a task was handed is not kept for ever.
+                content = (await versions.load(sql, part.file, part.version)).content
         if is_image and isinstance(content, Binary):
             images.append(Image(str(content.blob.id)))
             notes.append(f"[{label}, an image.]")

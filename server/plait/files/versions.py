@@ -90,6 +90,10 @@ async def made_by_agent(sql: Pool | Sql, file: UUID) -> list[int]:
     return [number for (number,) in rows]
 
 
+def _absence(number: int) -> Refusal:
+    return Refusal("not_found", f"The file has no version {number}. Old versions are not kept for ever.")
+
+
 async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
     """Version 0 is the empty text that every file starts as."""
     if number == 0:
@@ -100,7 +104,7 @@ async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
         number,
     )
     if row is None:
-        raise Refusal("not_found", f"The file has no version {number}. Old versions are not kept for ever.")
+        raise _absence(number)
     blob, size, reason, *stored = row
     if blob:
         return Snapshot(Binary(Blob(blob, size), reason), EMPTY_UPDATE, number)
@@ -118,6 +122,8 @@ async def state_of(sql: Pool | Sql, file: UUID, number: int) -> bytes:
     row = await sql.fetchrow(
         f"SELECT {states.COLUMNS} FROM file_versions WHERE file = $1 AND number = $2", file, number
     )
+    if row is None and number:
+        raise _absence(number)
     return (row and await states.unpack(*row)) or EMPTY_UPDATE
 
 
