@@ -21,7 +21,7 @@ MINE = "Let us take the early train instead, which is cheaper and has a dining c
     ("older", "newer", "saved", "version"),
     [
         (LIST, LIST + "- [ ] milk\n", LIST + "- [ ] eggs\n", 0),
-        (LIST, LIST + "Call Bob\n", LIST + "Call Ann\n", 0),
+        (LIST, LIST + "Call mum\n", LIST + "Call dad\n", 0),
         (LIST, LIST + "and the dog\n", LIST + ESSAY, 0),
         (LIST, LIST.replace("[ ]", "[x]"), LIST + "- [ ] eggs\n", 0),
         (LIST + ESSAY, LIST, "Hi\n" + LIST + ESSAY, 0),
