@@ -1,11 +1,13 @@
 """Three nodes and two workers behind nginx, each with a data folder of its own, and what can happen to them."""
 
 import asyncio
+import os
 import signal
 from contextlib import AsyncExitStack, suppress
 
 from plait_sync import bus
 from plait_sync.database import UNAVAILABLE
+from tests.simulation.forking import Fork
 from tests.simulation.services import Nginx, Seaweed, Valkey
 from tests.support.waiting import until
 from tests.support.workspace import Workspace, reserve_port
@@ -58,6 +60,15 @@ class Cluster(Workspace):
         self.env = shared | self.valkey.env | self.seaweed.env | self.env
         # All start on an empty database at once, and race to migrate it and to mark the store.
         await asyncio.gather(*(member.start() for member in self.members))
+
+    def launch(self, *arguments, **env):
+        env = {name: value for name, value in {**os.environ, **self.env, **env}.items() if value is not None}
+        self.processes.append(process := Fork(arguments, env, self.folder / "log"))
+        return process
+
+    def held_jobs(self):
+        """Its nodes run no turns, so every job is in the queue."""
+        return set()
 
     async def hears(self, expected):
         """Waits until every process says that it does, or does not, hear the others."""
