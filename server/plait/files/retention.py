@@ -60,3 +60,14 @@ async def drop_versions(sql: Sql, kept: timedelta) -> int:
         kept,
     )
     return dropped
+
+
+async def drop_reads(sql: Sql) -> None:
+    """Counts from the file's next change, since a mirror has no cause to read it again before that.
+
+    A version that soon follows a read may only record the typing that the read saw.
+    """
+    await sql.execute(
+        """DELETE FROM file_reads r WHERE EXISTS (SELECT FROM file_versions
+        WHERE file = r.file AND at BETWEEN used + interval '1 day' AND now() - interval '90 days')"""
+    )

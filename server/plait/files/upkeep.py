@@ -84,7 +84,7 @@ async def clean(node: Node) -> None:
             for table in await forgetting.due(sql, kept):
                 with _next_time_if_it_fails():
                     await forgetting.forget(node.engine, table, kept)
-        await sql.execute("DELETE FROM file_reads WHERE used < now() - interval '90 days'")
+        await retention.drop_reads(sql)
         await states.drop_unused(sql)
         blobs = await sweeping.sweep(sql, node.blobs)
     if files or old_versions or blobs:
