@@ -5,6 +5,8 @@ import os
 import re
 import signal
 import socket
+import subprocess
+import sys
 
 import asyncpg
 import psutil
@@ -153,3 +155,16 @@ def test_the_configuration_reference_has_a_row_for_every_setting_and_no_other():
     sources = "".join(path.read_text() for path in (ROOT / "server").rglob("*.py"))
     read_elsewhere = set(re.findall(r'(?:envvar=|environ.get\()"(PLAIT_\w+)"', sources))
     assert listed == {*Config.__struct_encode_fields__, *read_elsewhere}
+
+
+def test_a_librarys_warning_is_logged_without_its_words():
+    program = f"""import logging, warnings
+from plait.config import Config
+from plait.operating import logs
+logs.configure(Config())
+logging.getLogger("library").warning("Redirected to " + {PRIVATE!r})
+logging.getLogger("library").warning("Dropped %s", {PRIVATE!r})
+warnings.warn({PRIVATE!r})"""
+    log = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stderr
+    assert (len(log.splitlines()), PRIVATE in log) == (3, False)
+    assert "library reported a problem" in log and "<string>:5" in log

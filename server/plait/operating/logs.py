@@ -55,10 +55,11 @@ def configure(config: Config) -> None:
         return event
 
     def headline(_: Any, level: str, event: EventDict) -> EventDict:
-        """Libraries put the error's words, or the values that caused it, into their message."""
+        """Libraries put an error's words, addresses and other values into their message."""
         record: logging.LogRecord = event["_record"]
-        if record.exc_info and not config.log_error_text:
-            event["event"] = f"{record.name} reported an error"
+        if not config.log_error_text:
+            event["event"] = f"{record.name} reported {'an error' if record.exc_info else 'a problem'}"
+            event["at"] = f"{record.filename}:{record.lineno}"
         return event
 
     def uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
