@@ -3,15 +3,17 @@ import json
 import random
 import signal
 import zipfile
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
+from msgspec.structs import replace
 
 from plait.blobs.store import CHUNK_BYTES
 from plait.config import Config
 from plait.embedded.errors import SetupError
 from plait.operating.adopting import adopt
-from plait.operating.backup import back_up
+from plait.operating.backup import back_up, draft_of
 from plait.operating.doctor import examine
 from plait.operating.restore import restore
 from tests.device.browsers import Node, essentials
@@ -259,3 +261,27 @@ async def test_a_restore_that_fails_changes_nothing_and_a_lost_key_or_blob_is_na
     report, is_whole = await back_up(CONFIG, data, target, with_key=False)
     assert ("has lost 1 blobs" in report, is_whole) == (True, False)
     assert zipfile.ZipFile(target).read("tables/projects")
+
+
+async def test_adopting_a_database_keeps_its_own_blob_store(workspace, tmp_path):
+    """The operator's shell may lack the server's --data or PLAIT_BLOB_URL."""
+    data = tmp_path / "data"
+    await workspace.sql(f"CREATE DATABASE {(name := f'copy_{uuid4().hex}')}")
+    config = replace(CONFIG, database_url=workspace.postgres.url.replace("@/postgres", f"@/{name}"))
+    await restore(config, data, SAMPLE, replace=False, without_key=False)
+    with pytest.raises(SetupError, match="not the one that this database uses"):
+        await adopt(replace(config, blob_url=(tmp_path / "other").as_uri()), data, "database")
+    await adopt(config, tmp_path / "elsewhere", "database")
+    _, is_whole = await back_up(config, data, tmp_path / "again.zip", with_key=False)
+    assert is_whole
+    await workspace.sql(f"DROP DATABASE {name} (FORCE)")
+
+
+def test_a_backup_removes_the_draft_of_one_that_was_killed_and_not_of_one_that_runs(tmp_path):
+    earlier = tmp_path / "earlier.zip"
+    earlier.touch()
+    with draft_of(tmp_path / "first.zip") as killed:
+        pass
+    Path(killed.name).touch()
+    with draft_of(tmp_path / "second.zip") as running, draft_of(tmp_path / "third.zip") as new:
+        assert set(tmp_path.iterdir()) == {earlier, Path(running.name), Path(new.name)}

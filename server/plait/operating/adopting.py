@@ -23,9 +23,13 @@ async def adopt(config: Config, data: Path, what: str) -> str:
                 f"The site now uses the key in {place}. Enter again any key or password stored under another."
             )
         with installation.reaching_store(config, data):
-            blobs = Blobs.open(config.blob_url, data)
             if what == "database":
+                data = await installation.home(sql, config, data)
+                blobs = Blobs.open(config.blob_url, data)
+                # Settling discards whatever the store holds that this database does not name.
+                await installation.require_store(sql, config, data, blobs)
+                await installation.take_store(sql, blobs)
                 return await settling.settle(Engine(pool, url), sql, blobs)
-            await installation.adopt_store(sql, await blobs.mark_anew())
+            await installation.take_store(sql, Blobs.open(config.blob_url, data))
         place = installation.store_place(config, data)
         return f"The site now uses the blob store at {place}. `plait doctor --blobs` names the files that it lacks."

@@ -1,8 +1,11 @@
 """Copies the database as of one moment, and every blob that it names, while the server goes on."""
 
 import asyncio
+import fcntl
 import tempfile
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -27,6 +30,23 @@ from plait_sync.database import UNAVAILABLE, Sql, own_connection
 
 # Most blobs are small, and S3 answers slowly but side by side.
 _READ_AHEAD = 8
+_DRAFT = ".plait-draft"
+
+
+@contextmanager
+def draft_of(target: Path) -> Iterator[IO[bytes]]:
+    """A backup gets its name only when whole, and only its owner can read it.
+
+    One that is killed leaves its draft, which the next one knows by the missing lock.
+    """
+    for old in target.parent.glob(f".*{_DRAFT}"):
+        with suppress(OSError), old.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            old.unlink()
+    with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", suffix=_DRAFT) as draft:
+        with suppress(OSError):  # Where there are no locks, no draft is removed.
+            fcntl.flock(draft, fcntl.LOCK_EX)
+        yield draft
 
 
 async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -> tuple[str, bool]:
@@ -38,8 +58,7 @@ async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -
         raise SetupError(f"{target} exists. Name a new file, or a folder.")
     with installation.reaching_store(config, data):
         try:
-            # The file gets its name only when whole, and only its owner can read it.
-            with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.") as draft:
+            with draft_of(target) as draft:
                 async with open_database(config, data, "either") as (_, url), own_connection(url) as sql:
                     data = await installation.home(sql, config, data)
                     manifest, count = await _write(sql, config, data, draft, with_key)
@@ -83,9 +102,8 @@ async def _write(
             if not migrations:
                 raise SetupError("This database holds no Plait site. Check --data and PLAIT_DATABASE_URL.")
             migrate.pending(migrations)
-            key_mark, store_mark = await installation.marks(sql)
-            if store_mark and store_mark != await blobs.mark():
-                raise SetupError(installation.wrong_store(config, data))
+            await installation.require_store(sql, config, data, blobs)
+            key_mark, _ = await installation.marks(sql)
             if (with_key and secret is None) or (secret and key_mark not in (None, Vault(secret).mark)):
                 raise SetupError(installation.wrong_key(config, data))
             tables, sequences = await archive.shape(sql)

@@ -180,8 +180,7 @@ async def _search(node: Node) -> Finding:
 
 async def _store(pool: Pool, config: Config, data: Path, blobs: Blobs, every_blob: bool) -> Finding:
     place = installation.store_place(config, data)
-    if (await installation.marks(pool))[1] not in (None, await blobs.mark()):
-        raise SetupError(installation.wrong_store(config, data))
+    await installation.require_store(pool, config, data, blobs)
     trial = Blob(uuid4(), 5)
     await blobs.put_chunk(trial.id, 0, b"trial")
     await blobs.read(trial)

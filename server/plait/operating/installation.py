@@ -132,3 +132,13 @@ async def adopt_key(sql: Pool | Sql, vault: Vault) -> None:
 
 async def adopt_store(sql: Pool | Sql, mark: str) -> None:
     await sql.execute("UPDATE installation SET store_mark = $1", mark)
+
+
+async def take_store(sql: Sql, blobs: Blobs) -> None:
+    """Under a new mark, so that another copy of the site no longer removes anything from it."""
+    await adopt_store(sql, await blobs.mark_anew())
+
+
+async def require_store(sql: Pool | Sql, config: Config, data: Path, blobs: Blobs) -> None:
+    if (await marks(sql))[1] not in (None, await blobs.mark()):
+        raise SetupError(wrong_store(config, data))

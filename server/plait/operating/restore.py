@@ -93,7 +93,7 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
                 async with sql.transaction():
                     left_out = await _load_tables(sql, zip, manifest)
                     await migrate.advance(sql)
-                    await sql.execute("UPDATE installation SET unsettled = true")
+                    await sql.execute("UPDATE installation SET unsettled = true, home = $1", str(data))
                     await installation.adopt_key(sql, vault)
             except asyncpg.PostgresError as error:
                 raise SetupError(
@@ -101,6 +101,7 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
                 ) from None
             if packed and packed != installation.existing_secret(config, data) and not config.secret_key:
                 _keep_key(data / installation.KEY_FILE, packed)
+            await installation.take_store(sql, blobs)
             crash.point("restore.before_settling")
             report = await settling.settle(Engine(pool, url), sql, blobs)
     lines = [f"Restored the backup of {manifest.made.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC.", report]

@@ -11,7 +11,6 @@ from plait.chats.chat import Chat
 from plait.chats.shape import Cause, Turn
 from plait.devices import queue as pushes
 from plait.embedded.errors import SetupError
-from plait.operating import installation
 from plait.projects import members
 from plait.schedules import store as schedules
 from plait_sync import rewinds
@@ -55,7 +54,6 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
         async with engine.transaction() as tx:
             await step(tx)
     await sweeping.discard_strays(sql, blobs)
-    mark = await blobs.mark_anew()
     async with sql.transaction():
         await sql.execute(
             """DELETE FROM pgqueuer;
@@ -64,7 +62,6 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
             UPDATE files SET trashed_at = now() WHERE trashed"""
         )
         await rewinds.record(sql)
-        await installation.adopt_store(sql, mark)
         await sql.execute("UPDATE installation SET unsettled = false")
     return (
         f"Turns that were under way, and are now stopped: {stopped:,}. Invitations are void, and tools that were "
