@@ -263,7 +263,9 @@ async def test_a_restore_that_fails_changes_nothing_and_a_lost_key_or_blob_is_na
     assert zipfile.ZipFile(target).read("tables/projects")
 
 
-async def test_adopting_a_database_keeps_its_own_blob_store(workspace, tmp_path):
+async def test_adopting_a_database_keeps_its_own_blob_store_and_a_backup_makes_its_folder(
+    workspace, tmp_path
+):
     """The operator's shell may lack the server's --data or PLAIT_BLOB_URL."""
     data = tmp_path / "data"
     await workspace.sql(f"CREATE DATABASE {(name := f'copy_{uuid4().hex}')}")
@@ -272,8 +274,8 @@ async def test_adopting_a_database_keeps_its_own_blob_store(workspace, tmp_path)
     with pytest.raises(SetupError, match="not the one that this database uses"):
         await adopt(replace(config, blob_url=(tmp_path / "other").as_uri()), data, "database")
     await adopt(config, tmp_path / "elsewhere", "database")
-    _, is_whole = await back_up(config, data, tmp_path / "again.zip", with_key=False)
-    assert is_whole
+    _, is_whole = await back_up(config, data, folder := tmp_path / "backups", with_key=False)
+    assert (is_whole, [file.suffix for file in folder.iterdir()]) == (True, [".zip"])
     await workspace.sql(f"DROP DATABASE {name} (FORCE)")
 
 

@@ -52,12 +52,13 @@ def draft_of(target: Path) -> Iterator[IO[bytes]]:
 async def back_up(config: Config, data: Path, target: Path, *, with_key: bool) -> tuple[str, bool]:
     """What to tell the operator, and whether the backup is whole."""
     installation.require_existing(config, data)
-    if target.is_dir():
+    if target.is_dir() or not (target.exists() or target.suffix):
         target /= f"plait-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.zip"
     if target.exists():
         raise SetupError(f"{target} exists. Name a new file, or a folder.")
     with installation.reaching_store(config, data):
         try:
+            target.parent.mkdir(mode=0o700, exist_ok=True)
             with draft_of(target) as draft:
                 async with open_database(config, data, "either") as (_, url), own_connection(url) as sql:
                     data = await installation.home(sql, config, data)
