@@ -1,5 +1,7 @@
 """The parts of the app's screen, found as a screen reader finds them."""
 
+import re
+
 from playwright.async_api import expect
 
 
@@ -53,7 +55,7 @@ async def choose(page, opener, item):
 
 async def visit(page, name):
     """Opens one of the project's pages."""
-    await choose(page, button(sidebar(page), "More"), name)
+    await choose(page, sidebar(page).get_by_role("button", name=re.compile("^More ")), name)
 
 
 async def status_is(page, text):

@@ -88,7 +88,7 @@ async def test_back_closes_the_drawer_and_leads_from_a_setting_to_the_list(phone
     await phone.sees(COMPOSER)
     for close in (phone.back, lambda: phone.tap_at(345, 400)):
         await phone.tap(labelled("Open sidebar"))
-        await phone.aim(f"{SIDEBAR} {labelled('More')}")
+        await phone.aim(f"{SIDEBAR} button", "More")
         assert await phone.flaws() == []
         await close()
         await phone.sees_no(SIDEBAR)
@@ -155,7 +155,7 @@ async def test_controls_keep_clear_of_the_notch_upright_and_on_its_side(touch, o
         await lies_within(touch, safe, SIDEBAR)
         chats = await touch.page.locator(f"{SIDEBAR} > :has([data-row])").bounding_box()
         assert chats["height"] > height / 2
-        await touch.tap(labelled("More"))
+        await touch.tap(f"{SIDEBAR} button", "More")
         await lies_within(touch, safe, MENU)
         await touch.back()
         await touch.sees_no(SIDEBAR)

@@ -1,5 +1,5 @@
 import { Compass } from 'lucide-react'
-import { lazy, useEffect, useState } from 'react'
+import { type ComponentType, lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
 import { useReportZone } from '../schedules/zone'
 import { Drawer, openDrawer } from '../sidebar/Drawer'
@@ -26,14 +26,18 @@ import { useStrings } from './strings'
 import { useShortcut } from './useShortcut'
 import { Workspace } from './Workspace'
 
-const Agents = deferredPane(async () => (await import('../crew/AgentsPage')).AgentsPage)
-const Tasks = deferredPane(async () => (await import('../crew/TasksPage')).TasksPage)
-const Schedules = deferredPane(async () => (await import('../schedules/SchedulesPage')).SchedulesPage)
-const Skills = deferredPane(async () => (await import('../skills/SkillsPage')).SkillsPage)
-const Boards = lazy(() => import('../boards/Boards'))
-const Inbox = deferred(async () => (await import('../inbox/Inbox')).Inbox)
-const Memory = deferred(async () => (await import('../memory/Memory')).Memory)
-const Members = deferred(async () => (await import('../members/Members')).Members)
+const PAGES: Record<NonNullable<Place['list']>, ComponentType<{ project: string }>> = {
+  agents: deferredPane(async () => (await import('../crew/AgentsPage')).AgentsPage),
+  skills: deferredPane(async () => (await import('../skills/SkillsPage')).SkillsPage),
+  memory: deferredPane(async () => (await import('../memory/Memory')).Memory),
+  tasks: deferredPane(async () => (await import('../crew/TasksPage')).TasksPage),
+  schedules: deferredPane(async () => (await import('../schedules/SchedulesPage')).SchedulesPage),
+  members: deferredPane(async () => (await import('../members/Members')).Members),
+  boards: deferredPane(async () => (await import('../boards/Boards')).Boards),
+  archive: Archive,
+  trash: Trash,
+}
+const Inbox = deferredPane(async () => (await import('../inbox/Inbox')).Inbox)
 const Settings = lazy(() => import('../settings/Settings'))
 
 const Search = deferred(async () => (await import('../search/Search')).Search)
@@ -131,20 +135,7 @@ function Page({ place, home }: { place: Place | null; home: string }) {
       </>
     )
   }
-  if (place.list === 'archive') return <Archive project={place.project} />
-  if (place.list === 'trash') return <Trash project={place.project} />
-  if (place.list === 'memory') return <Memory project={place.project} />
-  if (place.list === 'members') return <Members key={place.project} project={place.project} />
-  if (place.list === 'agents') return <Agents key={place.project} project={place.project} />
-  if (place.list === 'tasks') return <Tasks key={place.project} project={place.project} />
-  if (place.list === 'schedules') return <Schedules key={place.project} project={place.project} />
-  if (place.list === 'skills') return <Skills key={place.project} project={place.project} />
-  if (place.list === 'boards') {
-    return (
-      <Boundary key="boards">
-        <Boards project={place.project} />
-      </Boundary>
-    )
-  }
+  const List = place.list && PAGES[place.list]
+  if (List) return <List key={place.project} project={place.project} />
   return <Workspace key={place.project} place={place} />
 }

@@ -7,8 +7,6 @@ export const useStrings = defineStrings(
       'A board is a read-only copy of files, for the project or for anyone with the link. Open a file and choose Publish.',
     noneForViewers: 'A board is a read-only copy of files. Those that editors publish appear here.',
     intro: 'Read-only copies of files. A board changes only when it is published again.',
-    offline: 'The list of boards is not on this device',
-    offlineText: 'It will load when you are back online.',
     publish: 'Publish',
     publishText: 'Readers get a read-only copy. Later edits stay private until you publish again.',
     again: 'Publish again',
@@ -52,8 +50,6 @@ export const useStrings = defineStrings(
     noneForViewers:
       'Доска — это копия файлов только для чтения. Здесь появятся те, что опубликуют редакторы.',
     intro: 'Копии файлов только для чтения. Доска меняется, только когда её публикуют заново.',
-    offline: 'Списка досок нет на этом устройстве',
-    offlineText: 'Он загрузится, когда появится связь.',
     publish: 'Опубликовать',
     publishText:
       'Читатели получат копию только для чтения. Новые правки они увидят после повторной публикации.',

@@ -10,7 +10,7 @@ import { attach } from '../files/useUploads'
 import { useNewFile } from '../sidebar/useNewFile'
 import { useAccount } from '../sync/account'
 import { draftDoc, useSend } from '../sync/commands'
-import { useChats, useFiles, useRights } from '../sync/indexes'
+import { useChats, useFiles, useRights, useTree } from '../sync/indexes'
 import { useRecords, useReplica } from '../sync/replica'
 import { Button, IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
@@ -72,6 +72,8 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
 
   const allFiles = useFiles(project)
   const files = useMemo(() => allFiles.filter((file) => !file.trashed), [allFiles])
+  const working = useTree(project).get(head?.folder ?? '')
+  const folder = working ? `${working.path}/` : ''
   const scope = useMemo(
     () =>
       chatId
@@ -82,10 +84,11 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
             admin,
             shared,
             files,
+            folder,
             openFile: (id: string) => openFile(project, id),
           }
         : null,
-    [project, chatId, edit, admin, shared, files],
+    [project, chatId, edit, admin, shared, files, folder],
   )
   const [leaf, busy] = [head?.leaf?.id, !!head?.turn]
   const tip = useMemo(() => ({ leaf, busy }), [leaf, busy])

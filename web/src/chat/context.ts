@@ -13,6 +13,8 @@ export interface ChatScope {
   /** Other people can be here. */
   shared: boolean
   files: { id: string; path: string }[]
+  /** The working folder's path with a slash after it, where an answer's relative links start. */
+  folder: string
   openFile(id: string): void
 }
 

@@ -2,6 +2,7 @@ import { newId } from '@plait/sync'
 import { Archive, Bot, Ellipsis, FileText, MessageSquare, Plus, Settings2, Share2 } from 'lucide-react'
 import { useState } from 'react'
 import type { Agent } from '../api.generated'
+import { ListPage } from '../app/ListPage'
 import { go } from '../app/place'
 import { Row, Rows } from '../settings/layout'
 import { useStrings as useSidebarStrings } from '../sidebar/strings'
@@ -15,7 +16,6 @@ import { AgentDialog, ShareDialog } from './AgentDialogs'
 import { useAgentStrings } from './agentStrings'
 import { useAgents } from './agents'
 import { useEntries } from './child'
-import { ListPage } from './ListPage'
 
 export function AgentsPage({ project }: { project: string }) {
   const t = useAgentStrings()

@@ -58,7 +58,7 @@ function stateOfEnded({ status, child }: ToolPart): State {
 
 function Subagent({ message, call, speaks }: { message: string; call: Call; speaks?: boolean }) {
   const t = useStrings()
-  const { project, chat, canEdit, files, openFile } = useScope()
+  const { project, chat, canEdit, files, folder, openFile } = useScope()
   const { part } = call
   const given = useMemo(() => parseArguments(part.arguments), [part.arguments])
   const title = (typeof given?.title === 'string' && given.title.trim()) || t.subagents
@@ -86,7 +86,13 @@ function Subagent({ message, call, speaks }: { message: string; call: Call; spea
         <div tabIndex={0} className="max-h-96 overflow-y-auto pb-3 empty:hidden [&_.markdown]:text-sm">
           {/* A report that is whole is in this chat too, and so on this device when it is offline. */}
           {state === 'done' && !part.result.includes('read_result') && !part.changes.length ? (
-            <Rendered text={part.result} streaming={false} files={files} onOpenFile={openFile} />
+            <Rendered
+              text={part.result}
+              streaming={false}
+              files={files}
+              from={folder}
+              onOpenFile={openFile}
+            />
           ) : (
             <Speech chat={part.child} />
           )}

@@ -45,7 +45,7 @@ export const useStrings = defineStrings(
       'Work that goes on in the background. Each task’s report arrives in the chat that started it.',
     noTasks: 'No background tasks',
     noTasksText: 'Ask for long work to be done in the background, or begin a message with /task.',
-    from: (chat: string) => `From ${chat}`,
+    from: (chat: string) => `From “${chat}”`,
     more: 'Show more',
     deleteTask: (title: string) => `Delete ${title}`,
     deleteTitle: 'Delete this task?',

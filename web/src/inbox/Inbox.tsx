@@ -22,9 +22,8 @@ import { useMemberships, useProject } from '../sync/indexes'
 import { Button, IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { Empty } from '../ui/Empty'
-import { PaneHeader } from '../ui/PaneHeader'
+import { Column, Page } from '../ui/Page'
 import { Loading } from '../ui/Spinner'
-import { useTitle } from '../ui/useTitle'
 import { type Entry, isNews, useInbox } from './entries'
 import { useStrings } from './strings'
 
@@ -43,29 +42,21 @@ export function Inbox() {
   const entries = useInbox()
   const unread = entries?.filter(isNews).map(({ id }) => id) ?? []
   const offline = useLink() === 'offline'
-  useTitle(t.inbox)
+  const markAll = unread.length > 0 && (
+    <Button variant="ghost" icon={CheckCheck} onClick={() => send({ type: 'inbox.read', entries: unread })}>
+      {t.markAll}
+    </Button>
+  )
   return (
-    <>
-      <PaneHeader>
-        <h1 className="flex-1 font-medium">{t.inbox}</h1>
-        {unread.length > 0 && (
-          <Button
-            variant="ghost"
-            icon={CheckCheck}
-            onClick={() => send({ type: 'inbox.read', entries: unread })}
-          >
-            {t.markAll}
-          </Button>
-        )}
-      </PaneHeader>
+    <Page title={t.inbox} action={markAll}>
       {entries?.length ? (
-        <div className="min-h-0 flex-1 overflow-y-auto p-2 md:p-4">
-          <ul aria-label={t.inbox} className="mx-auto grid max-w-3xl grid-cols-1 gap-0.5">
+        <Column>
+          <ul aria-label={t.inbox} className="-mx-2 -mt-3 grid grid-cols-1 gap-0.5">
             {entries.map((entry) => (
               <Row key={entry.id} entry={entry} />
             ))}
           </ul>
-        </div>
+        </Column>
       ) : entries ? (
         <Empty icon={InboxIcon} title={t.empty} text={t.emptyText} />
       ) : offline ? (
@@ -73,7 +64,7 @@ export function Inbox() {
       ) : (
         <Loading />
       )}
-    </>
+    </Page>
   )
 }
 

@@ -71,7 +71,8 @@ export function Diagram({ source }: { source: string }) {
   return (
     <Frame title="mermaid" actions={actions}>
       {drawing && !showSource ? (
-        <div className="markdown-diagram">
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide diagram is scrolled by keyboard
+        <div className="markdown-diagram" tabIndex={0}>
           {/* As an image, the SVG can run no script, fetch nothing and restyle nothing on the page. */}
           <img
             src={svgAddress(drawing.svg)}

@@ -16,18 +16,18 @@ declare module 'unified' {
 }
 
 /** Bounds the look-ahead from each opening delimiter, so a line full of them costs linear time. */
-const LONGEST_FORMULA = 2000
+export const LONGEST_FORMULA = 2000
 const TEX = /[\\^_=]/
 
 /** Tells `$x$` from prices and shell variables; `next` is the character after the closing dollar. */
-function isDollarMath(body: string, next: string): boolean {
+export function isDollarMath(body: string, next: string): boolean {
   if (/[\dA-Z{]/.test(next)) return false
   if (body === body.trim()) return !/^[\d.,]+\s*[-–/]$/.test(body)
   return body.startsWith(' ') && body.endsWith(' ') && (TEX.test(body) || /^ [a-z] $/i.test(body))
 }
 
 /** `\[1\]` is also how Markdown escapes a plain bracket. */
-const isBracketMath = (body: string) => body.startsWith(' ') || /[\\^_=+]/.test(body)
+export const isBracketMath = (body: string) => body.startsWith(' ') || /[\\^_=+]/.test(body)
 
 function formula(open: string, close: string, accepts: (body: string, next: string) => boolean): Construct {
   return {

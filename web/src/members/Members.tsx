@@ -13,9 +13,8 @@ import { Button, IconButton } from '../ui/Button'
 import { Confirm } from '../ui/Dialog'
 import { Empty } from '../ui/Empty'
 import { Notice } from '../ui/Notice'
-import { PaneHeader } from '../ui/PaneHeader'
+import { Column, Page } from '../ui/Page'
 import { Loading } from '../ui/Spinner'
-import { useTitle } from '../ui/useTitle'
 import { AddMember } from './AddMember'
 import { Invitations } from './Invitations'
 import { Named } from './Named'
@@ -26,23 +25,17 @@ export function Members({ project }: { project: string }) {
   const t = useStrings()
   const isPrivate = useSession().project === project
   const { role, admin } = useRights(project)
-  useTitle(t.members)
   return (
-    <>
-      <PaneHeader>
-        <h1 className="font-medium">{t.members}</h1>
-      </PaneHeader>
+    <Page title={t.members}>
       {isPrivate ? (
         <Empty icon={Lock} title={t.privateTitle} text={t.privateText} />
       ) : (
-        <div className="min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
-          <div className="mx-auto grid max-w-2xl grid-cols-1 gap-10 px-4 pt-6 pb-16 md:pt-10">
-            <People project={project} />
-            {admin && <Invitations project={project} mine={role} />}
-          </div>
-        </div>
+        <Column sections>
+          <People project={project} />
+          {admin && <Invitations project={project} mine={role} />}
+        </Column>
       )}
-    </>
+    </Page>
   )
 }
 

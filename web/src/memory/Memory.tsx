@@ -10,9 +10,8 @@ import { useFiles, useRights } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { Notice } from '../ui/Notice'
-import { PaneHeader } from '../ui/PaneHeader'
+import { Column, Page } from '../ui/Page'
 import { Loading } from '../ui/Spinner'
-import { useTitle } from '../ui/useTitle'
 import { useStrings } from './strings'
 
 const PATHS = { personal: 'Memory/Personal.md', project: 'Memory/Project.md', brief: 'Memory/Brief.md' }
@@ -21,23 +20,16 @@ const MAX_CHARACTERS = 8000
 export function Memory({ project }: { project: string }) {
   const t = useStrings()
   const own = useSession().project
-  useTitle(t.memory)
   const personal = <Note kind="personal" project={own} />
   return (
-    <>
-      <PaneHeader>
-        <h1 className="font-medium">{t.memory}</h1>
-      </PaneHeader>
-      <div className="min-h-0 flex-1 overflow-y-auto">
-        <div className="mx-auto grid max-w-3xl grid-cols-1 gap-8 px-4 pt-4 pb-16 md:pt-8">
-          <p className="text-muted">{t.intro}</p>
-          {project === own && personal}
-          <Note kind="brief" project={project} />
-          <Note kind="project" project={project} />
-          {project !== own && personal}
-        </div>
-      </div>
-    </>
+    <Page title={t.memory}>
+      <Column intro={t.intro} sections>
+        {project === own && personal}
+        <Note kind="brief" project={project} />
+        <Note kind="project" project={project} />
+        {project !== own && personal}
+      </Column>
+    </Page>
   )
 }
 

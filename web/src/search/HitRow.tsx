@@ -13,7 +13,7 @@ function Marked({ text, marks }: { text: string; marks: Hit['marks'] }) {
       {marks.map(([start, end], index) => (
         <span key={start}>
           {text.slice(marks[index - 1]?.[1], start)}
-          <mark className="rounded-sm bg-accent-soft font-medium text-accent">{text.slice(start, end)}</mark>
+          <mark className="rounded-sm bg-accent-soft font-medium text-ink">{text.slice(start, end)}</mark>
         </span>
       ))}
       {text.slice(marks.at(-1)?.[1])}
@@ -45,14 +45,14 @@ export function HitRow({ hit, here, ...props }: ComponentProps<'div'> & { hit: H
           <span className="min-w-0 flex-1 truncate font-medium">
             <Marked text={hit.title || t.newChat} marks={hit.title_marks} />
           </span>
-          <span className="max-w-1/2 truncate text-faint text-xs">
+          <span className="max-w-1/2 truncate text-muted text-xs">
             {hit.project !== here && <ProjectName project={hit.project} />}
             {format.day(hit.at)}
           </span>
         </div>
         {hit.line > 0 && (
           <p className="wrap-anywhere mt-0.5 line-clamp-2 text-muted">
-            {lead && <span className="text-faint">{lead}: </span>}
+            {lead && <span className="text-muted">{lead}: </span>}
             <Marked text={hit.snippet} marks={hit.marks} />
           </p>
         )}

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo } from 'react'
 import { VList } from 'virtua'
 import { usePlace } from '../app/place'
+import { useAgents } from '../crew/agents'
 import { type Chat, useChats } from '../sync/indexes'
 import { useReplica } from '../sync/replica'
 import { Loading } from '../ui/Spinner'
@@ -41,11 +42,19 @@ export function ChatList({ project }: { project: string }) {
   const place = usePlace()
   const chats = useChats(project)
   const ready = useReplica(`project:${project}`).state?.ready
+  const standing = new Set(useAgents(project).map(({ chat }) => chat))
   const items = useMemo(() => chatItems(chats), [chats])
 
   function draw(item: Item): ReactNode {
     if (typeof item === 'object')
-      return <ChatRow project={project} chat={item} current={item.id === place?.chat} />
+      return (
+        <ChatRow
+          project={project}
+          chat={item}
+          current={item.id === place?.chat}
+          standing={standing.has(item.id)}
+        />
+      )
     if (item === 'noChats') return <p className="px-2.5 py-1.5 text-faint">{t.noChats}</p>
     return <h2 className="flex h-9 items-center pt-2.5 pl-2.5 font-medium text-faint text-xs">{t[item]}</h2>
   }

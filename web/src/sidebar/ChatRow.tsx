@@ -1,4 +1,4 @@
-import { MessageCircleQuestion } from 'lucide-react'
+import { Bot, MessageCircleQuestion } from 'lucide-react'
 import { Link } from 'wouter'
 import { href } from '../app/place'
 import { ChatMenu } from '../chat/ChatMenu'
@@ -9,7 +9,15 @@ import { ROW_MENU } from '../ui/Menu'
 import { Spinner } from '../ui/Spinner'
 import { useStrings } from './strings'
 
-export function ChatRow({ project, chat, current }: { project: string; chat: Chat; current: boolean }) {
+interface Props {
+  project: string
+  chat: Chat
+  current: boolean
+  /** It is an agent's standing chat. */
+  standing: boolean
+}
+
+export function ChatRow({ project, chat, current, standing }: Props) {
   const t = useStrings()
   const unread = newsIn(chat, useSession().person.id) > chat.read
   const mark = chat.state !== 'idle' ? chat.state : unread && 'unread'
@@ -28,6 +36,7 @@ export function ChatRow({ project, chat, current }: { project: string; chat: Cha
         aria-current={current ? 'page' : undefined}
         className="flex h-8 touch:h-11 min-w-0 flex-1 items-center gap-2.5 rounded-lg pr-2 pl-2.5 -outline-offset-2!"
       >
+        {standing && <Bot aria-hidden className="text-muted" />}
         <span className={cx('flex-1 truncate', unread && 'font-medium')}>{chat.title || t.newChat}</span>
         {mark && (
           <span

@@ -2,19 +2,16 @@ import { Archive as ArchiveIcon, Folder, type LucideIcon, MessageSquare, Trash2 
 import type { ReactNode } from 'react'
 import { VList } from 'virtua'
 import { Link } from 'wouter'
+import { ListPage } from '../app/ListPage'
 import { href } from '../app/place'
 import { ChatMenu } from '../chat/ChatMenu'
 import { fileIcon } from '../files/content'
 import { useFormat } from '../i18n/format'
 import { useSend } from '../sync/commands'
 import { type File, useChats, useRights, useTree } from '../sync/indexes'
-import { useReplica } from '../sync/replica'
 import { useSite } from '../sync/site'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
-import { PaneHeader } from '../ui/PaneHeader'
-import { Loading } from '../ui/Spinner'
-import { useTitle } from '../ui/useTitle'
 import { useStrings } from './strings'
 
 interface Props<T> {
@@ -41,31 +38,25 @@ function PutAway<T extends { id: string }>({
 }: Props<T>) {
   const t = useStrings()
   const { edit } = useRights(project)
-  const ready = useReplica(`project:${project}`).state?.ready
-  useTitle(title)
   return (
-    <>
-      <PaneHeader>
-        <h1 className="font-medium">{title}</h1>
-      </PaneHeader>
-      {note && <p className="border-b px-4 py-2 text-muted">{note}</p>}
-      {items.length ? (
-        <VList data={items} className="min-h-0 flex-1 px-4 py-3">
-          {(item) => (
-            <div key={item.id} data-row className="mx-auto flex h-13 max-w-3xl items-center gap-3 border-b">
-              {children(item)}
-              <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
-                {t.restore}
-              </Button>
-            </div>
-          )}
-        </VList>
-      ) : ready ? (
-        <Empty icon={icon} title={empty[0]} text={empty[1]} />
-      ) : (
-        <Loading />
-      )}
-    </>
+    <ListPage
+      project={project}
+      title={title}
+      empty={!items.length && <Empty icon={icon} title={empty[0]} text={empty[1]} />}
+      scrolls
+    >
+      {note && <p className="mx-auto w-full max-w-3xl px-4 pt-6 text-muted">{note}</p>}
+      <VList data={items} className="min-h-0 flex-1 px-4 py-3">
+        {(item) => (
+          <div key={item.id} data-row className="mx-auto flex h-13 max-w-184 items-center gap-3 border-b">
+            {children(item)}
+            <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
+              {t.restore}
+            </Button>
+          </div>
+        )}
+      </VList>
+    </ListPage>
   )
 }
 

@@ -44,10 +44,10 @@ export function More({ project, className }: { project: string; className: strin
   const shown = usePlace()?.list
   const isPrivate = useSession().project === project
   const trigger = (
-    <button type="button" aria-label={t.more} className={cx(className, shown && 'bg-active!')}>
+    <button type="button" className={cx(className, shown && 'bg-active!')}>
       <LayoutGrid aria-hidden className="text-muted" />
-      {t.more}
-      <span className="min-w-0 flex-1 truncate text-right text-faint text-xs">
+      {t.more}{' '}
+      <span className="min-w-0 flex-1 truncate text-right text-muted text-xs">
         {shown ? t[shown] : t.moreHint}
       </span>
       <ChevronRight aria-hidden className="-ml-1.5 size-3.5 text-faint" />

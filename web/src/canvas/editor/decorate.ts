@@ -16,6 +16,7 @@ const INLINE_CLASSES: Record<string, string> = {
   Emphasis: 'cm-emphasis',
   Strikethrough: 'cm-strike',
   InlineCode: 'cm-inline-code',
+  Formula: 'cm-formula',
 }
 
 const hidden = Decoration.replace({})

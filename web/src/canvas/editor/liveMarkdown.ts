@@ -13,6 +13,7 @@ import { safeUrl } from '../../markdown/targets'
 import { decorate } from './decorate'
 import { skipByteOrderMark } from './exactText'
 import { formats, leaveBlock } from './formatting'
+import { formulas } from './formulas'
 import { toggleTask } from './listMarkers'
 import { pictureSource } from './pictures'
 import { windowed } from './windowed'
@@ -83,7 +84,7 @@ const inList =
 const support = markdown({
   base: markdownLanguage,
   codeLanguages: languageNamed,
-  extensions: skipByteOrderMark,
+  extensions: [skipByteOrderMark, formulas],
   completeHTMLTags: false,
   addKeymap: false,
 })

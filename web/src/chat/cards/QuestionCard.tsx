@@ -90,7 +90,7 @@ function Asked({
       {options.map(({ label, description }) => (
         <label
           key={label}
-          className="flex cursor-pointer gap-2.5 rounded-lg border px-3 py-2 hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft"
+          className="flex cursor-pointer gap-2.5 rounded-lg border px-3 py-2 touch:py-3 hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft"
         >
           <input
             type={multiple ? 'checkbox' : 'radio'}

@@ -121,12 +121,12 @@ export function Blocks({ row, blocks }: { row: Row; blocks: Block[] }) {
 }
 
 export function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {
-  const { files, openFile } = useScope()
+  const { files, folder, openFile } = useScope()
   const text = useText(doc, parts)
   if (!text.trim()) return null
   return (
     <div className="text-base">
-      <Rendered text={text} streaming={streaming} files={files} onOpenFile={openFile} />
+      <Rendered text={text} streaming={streaming} files={files} from={folder} onOpenFile={openFile} />
     </div>
   )
 }

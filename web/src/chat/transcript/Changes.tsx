@@ -4,6 +4,7 @@ import type { Change } from '../../api.generated'
 import { contentUrl, isImage } from '../../files/content'
 import { Picture } from '../../files/Picture'
 import { nameOf, parentOf } from '../../files/paths'
+import { linkedFile } from '../../markdown/targets'
 import { useSend } from '../../sync/commands'
 import { useTree } from '../../sync/indexes'
 import { Button, IconButton } from '../../ui/Button'
@@ -19,6 +20,8 @@ const TurnDiff = deferred(async () => (await import('../../canvas/TurnDiff')).de
 
 /** A longer list is cut short until the reader asks for all of it. */
 const PREVIEW = 6
+
+const IMAGE = /!\[[^\]]*]\(<?((?<=<)[^>]+|[^\s)]+)/g
 
 const ICONS = {
   created: FilePlus,
@@ -45,19 +48,16 @@ function useRevert(message_id: string, file_id: string | null) {
 /** What a turn did, with the images that it made. */
 export function Changes({ row }: { row: Row }) {
   const t = useStrings()
-  const { canEdit } = useScope()
+  const { canEdit, files, folder } = useScope()
   const { id, changes } = row.message
   const revert = useRevert(id, null)
   const [whole, setWhole] = useState(false)
   const shown = whole ? changes : changes.slice(0, PREVIEW)
   const text = messageText(row.doc, row.parts)
+  const embedded = [...text.matchAll(IMAGE)].map(([, address = '']) => linkedFile(address, files, folder)?.id)
   const images = changes.filter(
     ({ action, name, file, versions, reverted }) =>
-      isImage(name) &&
-      versions.length &&
-      action !== 'deleted' &&
-      !reverted &&
-      !text.match(`!\\[[^\\]]*]\\(file:${file}`),
+      isImage(name) && versions.length && action !== 'deleted' && !reverted && !embedded.includes(file ?? ''),
   )
   return (
     <>
