@@ -1,7 +1,7 @@
 import { CalendarClock, Plus } from 'lucide-react'
 import { useMemo, useState } from 'react'
 import type { Schedule } from '../api.generated'
-import { ListPage } from '../crew/ListPage'
+import { ListPage } from '../app/ListPage'
 import { Row, Rows } from '../settings/layout'
 import { useStrings as useSidebarStrings } from '../sidebar/strings'
 import { useOutbox } from '../sync/account'

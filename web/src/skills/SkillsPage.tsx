@@ -1,7 +1,7 @@
 import { newId } from '@plait/sync'
 import { Copy, Ellipsis, FileText, Star, Trash2 } from 'lucide-react'
+import { ListPage } from '../app/ListPage'
 import { go } from '../app/place'
-import { ListPage } from '../crew/ListPage'
 import { useCommon } from '../i18n/common'
 import { NoRows, Rows } from '../settings/layout'
 import { useAccount, useLink, useOutbox } from '../sync/account'

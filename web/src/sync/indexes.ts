@@ -1,6 +1,7 @@
 import { useMemo, useRef } from 'react'
 import type { ChatEntry, FileEntry, Marks, Membership, Project } from '../api.generated'
 import { expectedFiles, type File } from '../files/expected'
+import { useCommon } from '../i18n/common'
 import { useDevice, useOutbox, useSession } from './account'
 import type { Command } from './commands'
 import { useRecords, useReplica } from './replica'
@@ -50,6 +51,10 @@ export function useRights(projectId: string) {
 export function useProject(projectId: string): Project | undefined {
   const { state } = useReplica(`project:${projectId}`)
   let project = useRecords<Project>(state?.doc, 'project').get('project')
+  const { personal } = useCommon()
+  // The server names a private project before it knows the person's language.
+  if (useSession().project === projectId && project?.name === 'Personal')
+    project = { ...project, name: personal }
   const pending = usePending('project.')
   for (const command of pending) {
     if ('name' in command && 'project_id' in command && command.project_id === projectId) {

@@ -54,7 +54,8 @@ export default function PlanSummary({ plan, replanned }: { plan: TablePlan; repl
         {plan.zone && ` · ${plan.zone}`}
       </p>
       <PlanCounts plan={plan} />
-      <div className="max-h-56 overflow-auto text-xs">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
+      <div tabIndex={0} className="max-h-56 overflow-auto text-xs">
         <table className="w-full">
           <tbody className="*:border-t">
             {plan.columns.map(({ source, name, type, is_new, examples }) => (
