@@ -113,7 +113,8 @@ async def test_typing_becomes_a_version_by_itself_and_unused_blobs_are_swept():
         await until(lambda: workspace.sql("SELECT FROM file_versions WHERE file = $1", file))
         await until(lambda: len(list((workspace.data / "blobs").glob("*/*"))) == 1)
         await owner.file_text(file)
-        await workspace.sql("UPDATE file_reads SET used = now() - interval '91 days'")
+        await workspace.sql("UPDATE file_reads SET used = now() - interval '93 days'")
+        await workspace.sql("UPDATE file_versions SET at = now() - interval '91 days' WHERE file = $1", file)
 
         async def forgotten():
             return not await workspace.sql("SELECT FROM file_reads")
