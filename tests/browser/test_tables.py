@@ -138,7 +138,7 @@ async def test_a_new_table_takes_a_paste_and_has_saved_views_and_a_board(workspa
     await column_is(page, 1, ["Paint", "=1+1"])
 
     await choose(page, views, "All rows")
-    await choose(page, views, "New board")
+    await choose(page, views, "New kanban")
     await page.keyboard.type("Flow\n")
     card = page.get_by_role("article").filter(has_text="Sweep")
     await card.drag_to(page.get_by_role("region", name="In progress"))
