@@ -62,3 +62,17 @@ async def test_link_into_a_branch_resumed_pages_later_shows_the_rest(workspace, 
     await expect(questions(page)).to_contain_text(["First", "Resumed"])
     await expect(answers(page).last).to_contain_text("You said: Resumed")
     await expect(transcript(page)).not_to_contain_text("This branch ends here")
+
+
+async def test_links_in_an_answer_start_at_the_working_folder(workspace, owner, open_page):
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>'
+    made = {"chart.svg": drawing, "report.md": "Sales rose."}
+    workspace.model.reply(*(ToolCall("create_file", {"path": at, "content": it}) for at, it in made.items()))
+    workspace.model.reply("![Sales](chart.svg) See [the report](report.md).")
+    page = await open_page(workspace, owner)
+    await say(page, "Report")
+    await expect(button(page, "Revert all")).to_be_visible()
+    await expect(button(answers(page), "View Sales")).to_be_visible()
+    await expect(answers(page).locator("img")).to_have_count(1)
+    await button(answers(page), "the report").click()
+    await expect(page.locator(".cm-content")).to_have_text("Sales rose.")

@@ -50,8 +50,6 @@ export const useStrings = defineStrings(
     deleteTask: (title: string) => `Delete ${title}`,
     deleteTitle: 'Delete this task?',
     deleteText: 'Its own chat is deleted for good. Its report and its files stay.',
-    offline: 'This project is not on this device yet',
-    offlineText: 'It will appear when the connection is back.',
     whoAnswers: 'Who answers',
     pinText: 'Choose one agent to talk to it, or several to hear them all. With none, Plait answers.',
     modes: { one: 'One agent', group: 'Group', poll: 'Poll', council: 'Council' },
@@ -114,8 +112,6 @@ export const useStrings = defineStrings(
     deleteTask: (title) => `Удалить: ${title}`,
     deleteTitle: 'Удалить задачу?',
     deleteText: 'Её чат будет удалён навсегда. Отчёт и файлы останутся.',
-    offline: 'Этого проекта ещё нет на устройстве',
-    offlineText: 'Он появится, когда вернётся связь.',
     whoAnswers: 'Кто отвечает',
     pinText:
       'Выберите одного агента для разговора или нескольких, чтобы выслушать всех. Иначе отвечает Plait.',

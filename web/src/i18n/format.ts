@@ -22,6 +22,7 @@ function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
   })
   const day = date({ dateStyle: 'medium' })
   const moment = date({ dateStyle: 'medium', timeStyle: 'short' })
+  const momentThisYear = date({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
   const size = number({ maximumFractionDigits: 1 })
   return {
     bytes(n: number) {
@@ -32,7 +33,10 @@ function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
     money,
     /** Times are in seconds since 1970. */
     day: (time: number) => day(time * 1000),
-    moment: (time: number) => moment(time * 1000),
+    moment(time: number) {
+      const thisYear = new Date(time * 1000).getFullYear() === new Date().getFullYear()
+      return (thisYear ? momentThisYear : moment)(time * 1000)
+    },
     duration(seconds: number) {
       const whole = Math.max(0, Math.floor(seconds))
       const minutes = Math.floor(whole / 60)

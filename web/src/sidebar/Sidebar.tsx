@@ -15,7 +15,11 @@ import { More } from './More'
 import { ProjectSwitcher } from './ProjectSwitcher'
 import { useStrings } from './strings'
 
-const InboxCount = deferred(async () => (await import('../inbox/Count')).Count)
+// Nobody asked for the count, so failing to load it is no reason for a message.
+const InboxCount = deferred(
+  async () => (await import('../inbox/Count')).Count,
+  () => null,
+)
 const FileSection = deferred(async () => (await import('../files/tree/FileSection')).FileSection)
 void FileSection.preload()
 
