@@ -13,7 +13,7 @@ MAX_WORDS = 10
 _WHOLE, _INFLECTED, _BEGUN, _INSIDE, _TYPO = 0, 1, 2, 3, 4
 _NEAR_CHARACTERS = 120
 _SPANS_PER_WORD = 200
-_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|`+|^#+ |^\|(?: ?:?-{3,}:? ?\|)+$", re.MULTILINE)
 
 Span = tuple[int, int]
 

@@ -39,6 +39,7 @@ def test_a_phrase_fits_better_than_its_words_apart_and_those_better_than_a_typo(
 def test_an_excerpt_is_cut_between_words():
     text = "alpha beta gamma\n**delta** epsilon zeta eta"
     assert excerpt(text, text.index("delta"), 10, 20) == "…gamma delta epsilon…"
+    assert excerpt("| a | b |\n|---:| --- |\n| 1 | - |", 0, 10, 80) == "| a | b | | 1 | - |"
 
 
 @pytest.mark.parametrize("gap", ["\n", ". ", " "])
