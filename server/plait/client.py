@@ -6,16 +6,16 @@ from uuid import UUID, uuid4
 
 from plait.chats.pages import Page, Post
 from plait.chats.shape import Head, Message, Part, TextPart
-from plait_sync.client import Client
+from plait_sync.client import EXIT_SECONDS, Client
 from plait_sync.client_replica import Replica
 from plait_sync.records import Records
 
 BUSY = ("queued", "streaming", "waiting")
 
 
-def connect(url: str, token: str) -> Client:
+def connect(url: str, token: str, *, exit_seconds: float | None = EXIT_SECONDS) -> Client:
     """`url` is the address that a browser opens. Use the result with `async with`."""
-    return Client(f"{url.rstrip('/').replace('http', 'ws', 1)}/sync", token)
+    return Client(f"{url.rstrip('/').replace('http', 'ws', 1)}/sync", token, exit_seconds=exit_seconds)
 
 
 class Said(NamedTuple):

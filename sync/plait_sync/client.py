@@ -4,9 +4,8 @@
         await client.send({"type": "file.create", "file_id": file, "project_id": project, "path": "notes.md"})
         replica = await client.open(f"file:{file}")
         replica.text.append("Hello")
-        await client.settled()
 
-Its outbox is in memory, so it lasts as long as the process.
+Its outbox is in memory, so leaving the block waits until that is saved.
 """
 
 import asyncio
@@ -26,6 +25,7 @@ from plait_sync.client_replica import Kept, Replica, Returned
 from plait_sync.frames import OUTDATED, SIGNED_OUT, Call, FromDevice, FromServer, Person
 from plait_sync.problems import Refusal
 
+EXIT_SECONDS = 10
 _MAX_RETRY_SECONDS = 10
 
 
@@ -36,7 +36,11 @@ class _Pending(NamedTuple):
 
 
 class Client:
-    def __init__(self, url: str, token: str, *, retry_seconds: float = 0.25) -> None:
+    def __init__(
+        self, url: str, token: str, *, retry_seconds: float = 0.25, exit_seconds: float | None = EXIT_SECONDS
+    ) -> None:
+        """`exit_seconds` is how long leaving waits for the outbox. None drops it, for a caller that keeps its own."""
+        self._exit_seconds = exit_seconds
         self.person: Person | None = None
         self.replicas: dict[str, Replica] = {}
         self.returned: list[Returned] = []
@@ -56,10 +60,31 @@ class Client:
         self._running = asyncio.create_task(self._run())
         return self
 
-    async def __aexit__(self, *_: object) -> None:
-        self._running.cancel()
-        with suppress(asyncio.CancelledError):
-            await self._running
+    async def __aexit__(self, kind: type[BaseException] | None = None, *_: object) -> None:
+        try:
+            if kind is None:
+                await self._finish()
+            elif issubclass(kind, Exception | SystemExit):
+                with suppress(Refusal):
+                    await self._finish()
+        finally:
+            self._running.cancel()
+            with suppress(asyncio.CancelledError):
+                await self._running
+
+    async def _finish(self) -> None:
+        if self._exit_seconds is None:
+            return
+        try:
+            await asyncio.wait_for(self.settled(), self._exit_seconds)
+        except TimeoutError:
+            unsaved = [f"edits of {doc}" for doc, replica in self.replicas.items() if not replica.is_saved]
+            unsaved += [f"command {id}" for id in self._pending]
+            raise Refusal(
+                "unavailable",
+                f"The server did not answer in {self._exit_seconds:g} s, so these may not be saved: "
+                f"{', '.join(unsaved)}. Check them once it is back.",
+            ) from None
 
     async def open(self, doc: str) -> Replica:
         """A replica, once it has the server's content."""

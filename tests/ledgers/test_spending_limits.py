@@ -69,11 +69,15 @@ async def test_turn_waits_for_room_that_another_only_holds(owner, project, chat,
     assert (await owner.settled(other))[-1]["status"] == "done"
 
 
-async def test_limit_binds_only_its_person_and_money_only_priced_models(owner, editor, chat, limit):
+async def test_limit_binds_only_its_person_and_money_stops_an_unpriced_model(owner, editor, chat, limit):
     await limit("person", cost=0)
     assert (await owner.ask(chat, "Priced"))["status"] == "stopped"
     assert (await editor.ask(chat, "Priced"))["status"] == "done"
     await owner.command("chat.configure", chat_id=chat, model="environment/scripted", effort=None)
+    await limit("person", cost=100)
+    answer = await owner.ask(chat, "Unpriced")
+    assert answer["status"] == "stopped" and "PLAIT_MODEL_INPUT_PRICE" in answer["cause"]["message"]
+    await limit("person", tokens=10**7)
     assert (await owner.ask(chat, "Unpriced"))["status"] == "done"
     await limit("person", tokens=100)
     assert (await owner.ask(chat, "Unpriced"))["status"] == "stopped"

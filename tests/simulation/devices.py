@@ -72,7 +72,10 @@ class PythonSeat:
 
     async def open(self):
         client = Client(
-            f"{self.wire.url.replace('http', 'ws')}/sync", self._account.token, retry_seconds=0.02
+            f"{self.wire.url.replace('http', 'ws')}/sync",
+            self._account.token,
+            retry_seconds=0.02,
+            exit_seconds=None,
         )
         self._client = await self._stack.enter_async_context(client)
         for doc in self._docs:

@@ -45,7 +45,7 @@ class Account:
 
     async def connect(self, url=None):
         """A device that stays until the test ends."""
-        client = Client(url or self.workspace.sync_url, self.token, retry_seconds=0.02)
+        client = Client(url or self.workspace.sync_url, self.token, retry_seconds=0.02, exit_seconds=None)
         return await self.workspace.cleanup.enter_async_context(client)
 
     async def new_project(self, **members):

@@ -12,7 +12,7 @@ from plait.models.conversation import ModelError
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
-from plait.spending.reservations import OverLimit
+from plait.spending.reservations import OverLimit, Unpriced
 
 RETRIES = 2
 MAX_RETRY_AFTER = 120
@@ -60,6 +60,8 @@ class Attempts:
             async with self._claim.work() as work:
                 whose = f"{work.turn.person.name}'s" if over.scope == "person" else f"the {over.scope}'s"
                 cause = Cause("budget", f"Too little is left of {whose} monthly limit.")
+                if isinstance(over, Unpriced):
+                    cause = Cause("model", over.message)
                 await turns.finish(*work, "stopped", cause)
         except ModelError as error:
             pause = error.retry_after or self._claim.node.config.retry_seconds * 3**self._failures

@@ -14,6 +14,7 @@ from plait.files import retention, states, tree, versions
 from plait.node import Node
 from plait.providers.shape import Retention
 from plait.tables import forgetting
+from plait_sync import log
 from plait_sync.database import UNAVAILABLE, own_connection
 from plait_sync.records import Records
 
@@ -84,6 +85,10 @@ async def clean(node: Node) -> None:
             for table in await forgetting.due(sql, kept):
                 with _next_time_if_it_fails():
                     await forgetting.forget(node.engine, table, kept)
+        # A log holds deleted text. Only documents that have changed since the last time have one.
+        for doc in await log.longer_than(node.engine.pool, 0, 0, None):
+            with _next_time_if_it_fails():
+                await log.compact(node.engine.pool, doc)
         await retention.drop_reads(sql)
         await states.drop_unused(sql)
         blobs = await sweeping.sweep(sql, node.blobs)

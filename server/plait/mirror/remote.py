@@ -54,7 +54,9 @@ class Remote:
 
     async def _with_room(self) -> Client:
         if not self._clients or len(self._clients[-1].replicas) >= DOCUMENTS_PER_SOCKET:
-            client = await self._stack.enter_async_context(connect(self._login.url, self._login.token))
+            # What is unsent at the end is in the mirror's state, and goes at the next start.
+            client = connect(self._login.url, self._login.token, exit_seconds=None)
+            await self._stack.enter_async_context(client)
             client.listeners.append(self._listener)
             self._clients.append(client)
         return self._clients[-1]

@@ -67,7 +67,8 @@ class Catalog:
 async def load(sql: Pool | Sql, config: Config) -> Catalog:
     providers = []
     if config.model_url and config.model:
-        model = Model(ENVIRONMENT, "Environment", config.model, config.model_context)
+        prices = config.model_input_price, config.model_output_price
+        model = Model(ENVIRONMENT, "Environment", config.model, config.model_context, *prices)
         providers.append(Provider(ENVIRONMENT, "Environment", "openai", config.model_url, None, [model]))
     rows = await sql.fetch(
         """SELECT choices, id, name, kind, url, sealed_key, models, (SELECT stamp FROM outside_settings)

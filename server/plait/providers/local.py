@@ -66,7 +66,7 @@ async def _record(node: Node, progress: Progress | None) -> None:
                 else:
                     p = progress
                     status["local"] = LocalStatus(p.stage, p.name, p.done, p.total, p.message)
-                    models = [Model(LOCAL, _NAME, p.name, p.context_window, tools=p.tools)] if p.url else []
+                    models = [Model(LOCAL, _NAME, p.name, p.context_window, 0, 0, p.tools)] if p.url else []
                     await catalog.put(
                         tx, Provider(LOCAL, _NAME, "openai", p.url, node.vault.seal(p.key), models)
                     )

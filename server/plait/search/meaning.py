@@ -14,7 +14,7 @@ from plait.node import Node
 from plait.providers.shape import Model
 from plait.secrets import store
 from plait.spending import meter
-from plait.spending.reservations import OverLimit, Payer
+from plait.spending.reservations import OverLimit, Payer, Unpriced
 from plait_search import vectors
 from plait_search.vectors import Vector
 
@@ -79,7 +79,9 @@ async def keep_embedding(node: Node) -> NoReturn:
             continue
         try:
             await _embed_passages(node, batch.texts, await _payer(node, batch.project))
-        except (OverLimit, _AgentOff):
+        except (OverLimit, _AgentOff) as cause:
+            if isinstance(cause, Unpriced):
+                await _report(node, cause.message)
             projects_aside[batch.project] = time.monotonic() + _LONGEST_PAUSE
         except ModelError as error:
             await _report(node, error.message)

@@ -18,7 +18,7 @@ from plait.files.contents import Binary, Content
 from plait.node import Node
 from plait.speech import endpoint, local, sounds
 from plait.speech.sounds import RATE, SAMPLE_BYTES, Decoded, EngineError, Passage, Piece, Transcript, Unusable
-from plait.spending.reservations import OverLimit, Payer
+from plait.spending.reservations import OverLimit, Payer, Unpriced
 from plait_sync.problems import Refusal
 
 NO_ENGINE = (
@@ -141,6 +141,8 @@ async def _passages(node: Node, samples: int, piece: Piece, payer: Payer) -> lis
             if node.config.speech_url
             else local.listen(node.config, sound)
         )
+    except Unpriced as unpriced:
+        raise EngineError(unpriced.message) from None
     except OverLimit as over:
         whose = "your" if over.scope == "person" else f"the {over.scope}'s"
         raise EngineError(f"Too little is left of {whose} monthly limit.") from None

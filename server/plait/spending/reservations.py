@@ -16,6 +16,11 @@ MAX_OUTPUT = 16_000
 """Under a limit, for a request that names no maximum of its own."""
 MIN_OUTPUT = 256
 _PLAUSIBLE = range(1, 10**9)
+_PRICED_BY = {
+    "environment": "PLAIT_MODEL_INPUT_PRICE and PLAIT_MODEL_OUTPUT_PRICE",
+    "embeddings": "PLAIT_EMBEDDING_PRICE",
+    "speech": "PLAIT_SPEECH_PRICE",
+}
 
 _RESERVE = """INSERT INTO reservations
     (person, project, id, at, provider, model, purpose, input, output, cost, estimated, held_tokens, held_cost)
@@ -30,6 +35,18 @@ class Payer(NamedTuple):
 class OverLimit(Exception):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+
+
+class Unpriced(OverLimit):
+    """A limit in money applies, and nothing tells how much of it a request would take."""
+
+    def __init__(self, scope: Scope, model: Model) -> None:
+        super().__init__(scope)
+        self.message = (
+            f"{model.name} has no price, so the {scope}'s monthly limit in money cannot count it. "
+            f"An administrator can set {_PRICED_BY.get(model.provider, 'both its prices in Settings')}, "
+            "to 0 if it is free."
+        )
 
 
 class Reservation:
@@ -75,6 +92,8 @@ class Reservation:
         async with pool.acquire() as sql, sql.transaction():
             standings = await limits.lock(sql, *self.payer)
             for scope, unspent, _ in standings:
+                if unspent.cost is not None and amounts.cost(self.model, 0, 0) is None:
+                    raise Unpriced(scope, self.model)
                 if (fits := unspent.output(self.model, bound, wanted)) < output:
                     output, narrowed_by = fits, scope
             if narrowed_by and output < MIN_OUTPUT:

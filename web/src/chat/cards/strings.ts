@@ -51,7 +51,7 @@ export const useStrings = defineStrings(
       address:
         'The agent made up this address after reading outside content. Check that it carries nothing private.',
       query:
-        'This chat holds private material, and these words would go to the search provider. Check that they give nothing away.',
+        'This chat holds private material, and these words would go to an outside service. Check that they give nothing away.',
     },
     parameters: {
       url: 'Address',
@@ -172,7 +172,7 @@ export const useStrings = defineStrings(
       address:
         'Агент составил этот адрес сам, прочитав внешние материалы. Проверьте, нет ли в нём закрытых данных.',
       query:
-        'В чате есть закрытые материалы, а эти слова уйдут поисковой системе. Проверьте, не раскрывают ли они лишнего.',
+        'В чате есть закрытые материалы, а эти слова уйдут внешнему сервису. Проверьте, не раскрывают ли они лишнего.',
     },
     parameters: {
       url: 'Адрес',
