@@ -1,3 +1,5 @@
+import asyncio
+
 from tests.accounts.visitor import invite
 from tests.phone.handset import STILL, Chromium
 from tests.phone.tour import DIALOGS, arrive, furnish
@@ -13,12 +15,14 @@ SERIOUS = """async (within) => {
 }"""
 DARK_DESKTOP = {"color_scheme": "dark", "locale": "ru-RU"}
 LIGHT_PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+# Screens are made of the same parts, so a few in the other theme and width stand for the rest.
+ON_DESKTOP = {"canvas", "pdf", "inbox", "members", "memory", "skills", "usage", "audit", "administration"}
 
 
 async def test_no_screen_has_a_serious_accessibility_fault(workspace, owner, editor, open_page):
     screens, faults = await furnish(workspace, owner, editor), {}
 
-    async def device(account, path, **options):
+    async def open_device(account, path, **options):
         page = await open_page(workspace, account, None, **options)
         await page.add_init_script(path=AXE)
         await page.goto(path)
@@ -29,32 +33,40 @@ async def test_no_screen_has_a_serious_accessibility_fault(workspace, owner, edi
         if found := await device.run(SERIOUS, within):
             faults[name] = found
 
-    desktop, phone = [await device(owner, "/", **options) for options in (DARK_DESKTOP, LIGHT_PHONE)]
-    for each in (desktop, phone):
-        await each.sees("textarea")
-    await arrive(desktop, *screens[0][1:])
-    await check("sidebar", desktop, "html")
-    # Screens are made of the same parts, so a few in the other theme and width stand for the rest.
-    for name, *way in screens:
-        on = desktop if name in ("canvas", "table", "inbox", "members", "tasks", "usage") else phone
-        await arrive(on, *way)
-        await check(name, on, "main")
-        if name in DIALOGS and on is phone:
-            await phone.tap(DIALOGS[name])
-            await phone.aim("[role=dialog] button")
-            await check(f"{name}, dialog", phone, "[role=dialog]")
-            await phone.press("Escape")
-            await phone.sees_no("[role=dialog]")
+    async def on_desktop():
+        desktop = await open_device(owner, "/", **DARK_DESKTOP)
+        await desktop.sees("textarea")
+        for name, *way in screens:
+            if name in ON_DESKTOP:
+                await arrive(desktop, *way)
+                await check(name, desktop, "main")
+        await check("sidebar", desktop, "html")
+        await desktop.press("Control+k")
+        await desktop.page.get_by_role("dialog").get_by_role("combobox").first.fill("склада")
+        await desktop.sees("[role=option] mark")
+        await check("search", desktop, "[role=dialog]")
 
-    await desktop.press("Control+k")
-    await desktop.page.get_by_role("dialog").get_by_role("combobox").first.fill("склада")
-    await desktop.sees("[role=option] mark")
-    await check("search", desktop, "[role=dialog]")
+    async def on_phone(screens):
+        phone = await open_device(owner, "/", **LIGHT_PHONE)
+        await phone.sees("textarea")
+        for name, *way in screens:
+            await arrive(phone, *way)
+            await check(name, phone, "main")
+            if name in DIALOGS:
+                await phone.tap(DIALOGS[name])
+                await phone.aim("[role=dialog] button")
+                await check(f"{name}, dialog", phone, "[role=dialog]")
+                await phone.press("Escape")
+                await phone.sees_no("[role=dialog]")
 
-    visitor = await device(None, "/", **LIGHT_PHONE)
-    await visitor.sees("input")
-    await check("sign-in", visitor, "html")
-    await visitor.open(f"/invite#{await invite(owner)}")
-    await visitor.sees("button", "Create account")
-    await check("invitation", visitor, "html")
+    async def signed_out():
+        visitor = await open_device(None, "/", **LIGHT_PHONE)
+        await visitor.sees("input")
+        await check("sign-in", visitor, "html")
+        await visitor.open(f"/invite#{await invite(owner)}")
+        await visitor.sees("button", "Create account")
+        await check("invitation", visitor, "html")
+
+    rest = [screen for screen in screens if screen[0] not in ON_DESKTOP]
+    await asyncio.gather(on_desktop(), on_phone(rest[::2]), on_phone(rest[1::2]), signed_out())
     assert faults == {}
