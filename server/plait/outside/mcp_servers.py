@@ -145,9 +145,13 @@ def _masked(node: Node, service: Service, text: str) -> str:
     return program.mask(text) if program else text
 
 
-async def _caution(arguments: dict[str, Any], work: Work) -> Caution | None:
+async def _caution(service: Service, tool: McpTool, arguments: dict[str, Any], work: Work) -> Caution | None:
     try:
-        return await trust.of_addresses(work, links.in_arguments(arguments))
+        caution = await trust.of_addresses(work, links.in_arguments(arguments))
+        if caution or tool.mode != "safe":
+            return caution
+        own = set(map(service.tool_name, service.tools))
+        return await trust.of_safe_call(work, service.tool_name(tool), arguments, tool.schema, own)
     except RecursionError:
         return "address"
 
@@ -161,7 +165,7 @@ def tools(service: Service, seconds: float) -> list[Tool]:
             partial(_run, service, tool),
             "repeatable" if tool.mode == "safe" else "outside",
             schema=tool.schema,
-            caution=_caution,
+            caution=partial(_caution, service, tool),
             key_of=service.key_name,
             version=services.digest(service.version, tool.version),
             unvetted=tool.mode != "safe",

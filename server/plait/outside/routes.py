@@ -238,6 +238,8 @@ async def put_tool_mode(
             raise Refusal("conflict", "This tool has changed since it was shown. Read it again.")
         if tool.problem:
             raise Refusal("invalid", tool.problem)
+        if tool.mode == "safe" and data.mode != "safe":
+            await services.ask_again(tx, service.project, [service.tool_name(tool)])
         tool.mode, tool.changed = data.mode, False
         if sum(tool.mode != "off" for tool in service.tools) > mcp_servers.MAX_ON:
             raise Refusal(

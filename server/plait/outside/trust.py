@@ -4,15 +4,17 @@ An address that a person, a page or a search result gave carries nothing new. Fi
 since the model could write an address into one and read it back.
 """
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from plait.agent.claim import Work
 from plait.chats.chat import AGENT
 from plait.chats.shape import Caution, Part, TextPart, ToolPart
+from plait.memory import notes
 from plait.outside import links
 from plait.projects import members
 
@@ -36,12 +38,16 @@ _SHOW_NOTHING_PRIVATE = {
 class _Past(NamedTuple):
     typed: str
     private: bool
+    browsed: bool
 
 
-async def _past(work: Work) -> _Past:
-    """Earlier turns count too, since what they read is still before the model."""
+async def _past(work: Work, own: Collection[str] = ()) -> _Past:
+    """Earlier turns count too, since what they read is still before the model.
+
+    `own` names the tools of the server that is about to be called, from which their results are no secret.
+    """
     typed: list[str] = []
-    private, room = False, _MAX_MESSAGES
+    private, browsed, room = False, False, _MAX_MESSAGES
     async for post in work.chat.back_from(work.answer.ref):
         if (room := room - 1) < 0:
             private = True
@@ -50,13 +56,15 @@ async def _past(work: Work) -> _Past:
         for part in post.parts():
             if isinstance(part, ToolPart):
                 typed += [reply.text for reply in part.replies]
-                private |= bool(part.started and part.result) and part.name not in _SHOW_NOTHING_PRIVATE
+                if part.started and part.result:
+                    private |= part.name not in _SHOW_NOTHING_PRIVATE and part.name not in own
+                    browsed |= part.name in ("search_web", "read_page")
             elif message.role == "user":
                 if isinstance(part, TextPart) and message.author.id != AGENT.id and not message.tainted:
                     typed.append(part.text)
                 else:
                     private = True
-    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], private)
+    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], private, browsed)
 
 
 def _hashes(addresses: Iterable[str]) -> list[UUID]:
@@ -114,10 +122,32 @@ async def of_query(work: Work, query: str) -> Caution | None:
     past = await _past(work)
     if await _is_composed(work, past, list(links.in_arguments(query))):
         return "address"
-    if not past.private or _words(query) <= _words(past.typed):
+    if _words(query) <= _words(past.typed) or not (past.private or await _has_memory(work)):
         return None
-    is_allowed = "search_web" in await members.always_allowed(work.chat.tx, work.chat.head.project)
-    return None if is_allowed else "query"
+    return await _unless_allowed(work, "search_web")
+
+
+async def of_safe_call(
+    work: Work, tool: str, arguments: dict[str, Any], schema: dict[str, Any], own: Collection[str]
+) -> Caution | None:
+    """Like a query. Memory counts only once the chat has been to the web, or any second call would ask."""
+    if not work.turn.tainted:
+        return None
+    past = await _past(work, own)
+    sent, formal = (json.dumps(it, ensure_ascii=False) for it in (arguments, [schema, True, False, None]))
+    if _words(sent) <= _words(f"{past.typed} {formal}"):
+        return None
+    if not (past.private or (past.browsed and await _has_memory(work))):
+        return None
+    return await _unless_allowed(work, tool)
+
+
+async def _has_memory(work: Work) -> bool:
+    return bool(await notes.read(work.chat.tx.sql, work.chat.head.project))
+
+
+async def _unless_allowed(work: Work, tool: str) -> Caution | None:
+    return None if tool in await members.always_allowed(work.chat.tx, work.chat.head.project) else "query"
 
 
 def _words(text: str) -> set[str]:
