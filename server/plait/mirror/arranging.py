@@ -76,6 +76,8 @@ class Arranging:
             record, target = self._state.records.get(id), names.join(folder, name)
             if target in scan.blocked or (record and record.local in scan.blocked):
                 continue
+            if target in scan.ignored or scan.ignoring.covers(target, is_folder=entry.kind == "folder"):
+                continue
             with self._reports.about(target):
                 if record is None:
                     record = Record(

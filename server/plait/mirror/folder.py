@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from plait.files.sniffing import MAX_TEXT_BYTES
 from plait.mirror import names, renaming
+from plait.mirror.ignoring import Ignoring
 from plait.mirror.renaming import Place
 from plait_sync.problems import Refusal
 
@@ -41,6 +42,9 @@ class Scan(NamedTuple):
     """What is there but cannot be mirrored, and why. Nothing at or below these paths counts as deleted."""
     hollow: set[str]
     """Folders that hold ignored files and nothing else."""
+    ignoring: Ignoring
+    ignored: set[str]
+    """What is there and was passed over for `ignoring`."""
 
 
 def _names_in(descriptor: int) -> list[str]:
@@ -191,8 +195,21 @@ class Folder:
             with suppress(OSError), self._opened(self._unflushed.pop()) as descriptor:
                 os.fsync(descriptor)
 
+    def ignoring(self) -> Ignoring:
+        return Ignoring(self._rules_at)
+
+    def _rules_at(self, path: str) -> bytes:
+        """Rules that are there but cannot be read may name anything."""
+        status = None
+        with suppress(OSError):
+            status = self.status(path)
+        try:
+            return self.read(path).data if status and stat.S_ISREG(status.st_mode) else b""
+        except OSError:
+            return b"*"
+
     def scan(self) -> Scan:
-        scan = Scan({}, {}, set())
+        scan = Scan({}, {}, set(), self.ignoring(), set())
         with self._opened("") as descriptor:
             _walk(descriptor, "", scan)
         return scan
@@ -208,6 +225,9 @@ def _walk(descriptor: int, folder: str, scan: Scan) -> None:
         path = names.join(folder, name)
         try:
             status = Place(descriptor, name).stat()
+            if scan.ignoring.covers(path, is_folder=is_folder(status)):
+                scan.ignored.add(path)
+                continue
             if objection := names.objection(name):
                 scan.blocked[path] = objection
             elif is_folder(status):

@@ -12,6 +12,7 @@ from plait.mirror import names
 from plait.mirror.arranging import Arranging, is_wanted
 from plait.mirror.contents import SETTLE_SECONDS, Contents
 from plait.mirror.folder import Folder, Scan
+from plait.mirror.ignoring import RULES
 from plait.mirror.landing import Landing
 from plait.mirror.noticing import Noticing
 from plait.mirror.remote import Remote
@@ -94,7 +95,8 @@ class Mirror:
         self._wake.set()
 
     def _saw(self, path: str | None) -> None:
-        if path and (record := self._state.at.get(path)) and not record.is_folder:
+        record = self._state.at.get(path) if path and names.last(path) != RULES else None
+        if record and not record.is_folder:
             self._touched.add(record.id)
         else:
             self._needs_survey = True
@@ -232,6 +234,14 @@ class Mirror:
         await self._remote.follow(entries, kept)
 
     async def _exchange(self, records: list[Record]) -> None:
+        """Rules go first, so that they hold for the files that arrive with them."""
+        if rules := [record for record in records if names.last(record.local) == RULES]:
+            await self._exchange_now(rules)
+        ignoring = self._folder.ignoring()
+        others = [record for record in records if names.last(record.local) != RULES]
+        await self._exchange_now([r for r in others if not ignoring.covers(r.local, is_folder=False)])
+
+    async def _exchange_now(self, records: list[Record]) -> None:
         if self._remote.is_online:
             files = self._remote.files
             pairs = [(r, entry) for r in records if (entry := files.get(r.id)) and is_wanted(entry)]

@@ -26,6 +26,10 @@ class Noticing:
     def deletions(self, scan: Scan) -> set[str] | None:
         """Notes renames, and returns the ids of what was deleted. None means that it is too early to tell."""
         self._follow_folders(scan)
+        # With no record, what has become ignored is neither deleted there nor updated here.
+        for record in list(self._state.records.values()):
+            if scan.ignoring.covers(record.local, is_folder=record.is_folder):
+                self._state.forget(record)
         self._follow_files(scan)
         missing, now = self._missing(scan), time.monotonic()
         self._watched |= self._state.records.keys() - {record.id for record in missing}

@@ -105,6 +105,9 @@ class Sending:
             names.fold(e.path) for id, e in entries if not e.trashed and id not in self._state.records
         }
         new = [path for path in new if names.fold(path) not in expected]
+        # Rules may have arrived from the project since the scan.
+        ignoring = self._folder.ignoring()
+        new = [path for path in new if not ignoring.covers(path, is_folder=is_folder(scan.found[path]))]
         for _, group in groupby(new, level):
             waiting, uploads = sorted(group), list[Record]()
             for start in range(0, len(waiting), _BATCH):
