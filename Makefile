@@ -22,7 +22,7 @@ run: web
 
 test: lint web browser
 	$(NPM) test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/.dev packages
 	$(BIN)/ruff check
