@@ -893,87 +893,19 @@ export interface ProviderSettings {
   key?: string | null
 }
 
-export interface PublishBoard {
-  type: "board.publish"
+export interface AddSkills {
+  type: "skill.add"
   id: string
-  board_id: string
   project_id: string
-  name: string
-  file_ids: Array<string>
-  audience?: "link" | "project"
-  expires?: number | null
+  upload_id: string
 }
 
-export interface ConfigureBoard {
-  type: "board.configure"
+export interface AddToDraft {
+  type: "draft.add"
   id: string
-  board_id: string
-  name: string
-  audience: "link" | "project"
-  expires: number | null
-}
-
-export interface RevokeBoard {
-  type: "board.revoke"
-  id: string
-  board_id: string
-}
-
-export interface CreateChat {
-  type: "chat.create"
-  id: string
-  chat_id: string
   project_id: string
-}
-
-export interface RenameChat {
-  type: "chat.rename"
-  id: string
-  chat_id: string
-  title: string
-}
-
-export interface ArchiveChat {
-  type: "chat.archive"
-  id: string
-  chat_id: string
-  archived: boolean
-}
-
-export interface ConfigureChat {
-  type: "chat.configure"
-  id: string
-  chat_id: string
-  model: string | null
-  effort: "high" | "low" | "medium" | null
-}
-
-export interface PinChat {
-  type: "chat.pin"
-  id: string
-  chat_id: string
-  pinned: boolean
-}
-
-export interface ReadChat {
-  type: "chat.read"
-  id: string
-  chat_id: string
-  number: number
-}
-
-export interface DeleteChat {
-  type: "chat.delete"
-  id: string
-  chat_id: string
-}
-
-export interface CancelTool {
-  type: "tool.cancel"
-  id: string
-  chat_id: string
-  message_id: string
-  part: number
+  text: string
+  for_chat?: string | null
 }
 
 export interface AnswerQuestions {
@@ -985,80 +917,79 @@ export interface AnswerQuestions {
   replies: Array<Reply>
 }
 
-export interface DecideTools {
-  type: "tool.decide"
+export interface ArchiveAgent {
+  type: "agent.archive"
+  id: string
+  project_id: string
+  agent_id: string
+  archived: boolean
+}
+
+export interface ArchiveChat {
+  type: "chat.archive"
+  id: string
+  chat_id: string
+  archived: boolean
+}
+
+export interface AskAgain {
+  type: "project.ask_again"
+  id: string
+  project_id: string
+  tool: string
+}
+
+export interface AttachFolder {
+  type: "chat.attach_folder"
+  id: string
+  chat_id: string
+  folder_id: string
+  access: "read" | "write" | null
+}
+
+export interface CancelTool {
+  type: "tool.cancel"
   id: string
   chat_id: string
   message_id: string
-  parts: Array<number>
-  decision: "allow" | "always" | "deny"
-  plans?: Array<string>
+  part: number
 }
 
-export interface SentDraft {
-  doc: string
-  spans: Array<[number, number, number]>
+export interface ConfigureAgent {
+  type: "agent.configure"
+  id: string
+  project_id: string
+  agent_id: string
+  settings: AgentSettings
 }
 
-export interface Selection {
-  file_id: string
-  text: string
-  spans: Array<[number, number, number]>
-}
-
-export interface Attachment {
-  upload_id: string
-  file_id: string
+export interface ConfigureBoard {
+  type: "board.configure"
+  id: string
+  board_id: string
   name: string
+  audience: "link" | "project"
+  expires: number | null
 }
 
-export interface SendMessage {
-  type: "message.send"
+export interface ConfigureChat {
+  type: "chat.configure"
   id: string
   chat_id: string
-  text: string
-  draft?: SentDraft | null
-  selection?: Selection | null
-  attachments?: Array<Attachment>
-  aside?: boolean
+  model: string | null
+  effort: "high" | "low" | "medium" | null
 }
 
-export interface EditMessage {
-  type: "message.edit"
+export interface ConfigureSchedule {
+  type: "schedule.configure"
   id: string
+  schedule_id: string
   chat_id: string
-  message_id: string
-  text: string
-  leaf?: string | null
-}
-
-export interface WithdrawMessage {
-  type: "message.withdraw"
-  id: string
-  chat_id: string
-  message_id: string
-}
-
-export interface Regenerate {
-  type: "answer.regenerate"
-  id: string
-  chat_id: string
-  message_id: string
-  leaf: string
-}
-
-export interface SwitchBranch {
-  type: "chat.switch"
-  id: string
-  chat_id: string
-  message_id: string
-}
-
-export interface StopTurn {
-  type: "turn.stop"
-  id: string
-  chat_id: string
-  turn_id?: string | null
+  prompt: string
+  title?: string
+  at?: string | null
+  cron?: string | null
+  zone?: string | null
 }
 
 export interface ContinueTurn {
@@ -1066,6 +997,14 @@ export interface ContinueTurn {
   id: string
   chat_id: string
   message_id: string
+}
+
+export interface CopySkill {
+  type: "skill.copy"
+  id: string
+  project_id: string
+  file_id: string
+  name: string
 }
 
 export interface CreateAgent {
@@ -1077,82 +1016,20 @@ export interface CreateAgent {
   instructions?: string
 }
 
-export interface ConfigureAgent {
-  type: "agent.configure"
+export interface CreateChat {
+  type: "chat.create"
   id: string
+  chat_id: string
   project_id: string
-  agent_id: string
-  settings: AgentSettings
 }
 
-export interface ArchiveAgent {
-  type: "agent.archive"
+export interface CreateFile {
+  type: "file.create"
   id: string
+  file_id: string
   project_id: string
-  agent_id: string
-  archived: boolean
-}
-
-export interface OpenAgentChat {
-  type: "agent.new_chat"
-  id: string
-  project_id: string
-  agent_id: string
-  chat_id: string
-}
-
-export interface ShareAgent {
-  type: "agent.share"
-  id: string
-  project_id: string
-  agent_id: string
-  to_project_id: string
-  copy_id: string
-}
-
-export interface PinAgents {
-  type: "chat.pin_agents"
-  id: string
-  chat_id: string
-  agent_ids: Array<string>
-  mode?: "council" | "group" | "one" | "poll"
-}
-
-export interface StartTask {
-  type: "task.start"
-  id: string
-  chat_id: string
-  text: string
-  draft?: SentDraft | null
-  attachments?: Array<Attachment>
-  task_id: string
-}
-
-export interface SetGoal {
-  type: "goal.set"
-  id: string
-  chat_id: string
-  text: string
-  draft?: SentDraft | null
-  attachments?: Array<Attachment>
-}
-
-export interface SteerGoal {
-  type: "goal.steer"
-  id: string
-  chat_id: string
-  action: "clear" | "pause" | "resume"
-}
-
-export interface DecideProposal {
-  type: "proposal.decide"
-  id: string
-  chat_id: string
-  message_id: string
-  part: number
-  settings?: AgentSettings | null
-  name?: string | null
-  text?: string
+  path: string
+  kind?: "folder" | "table" | "text"
 }
 
 export interface NewFile {
@@ -1168,121 +1045,11 @@ export interface CreateFiles {
   files: Array<NewFile>
 }
 
-export interface CreateFile {
-  type: "file.create"
-  id: string
-  file_id: string
-  project_id: string
-  path: string
-  kind?: "folder" | "table" | "text"
-}
-
-export interface UploadFile {
-  type: "file.upload"
-  id: string
-  file_id: string
-  project_id: string
-  path: string
-  upload_id: string
-  folder_id?: string | null
-}
-
-export interface ReplaceFile {
-  type: "file.replace"
-  id: string
-  file_id: string
-  upload_id: string
-  base?: number | null
-}
-
-export interface RenameFile {
-  type: "file.rename"
-  id: string
-  file_id: string
-  path: string
-}
-
-export interface MoveFile {
-  type: "file.move"
-  id: string
-  file_id: string
-  folder_id: string | null
-}
-
-export interface DeleteFile {
-  type: "file.delete"
-  id: string
-  file_id: string
-}
-
-export interface RestoreFile {
-  type: "file.restore"
-  id: string
-  file_id: string
-}
-
-export interface RestoreVersion {
-  type: "version.restore"
-  id: string
-  file_id: string
-  number: number
-}
-
-export interface RevertTurn {
-  type: "turn.revert"
-  id: string
-  chat_id: string
-  message_id: string
-  file_id?: string | null
-}
-
-export interface AttachFolder {
-  type: "chat.attach_folder"
-  id: string
-  chat_id: string
-  folder_id: string
-  access: "read" | "write" | null
-}
-
-export interface ReadInbox {
-  type: "inbox.read"
-  id: string
-  entries: Array<string>
-}
-
-export interface RemoveFromInbox {
-  type: "inbox.remove"
-  id: string
-  entries: Array<string>
-}
-
 export interface CreateProject {
   type: "project.create"
   id: string
   project_id: string
   name: string
-}
-
-export interface RenameProject {
-  type: "project.rename"
-  id: string
-  project_id: string
-  name: string
-}
-
-export interface AskAgain {
-  type: "project.ask_again"
-  id: string
-  project_id: string
-  tool: string
-}
-
-export interface SetMember {
-  type: "member.set"
-  id: string
-  project_id: string
-  user: string
-  role: "admin" | "editor" | "owner" | "viewer" | null
 }
 
 export interface CreateSchedule {
@@ -1298,29 +1065,37 @@ export interface CreateSchedule {
   kind?: "reminder" | "task" | "webhook"
 }
 
-export interface ConfigureSchedule {
-  type: "schedule.configure"
+export interface DecideProposal {
+  type: "proposal.decide"
   id: string
-  schedule_id: string
   chat_id: string
-  prompt: string
-  title?: string
-  at?: string | null
-  cron?: string | null
-  zone?: string | null
+  message_id: string
+  part: number
+  settings?: AgentSettings | null
+  name?: string | null
+  text?: string
 }
 
-export interface PauseSchedule {
-  type: "schedule.pause"
+export interface DecideTools {
+  type: "tool.decide"
   id: string
-  schedule_id: string
-  paused: boolean
+  chat_id: string
+  message_id: string
+  parts: Array<number>
+  decision: "allow" | "always" | "deny"
+  plans?: Array<string>
 }
 
-export interface RunSchedule {
-  type: "schedule.run"
+export interface DeleteChat {
+  type: "chat.delete"
   id: string
-  schedule_id: string
+  chat_id: string
+}
+
+export interface DeleteFile {
+  type: "file.delete"
+  id: string
+  file_id: string
 }
 
 export interface DeleteSchedule {
@@ -1329,19 +1104,13 @@ export interface DeleteSchedule {
   schedule_id: string
 }
 
-export interface AddSkills {
-  type: "skill.add"
+export interface EditMessage {
+  type: "message.edit"
   id: string
-  project_id: string
-  upload_id: string
-}
-
-export interface CopySkill {
-  type: "skill.copy"
-  id: string
-  project_id: string
-  file_id: string
-  name: string
+  chat_id: string
+  message_id: string
+  text: string
+  leaf?: string | null
 }
 
 export interface FavourSkill {
@@ -1349,14 +1118,6 @@ export interface FavourSkill {
   id: string
   name: string
   favourite: boolean
-}
-
-export interface AddToDraft {
-  type: "draft.add"
-  id: string
-  project_id: string
-  text: string
-  for_chat?: string | null
 }
 
 export interface ColumnChoice {
@@ -1394,4 +1155,243 @@ export interface MoveChat {
   keep_workings?: boolean
 }
 
-export type Command = PublishBoard | ConfigureBoard | RevokeBoard | CreateChat | RenameChat | ArchiveChat | ConfigureChat | PinChat | ReadChat | DeleteChat | CancelTool | AnswerQuestions | DecideTools | SendMessage | EditMessage | WithdrawMessage | Regenerate | SwitchBranch | StopTurn | ContinueTurn | CreateAgent | ConfigureAgent | ArchiveAgent | OpenAgentChat | ShareAgent | PinAgents | StartTask | SetGoal | SteerGoal | DecideProposal | CreateFiles | CreateFile | UploadFile | ReplaceFile | RenameFile | MoveFile | DeleteFile | RestoreFile | RestoreVersion | RevertTurn | AttachFolder | ReadInbox | RemoveFromInbox | CreateProject | RenameProject | AskAgain | SetMember | CreateSchedule | ConfigureSchedule | PauseSchedule | RunSchedule | DeleteSchedule | AddSkills | CopySkill | FavourSkill | AddToDraft | ImportTable | MoveChat
+export interface MoveFile {
+  type: "file.move"
+  id: string
+  file_id: string
+  folder_id: string | null
+}
+
+export interface OpenAgentChat {
+  type: "agent.new_chat"
+  id: string
+  project_id: string
+  agent_id: string
+  chat_id: string
+}
+
+export interface PauseSchedule {
+  type: "schedule.pause"
+  id: string
+  schedule_id: string
+  paused: boolean
+}
+
+export interface PinAgents {
+  type: "chat.pin_agents"
+  id: string
+  chat_id: string
+  agent_ids: Array<string>
+  mode?: "council" | "group" | "one" | "poll"
+}
+
+export interface PinChat {
+  type: "chat.pin"
+  id: string
+  chat_id: string
+  pinned: boolean
+}
+
+export interface PublishBoard {
+  type: "board.publish"
+  id: string
+  board_id: string
+  project_id: string
+  name: string
+  file_ids: Array<string>
+  audience?: "link" | "project"
+  expires?: number | null
+}
+
+export interface ReadChat {
+  type: "chat.read"
+  id: string
+  chat_id: string
+  number: number
+}
+
+export interface ReadInbox {
+  type: "inbox.read"
+  id: string
+  entries: Array<string>
+}
+
+export interface Regenerate {
+  type: "answer.regenerate"
+  id: string
+  chat_id: string
+  message_id: string
+  leaf: string
+}
+
+export interface RemoveFromInbox {
+  type: "inbox.remove"
+  id: string
+  entries: Array<string>
+}
+
+export interface RenameChat {
+  type: "chat.rename"
+  id: string
+  chat_id: string
+  title: string
+}
+
+export interface RenameFile {
+  type: "file.rename"
+  id: string
+  file_id: string
+  path: string
+}
+
+export interface RenameProject {
+  type: "project.rename"
+  id: string
+  project_id: string
+  name: string
+}
+
+export interface ReplaceFile {
+  type: "file.replace"
+  id: string
+  file_id: string
+  upload_id: string
+  base?: number | null
+}
+
+export interface RestoreFile {
+  type: "file.restore"
+  id: string
+  file_id: string
+}
+
+export interface RestoreVersion {
+  type: "version.restore"
+  id: string
+  file_id: string
+  number: number
+}
+
+export interface RevertTurn {
+  type: "turn.revert"
+  id: string
+  chat_id: string
+  message_id: string
+  file_id?: string | null
+}
+
+export interface RevokeBoard {
+  type: "board.revoke"
+  id: string
+  board_id: string
+}
+
+export interface RunSchedule {
+  type: "schedule.run"
+  id: string
+  schedule_id: string
+}
+
+export interface SentDraft {
+  doc: string
+  spans: Array<[number, number, number]>
+}
+
+export interface Selection {
+  file_id: string
+  text: string
+  spans: Array<[number, number, number]>
+}
+
+export interface Attachment {
+  upload_id: string
+  file_id: string
+  name: string
+}
+
+export interface SendMessage {
+  type: "message.send"
+  id: string
+  chat_id: string
+  text: string
+  draft?: SentDraft | null
+  selection?: Selection | null
+  attachments?: Array<Attachment>
+  aside?: boolean
+}
+
+export interface SetGoal {
+  type: "goal.set"
+  id: string
+  chat_id: string
+  text: string
+  draft?: SentDraft | null
+  attachments?: Array<Attachment>
+}
+
+export interface SetMember {
+  type: "member.set"
+  id: string
+  project_id: string
+  user: string
+  role: "admin" | "editor" | "owner" | "viewer" | null
+}
+
+export interface ShareAgent {
+  type: "agent.share"
+  id: string
+  project_id: string
+  agent_id: string
+  to_project_id: string
+  copy_id: string
+}
+
+export interface StartTask {
+  type: "task.start"
+  id: string
+  chat_id: string
+  text: string
+  draft?: SentDraft | null
+  attachments?: Array<Attachment>
+  task_id: string
+}
+
+export interface SteerGoal {
+  type: "goal.steer"
+  id: string
+  chat_id: string
+  action: "clear" | "pause" | "resume"
+}
+
+export interface StopTurn {
+  type: "turn.stop"
+  id: string
+  chat_id: string
+  turn_id?: string | null
+}
+
+export interface SwitchBranch {
+  type: "chat.switch"
+  id: string
+  chat_id: string
+  message_id: string
+}
+
+export interface UploadFile {
+  type: "file.upload"
+  id: string
+  file_id: string
+  project_id: string
+  path: string
+  upload_id: string
+  folder_id?: string | null
+}
+
+export interface WithdrawMessage {
+  type: "message.withdraw"
+  id: string
+  chat_id: string
+  message_id: string
+}
+
+export type Command = AddSkills | AddToDraft | AnswerQuestions | ArchiveAgent | ArchiveChat | AskAgain | AttachFolder | CancelTool | ConfigureAgent | ConfigureBoard | ConfigureChat | ConfigureSchedule | ContinueTurn | CopySkill | CreateAgent | CreateChat | CreateFile | CreateFiles | CreateProject | CreateSchedule | DecideProposal | DecideTools | DeleteChat | DeleteFile | DeleteSchedule | EditMessage | FavourSkill | ImportTable | MoveChat | MoveFile | OpenAgentChat | PauseSchedule | PinAgents | PinChat | PublishBoard | ReadChat | ReadInbox | Regenerate | RemoveFromInbox | RenameChat | RenameFile | RenameProject | ReplaceFile | RestoreFile | RestoreVersion | RevertTurn | RevokeBoard | RunSchedule | SendMessage | SetGoal | SetMember | ShareAgent | StartTask | SteerGoal | StopTurn | SwitchBranch | UploadFile | WithdrawMessage
