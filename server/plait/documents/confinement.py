@@ -52,6 +52,8 @@ async def run(
     finally:
         with suppress(ProcessLookupError):
             child.kill()
+        # Waiting lasts until the pipes close, which one with unread output never does.
+        await child.stdout.read()
         await child.wait()
 
 
