@@ -31,7 +31,7 @@ from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.session import Grant
 
-AnyCommand: Any = reduce(operator.or_, commands.HANDLERS)
+AnyCommand: Any = reduce(operator.or_, sorted(commands.HANDLERS, key=lambda kind: kind.__name__))
 _decode = msgspec.json.Decoder(AnyCommand).decode
 
 
