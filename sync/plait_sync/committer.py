@@ -14,7 +14,8 @@ from plait_sync.hub import Hub
 from plait_sync.intake import Intake
 from plait_sync.log import Entry, Head
 
-MAX_WINDOW = 0.075
+FULL_WINDOW, MAX_DELAY = 0.075, 0.09
+"""An edit waits out a window and then a commit, so the window passes the first only as far as the second allows."""
 BUSY_WINDOW = 0.02
 WINDOW_PER_DELIVERY = 0.0005
 LOCKED_PAUSE = 0.002
@@ -72,6 +73,9 @@ class Committer:
             batch = self._take()
             try:
                 window = await self._commit(batch)
+                if window > FULL_WINDOW:
+                    await asyncio.sleep(0)  # in which the sockets are written
+                    window = min(window, max(FULL_WINDOW, MAX_DELAY - (time.monotonic() - began)))
                 failing = False
             except Exception as error:
                 if not failing:
@@ -100,7 +104,7 @@ class Committer:
         return batch
 
     async def _commit(self, batch: dict[Source, Entry]) -> float:
-        """Removes from `batch` what it settles, and returns the time from this commit's start to the next."""
+        """Removes from `batch` what it settles, and returns the window that so many deliveries call for."""
         sources, began = list(batch), time.monotonic()
         crash.point("group.before_commit")
         heads = await log.append(self.hub.pool, self._bus, list(batch.values()))
@@ -120,4 +124,4 @@ class Committer:
                 if entry.doc not in found or guard is None or entry.fence not in (None, guard.fence):
                     del batch[source]
                     source.refused()
-        return min(MAX_WINDOW, deliveries * WINDOW_PER_DELIVERY)
+        return deliveries * WINDOW_PER_DELIVERY
