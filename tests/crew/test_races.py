@@ -72,9 +72,11 @@ async def test_nothing_deadlocks_or_is_left_running(workspace, owner, model, see
         news = await workspace.sql(
             "SELECT FROM chats WHERE project = $1 AND (news OR open_task)", owner.project
         )
-        return not news and all(entry["state"] == "idle" for entry in now.values()) and now
+        return not news and all(entry["state"] == "idle" for entry in now.values())
 
-    ended = await until(at_rest)
+    await until(at_rest)
+    # The last report may have come between the reading of the entries and that of the news.
+    ended = await entries()
     answers = [message for chat in chats for message in await owner.messages(chat)]
     assert not {"pending", "running"} & {status for answer in answers for status in outcomes(answer)}
     assert not [answer["cause"] for answer in answers if answer["cause"]]

@@ -4,6 +4,7 @@ from contextlib import suppress
 from copy import copy
 from types import SimpleNamespace
 
+import aiohttp
 import psutil
 import pytest
 from platformdirs import user_cache_path
@@ -79,8 +80,10 @@ async def test_the_built_in_meilisearch_is_private_and_the_index_survives_crashe
         (site.data / "away").rename(site.data / "blobs")
 
         # Killed between the index's commit and the database's, then written to while nothing indexes.
+        chat, (second,) = await filled_chat(owner, ["Bergamot again"])
         site.arm("search.after_index")
-        _, (second,) = await filled_chat(owner, ["Bergamot again"])
+        with suppress(aiohttp.ClientError):  # A round that was under way may get there first.
+            await owner.command("chat.rename", chat_id=chat, title="Renamed")
         await site.exited()
         await until(lambda: has_ended(process))
         async with (await site.engine()).transaction() as tx:
