@@ -9,10 +9,11 @@ MAX_DEPTH = 64
 MAX_CONTAINERS = 1_000_000
 _READ_BYTES = 2**20
 
-_IN_STRING = rb'(?:[^"\\]++|\\.)*+'
-_UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"' + _IN_STRING + rb'")*+', re.DOTALL)
+# Before Python 3.11.5, a possessive group that fails half-way keeps its place unless its last choice is `(?!)`.
+_IN_STRING = rb'(?:[^"\\]++|\\.|(?!))*+'
+_UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"' + _IN_STRING + rb'"|(?!))*+', re.DOTALL)
 _UP_TO_QUOTE = re.compile(_IN_STRING, re.DOTALL)
-_BETWEEN = re.compile(rb"(?:[\s,]++|null|\xef\xbb\xbf)*+")
+_BETWEEN = re.compile(rb"(?:[\s,]++|null|\xef\xbb\xbf|(?!))*+")
 
 
 class Broken(Exception):
