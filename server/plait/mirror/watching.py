@@ -32,18 +32,20 @@ class Watching:
 
     async def run(self) -> None:
         while True:
-            self._outdated = asyncio.Event()
+            self._outdated, pause = asyncio.Event(), 0.0
             try:
                 await self._watch()
             except* (FileNotFoundError, RuntimeError):
                 # A folder has just gone, or an event was about a name that is not text.
-                self._changed(None)
-                await asyncio.sleep(0.2)
+                pause = 0.2
             except* OSError as failures:
                 why = failures.exceptions[0]
                 self._reports.problem(str(self._root), f"checked every {_POLL_SECONDS} s, not watched. {why}")
+                pause = _POLL_SECONDS
+            # Inside `except*`, being cancelled would come out as a group of errors.
+            if pause:
                 self._changed(None)
-                await asyncio.sleep(_POLL_SECONDS)
+                await asyncio.sleep(pause)
 
     async def _watch(self) -> None:
         batches = awatch(
