@@ -32,7 +32,9 @@ async def ask(owner, project, model):
 
     async def ask(*queries, **arguments):
         model.reply(*(ToolCall("search_project", {"query": query, **arguments}) for query in queries))
-        return [card["result"] for card in cards(await owner.ask(chat, "Look it up"))]
+        # Whether the indexer has reached this very question is a matter of timing.
+        behind = "\n\n(Some things are still being indexed.)"
+        return [card["result"].removesuffix(behind) for card in cards(await owner.ask(chat, "Look it up"))]
 
     return ask
 
