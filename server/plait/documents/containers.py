@@ -1,13 +1,17 @@
 """Checks a ZIP, which Office files and books also are, before anything in it is expanded."""
 
+import zlib
 from io import BytesIO
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from plait.documents.formats import Unreadable
 
 MAX_BYTES = 300 * 2**20
 MAX_ENTRIES = 10_000
 MAX_DEPTH = 3
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+"""All that `zipfile` raises on a broken archive."""
+
 MAX_RATIO = 200
 _ANY_RATIO_BYTES = 10 * 2**20
 

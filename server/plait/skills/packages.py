@@ -1,10 +1,10 @@
 """Finds the skills in a ZIP: one at its top, or any number in folders, as in a repository's download."""
 
-import zlib
 from io import BytesIO
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from plait.documents.containers import ZIP_DAMAGE
 from plait.files import paths
 from plait.skills import format, layout
 from plait_sync.problems import Refusal
@@ -38,7 +38,7 @@ def unpack(data: bytes) -> list[Package]:
                 _package(folder, {path: _read(archive, entry) for path, entry in entries.items()})
                 for folder, entries in found.items()
             ]
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError):
+    except ZIP_DAMAGE:
         raise Refusal(
             "invalid", "This is not a ZIP, or it is damaged. Pack the skill's folder again."
         ) from None

@@ -2,13 +2,12 @@
 
 import asyncio
 import io
-import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from plait.documents.containers import MAX_RATIO
+from plait.documents.containers import MAX_RATIO, ZIP_DAMAGE
 from plait.transfer.splitting import Broken
 
 SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -21,7 +20,7 @@ _PIECE_BYTES = 2**20
 def reading() -> Iterator[None]:
     try:
         yield
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError):
+    except ZIP_DAMAGE:
         raise Broken("The ZIP is damaged or incomplete. Download it again.") from None
 
 
