@@ -15,6 +15,8 @@ from tests.support.samples import pdf, picture
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
 
+SUBSCRIBED = "SELECT FROM push_subscriptions JOIN tokens ON tokens.id = token WHERE person = $1"
+
 # Chromium would subscribe at Google. This gives the page the stand-in's subscription.
 SUBSCRIPTION = """(target) => {
   const made = (key) => ({
@@ -25,6 +27,12 @@ SUBSCRIPTION = """(target) => {
   })
   PushManager.prototype.getSubscription = async () => (localStorage.subscribed ? made(localStorage.subscribed) : null)
   PushManager.prototype.subscribe = async (options) => made((localStorage.subscribed = options.applicationServerKey))
+}"""
+
+# Listing notifications while one is on its way to the screen makes Chromium forget it, so the list cannot be polled.
+NOTE_SHOWING = """() => {
+  const show = registration.showNotification.bind(registration)
+  registration.showNotification = (...what) => show(...what).then(() => (self.hasShown = true))
 }"""
 
 
@@ -113,10 +121,12 @@ async def test_a_browser_shows_a_notification_and_a_click_opens_its_message(
         "registrationId": registrations[0]["registrationId"],
         "data": json.dumps(await mailbox.next()),
     }
+    (worker,) = await until(lambda: page.context.service_workers)
+    await worker.evaluate(NOTE_SHOWING)
     await devtools.send("ServiceWorker.deliverPushMessage", {"origin": workspace.url, **delivery})
-    (worker,) = page.context.service_workers
+    await until(lambda: worker.evaluate("self.hasShown"))
     shown = "async () => (await registration.getNotifications()).map(({ body }) => body)"
-    assert await until(lambda: worker.evaluate(shown)) == ["You said: Tell me later"]
+    assert await worker.evaluate(shown) == ["You said: Tell me later"]
 
     await worker.evaluate("""async () => {
       // Only a real click may take the focus, or prolong the worker's life.
@@ -182,11 +192,12 @@ async def test_the_shell_pairs_and_does_everything_with_its_token(
     await page.evaluate("opened", notification["path"])
     await expect(answers(page)).to_contain_text("You said: While away")
     assert await page.context.cookies() == []
+    assert len(await workspace.sql(SUBSCRIBED, owner.id)) == 1
 
     await button(laptop.get_by_role("listitem").filter(has_text="Plait"), "Sign out").click()
     await button(page, "Sign in").click()
     await expect(page.get_by_role("heading", name="Connect to your Plait")).to_be_visible()
-    assert await workspace.sql("SELECT FROM push_subscriptions") == []
+    assert await workspace.sql(SUBSCRIBED, owner.id) == []
 
 
 @pytest.mark.skipif(not shutil.which("jsc"), reason="JavaScriptCore is fetched on Debian only")
