@@ -50,6 +50,8 @@ async def open_page(browser, chromium, executable):
 
     async def open_page(workspace, account, path="/", *, profile=None, unruly=False, **options):
         options = {**CONTEXT, "base_url": workspace.url, **options}
+        if isinstance(workspace, Network):
+            workspace.spares_assets = options["service_workers"] == "block"
         if profile:
             context = await chromium.launch_persistent_context(profile, executable_path=executable, **options)
         else:

@@ -25,7 +25,7 @@ def row(page, text):
 async def test_a_schedule_is_made_offline_then_edited_paused_and_run_and_a_webhook_gets_its_secret(
     workspace, owner, open_page, network
 ):
-    page = await open_page(workspace, owner, base_url=network.url, timezone_id="Asia/Tokyo")
+    page = await open_page(network, owner, timezone_id="Asia/Tokyo")
     await visit(page, "Schedules")
     await expect(page.get_by_text("Nothing is scheduled")).to_be_visible()
     await button(page, "New schedule").click()

@@ -48,7 +48,7 @@ async def with_microphone(chromium, executable, tmp_path):
 
 async def test_a_dictation_survives_everything_and_enters_the_draft_once(with_microphone):
     async with ScriptedSpeech.with_workspace() as workspace, Network(workspace.port) as network:
-        owner, speech = await workspace.account(), workspace.speech
+        owner, speech, network.spares_assets = await workspace.account(), workspace.speech, True
         context = await with_microphone(network.url, owner)
         path = chat_path(owner, await owner.new_chat())
         page, other = await context.new_page(), await context.new_page()
