@@ -22,7 +22,7 @@ async def create_project(tx: Transaction, id: UUID, name: str, owner: Person, *,
         raise Refusal("conflict", "This project id is taken. Choose a new one.")
     await tx.open(f"project:{id}", create=True)
     await set_name(tx, id, name)
-    await _set_role(tx, id, owner, "owner", private=private)
+    await set_role(tx, id, owner, "owner", private=private)
 
 
 async def lock(sql: Sql, project: UUID) -> None:
@@ -54,13 +54,13 @@ async def change_role(tx: Transaction, by: Person, project: UUID, member: Person
     ):
         raise Refusal("conflict", "A project needs an owner. Make someone else an owner first.")
     if role != old:
-        await _set_role(tx, project, member, role, private=False)
+        await set_role(tx, project, member, role, private=False)
         tx.rights_changed.add(member.id)
         action: audit.Action = "member.set" if role else "member.removed"
         await audit.record(tx.sql, by, action, member.name, role or "", project=project)
 
 
-async def _set_role(
+async def set_role(
     tx: Transaction, project: UUID, person: Person, role: Role | None, *, private: bool
 ) -> None:
     if role is None:
