@@ -2,6 +2,7 @@ import { type ReplicaState, spansOf } from '@plait/sync'
 import { CloudOff, CloudUpload, FileWarning, FileX } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { deferredPane } from '../app/deferredPane'
+import { reasonOf } from '../i18n/refusals'
 import { useLink } from '../sync/account'
 import { type Selection, useSend } from '../sync/commands'
 import { useRights, useTree } from '../sync/indexes'
@@ -31,7 +32,7 @@ function Unopened({ state, gone }: { state?: ReplicaState; gone: boolean }) {
   const t = useStrings()
   const link = useLink()
   if (gone) return <Empty icon={FileX} title={t.gone} text={t.goneText} />
-  if (state?.problem) return <Empty icon={FileWarning} title={t.failed} text={state.problem.message} />
+  if (state?.problem) return <Empty icon={FileWarning} title={t.failed} text={reasonOf(state.problem)} />
   if (state?.checked && link === 'offline')
     return <Empty icon={CloudOff} title={t.offline} text={t.offlineText} />
   return <Loading />

@@ -4,8 +4,10 @@ import { type Ref, useState } from 'react'
 import type * as Y from 'yjs'
 import { canExport, DownloadAs, PublishButton } from '../boards/FileActions'
 import { contentUrl, fileIcon, saveAs } from '../files/content'
+import { nameOf } from '../files/paths'
 import { useUploadVersion } from '../files/useUploads'
 import { useCommon } from '../i18n/common'
+import { useShownPath } from '../i18n/folders'
 import { download } from '../markdown/download'
 import { useSend } from '../sync/commands'
 import type { File } from '../sync/indexes'
@@ -42,7 +44,8 @@ export function Header({ projectId, file, replica, text, editable, history, onCl
   const send = useSend()
   const [renaming, setRenaming] = useState(false)
   const path = file?.path ?? ''
-  const name = path.slice(path.lastIndexOf('/') + 1)
+  const name = nameOf(path)
+  const shown = useShownPath()(path)
   const Icon = fileIcon(path, file?.kind)
   // Not text/plain, to which browsers add ".txt" when the name has no extension.
   const downloadText = () => text && download(name, 'application/octet-stream', text.toString())
@@ -58,9 +61,9 @@ export function Header({ projectId, file, replica, text, editable, history, onCl
         >
           <Icon aria-hidden className="mr-2 text-faint max-sm:hidden" />
           <span className="shrink-[100] truncate text-faint max-sm:hidden">
-            {path.slice(0, -name.length)}
+            {shown.slice(0, -nameOf(shown).length)}
           </span>
-          <span className="truncate font-medium">{name}</span>
+          <span className="truncate font-medium">{nameOf(shown)}</span>
         </button>
       )}
       {(text || file?.kind === 'table') && !editable && (

@@ -1,7 +1,5 @@
 import { useEffect, useState } from 'react'
-import { useCommon } from '../i18n/common'
-import { ApiError, api } from '../sync/api'
-import { serverFetch } from '../sync/server'
+import { api, request } from '../sync/api'
 
 export interface Loaded<T> {
   value?: T
@@ -33,9 +31,5 @@ export function useLoaded<T>(
 
 export const loadJson = <T>(address: string) => api<T>('GET', address)
 
-export async function loadText(address: string, signal: AbortSignal): Promise<string> {
-  const response = await serverFetch(address, { signal }).catch(() => undefined)
-  if (response?.ok) return response.text()
-  const problem = await response?.json().catch(() => undefined)
-  throw new ApiError(response?.status ?? 0, problem ?? { message: useCommon.get().unreachable })
-}
+export const loadText = async (address: string, signal: AbortSignal) =>
+  (await request('GET', address, undefined, signal)).text()

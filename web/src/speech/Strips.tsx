@@ -2,6 +2,7 @@ import { Clock, Mic } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
+import { reasonOf } from '../i18n/refusals'
 import { download } from '../markdown/download'
 import { useAccount, useLink } from '../sync/account'
 import { Button } from '../ui/Button'
@@ -100,7 +101,7 @@ export function Waiting({ recording, here }: { recording: Recording; here: Place
           </>
         }
       >
-        <span className="font-medium">{name}.</span> {isLost ? t.placeGone : problem.message}
+        <span className="font-medium">{name}.</span> {isLost ? t.placeGone : reasonOf(problem)}
       </Notice>
     )
   }

@@ -4,6 +4,7 @@ import type { Change } from '../../api.generated'
 import { contentUrl, isImage } from '../../files/content'
 import { Picture } from '../../files/Picture'
 import { nameOf, parentOf } from '../../files/paths'
+import { useShownPath } from '../../i18n/folders'
 import { linkedFile } from '../../markdown/targets'
 import { useSend } from '../../sync/commands'
 import { useTree } from '../../sync/indexes'
@@ -121,7 +122,8 @@ function Changed({ message, change }: { message: string; change: Change }) {
   const revert = useRevert(message, file)
   const [comparing, setComparing] = useState(false)
   const Icon = ICONS[action]
-  const notes = [t.actions[action], was && was !== name ? t.was(was) : file && parentOf(name)]
+  const shown = useShownPath()
+  const notes = [t.actions[action], was && was !== name ? t.was(shown(was)) : file && shown(parentOf(name))]
   const comparable = change.versions.length > 0 && kind !== 'blob'
   return (
     <li className="flex items-center pr-1.5">
@@ -139,7 +141,7 @@ function Changed({ message, change }: { message: string; change: Change }) {
               reverted && 'text-faint',
             )}
           >
-            {action === 'outside' ? toolTitle(name) : nameOf(name)}
+            {action === 'outside' ? toolTitle(name) : nameOf(shown(name))}
           </span>
           <span className="block truncate text-faint text-xs">{notes.filter(Boolean).join(' · ')}</span>
         </span>
