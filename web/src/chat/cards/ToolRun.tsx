@@ -11,6 +11,7 @@ import { cx } from '../../ui/cx'
 import { Spinner } from '../../ui/Spinner'
 import { useAwaited, useScope } from '../context'
 import { Fold } from '../Fold'
+import { Rendered } from '../Rendered'
 import { type Placed, useText } from '../text'
 import { useStrings } from './strings'
 import { parseArguments, subjectOf, toolIcon, useToolTitle } from './titles'
@@ -34,6 +35,12 @@ const STATUSES = {
 
 export const CODE = 'wrap-anywhere whitespace-pre-wrap rounded-lg bg-hover px-2.5 py-2 font-mono text-xs'
 
+const CHART = /```mermaid\n[^`]*```$/
+
+/** A chart is drawn from the query's own result, so that no model copies its numbers. */
+const chartOf = ({ name, status, result }: ToolPart) =>
+  (name === 'chart_table' && status === 'done' && CHART.exec(result)?.[0]) || ''
+
 interface Props {
   doc: Y.Doc
   message: string
@@ -49,18 +56,21 @@ export function ToolRun({ calls, ...props }: Props & { calls: Placed<ToolPart>[]
   )
   const failures = calls.filter(({ part }) => part.status === 'failed' || part.status === 'timed_out').length
   return (
-    <div className="divide-y rounded-xl border">
-      {folds && (
-        <Fold open={open} onToggle={setOpen} className="box-content w-[calc(100%-1.5rem)] px-3 py-0.5">
-          <Layers aria-hidden />
-          <span className="flex-1 truncate">{t.steps(calls.length)}</span>
-          {failures > 0 && <span className="text-danger text-xs">{t.failures(failures)}</span>}
-        </Fold>
-      )}
-      {shown.map((call) => (
-        <ToolCard key={call.key} call={call} {...props} />
-      ))}
-    </div>
+    <>
+      <div className="divide-y rounded-xl border">
+        {folds && (
+          <Fold open={open} onToggle={setOpen} className="box-content w-[calc(100%-1.5rem)] px-3 py-0.5">
+            <Layers aria-hidden />
+            <span className="flex-1 truncate">{t.steps(calls.length)}</span>
+            {failures > 0 && <span className="text-danger text-xs">{t.failures(failures)}</span>}
+          </Fold>
+        )}
+        {shown.map((call) => (
+          <ToolCard key={call.key} call={call} {...props} />
+        ))}
+      </div>
+      {calls.map(({ key, part }) => chartOf(part) && <Rendered key={key} text={chartOf(part)} />)}
+    </>
   )
 }
 
@@ -117,10 +127,11 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
   )
 }
 
-/** A result without what only the model needs: files' ids, and a script's output for the second time. */
-function readable({ name, result }: ToolPart, output: string): string {
+/** A result without what only the model needs: files' ids, and a chart or a script's output for the second time. */
+function readable(part: ToolPart, output: string): string {
+  const result = part.result.replace(chartOf(part), '').trimEnd()
   const plain = result.replace(/\[([^[\]\n]+)]\(file:[\w-]+\)/g, '$1')
-  return name === 'run_python' && output
+  return part.name === 'run_python' && output
     ? plain.replace(/(^|\n+)(Output|The end of its output):\n.*/s, '')
     : plain
 }
