@@ -66,6 +66,7 @@ async def note_typing(node: Node) -> None:
                 if position is None:
                     continue
                 await versions.note_typing(tx, file)
+                await forgetting.strip(tx, file)
                 position = tx.head(tree.doc_of(file)).position
             await engine.pool.execute("UPDATE files SET compared = $2 WHERE id = $1", file, position)
 
@@ -82,9 +83,6 @@ async def clean(node: Node) -> None:
                     files += await retention.purge(node.engine, project, group, kept)
         if kept := timedelta(days=config.version_days):
             old_versions = await retention.drop_versions(sql, kept)
-            for table in await forgetting.due(sql, kept):
-                with _next_time_if_it_fails():
-                    await forgetting.forget(node.engine, table, kept)
         # A log holds deleted text. Only documents that have changed since the last time have one.
         for doc in await log.longer_than(node.engine.pool, 0, 0, None):
             with _next_time_if_it_fails():

@@ -152,9 +152,9 @@ def _table_digest(maps: tables.Maps) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(maps, order="deterministic")).digest()
 
 
-def _table_facts(state: bytes) -> tuple[str, bytes, set[str]]:
+def _table_facts(state: bytes) -> tuple[str, bytes]:
     maps = tables.maps_of(state)
-    return delimited.write(tables.read(maps)), _table_digest(maps), tables.hidden_columns(maps)
+    return delimited.write(tables.read(maps)), _table_digest(maps)
 
 
 async def note_typing(tx: Transaction, file: UUID) -> None:
@@ -189,12 +189,7 @@ async def _add_text(tx: Transaction, file: UUID, number: int, cause: Cause, auth
     doc = await tx.open(tree.doc_of(file))
     state = doc.get_update()
     if tables.is_table(doc):
-        content, digest, hidden = await compute(tx.sql, _table_facts, state)
-        await tx.sql.execute(
-            """WITH shown AS (DELETE FROM hidden_columns WHERE file = $1 AND id <> ALL($2))
-            INSERT INTO hidden_columns SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING""",
-            *(file, list(hidden)),
-        )
+        content, digest = await compute(tx.sql, _table_facts, state)
     else:
         content, digest = str(SharedText(doc)), await _digest(tx, file)
     await tx.sql.execute(
