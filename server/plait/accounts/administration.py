@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from litestar import delete, get, patch, put
+from litestar import delete, get, patch, post, put
 from msgspec import Struct
 
 from plait import rights
@@ -13,6 +13,7 @@ from plait.accounts.routes import Line, Secret
 from plait.accounts.tokens import Session
 from plait.audit import log as audit
 from plait.node import Node
+from plait.projects.shape import Role
 from plait_sync.problems import Refusal, not_found
 
 
@@ -28,6 +29,17 @@ class Standing(Struct):
 class StandingChange(Struct, forbid_unknown_fields=True):
     admin: bool | None = None
     disabled: bool | None = None
+
+
+class Waiting(Struct):
+    id: UUID
+    name: str
+    roles: list[tuple[str, Role]]
+    """In shared projects, by their names."""
+
+
+class Admission(Struct):
+    people: list[UUID]
 
 
 class ShownIssuer(Struct):
@@ -95,6 +107,24 @@ async def change_standing(id: UUID, data: StandingChange, node: Node, session: S
             await tokens.revoke_all(tx, str(id))
 
 
+@get("/admin/waiting", summary="Who waits to be let in after a restore")
+async def list_waiting(node: Node, session: Session) -> list[Waiting]:
+    await rights.require_administrator(node.engine.pool, session.person)
+    rows = await node.engine.pool.fetch(
+        """SELECT id, name, ARRAY(SELECT (j.name, role) FROM members m JOIN projects j ON j.id = m.project
+            WHERE person = p.id AND NOT private ORDER BY j.name)
+        FROM people p WHERE waiting AND NOT disabled ORDER BY folded_name"""
+    )
+    return [Waiting(*row) for row in rows]
+
+
+@post("/admin/waiting", status_code=204, summary="Let people in after a restore")
+async def admit_waiting(data: Admission, node: Node, session: Session) -> None:
+    async with node.engine.transaction() as tx:
+        await rights.require_administrator(tx.sql, session.person)
+        await people.admit(tx.sql, session.person, [str(id) for id in data.people])
+
+
 @get("/admin/sign-in", summary="Who may bring new people, and the OpenID Connect provider")
 async def sign_in_settings(request: AnyRequest, node: Node, session: Session) -> SignInSettings:
     await rights.require_administrator(node.engine.pool, session.person)
@@ -141,6 +171,7 @@ async def set_issuer(data: IssuerSettings, node: Node, session: Session) -> None
             "UPDATE sign_in_settings SET label = $1, issuer = $2, client_id = $3, sealed_secret = $4",
             *(provider.label, issuer, provider.client_id, node.vault.seal(secret.strip())),
         )
+        await identities.forgive_strangers(tx.sql)
         await audit.record(tx.sql, session.person, "sign_in.provider_set", provider.label)
 
 
@@ -151,7 +182,17 @@ async def remove_issuer(node: Node, session: Session) -> None:
         await tx.sql.execute(
             "UPDATE sign_in_settings SET label = NULL, issuer = NULL, client_id = NULL, sealed_secret = NULL"
         )
+        await identities.forgive_strangers(tx.sql)
         await audit.record(tx.sql, session.person, "sign_in.provider_removed")
 
 
-ROUTES = [list_people, change_standing, sign_in_settings, set_inviting, set_issuer, remove_issuer]
+ROUTES = [
+    list_people,
+    change_standing,
+    list_waiting,
+    admit_waiting,
+    sign_in_settings,
+    set_inviting,
+    set_issuer,
+    remove_issuer,
+]

@@ -61,7 +61,7 @@ async def enter(request: AnyRequest, node: Node, person: str) -> tuple[Session, 
         ).token
         session = await tokens.identify(tx.sql, token, node.config)
         if session is None:
-            raise Refusal("forbidden", "This account is disabled. Ask an administrator to enable it.")
+            raise await people.why_shut_out(tx.sql, person)
         await tokens.end_session(tx, request.cookies.get(origins.COOKIE, ""))
     known = cookie(request, _KNOWN_COOKIE, _mark(node, session.person.name))
     return session, [cookie(request, origins.COOKIE, token), known]

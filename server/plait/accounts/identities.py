@@ -27,6 +27,7 @@ class Identity(NamedTuple):
     issuer: str
     subject: str
     name: str
+    refresh_token: str | None
 
 
 async def provider(node: Node) -> Provider | None:
@@ -63,6 +64,33 @@ async def link(sql: Sql, identity: Identity, person: Person) -> None:
     )
     if await owner(sql, identity) != person:
         raise Refusal("conflict", "One of these two accounts is already linked to another. Unlink it first.")
+
+
+async def confirm(sql: Sql, node: Node, identity: Identity) -> None:
+    """Some providers give a refresh token only at the first sign-in."""
+    sealed = node.vault.seal(identity.refresh_token) if identity.refresh_token else None
+    await sql.execute(
+        """WITH known AS (
+            UPDATE identities SET vouched = now(), asked = now(), sealed_refresh = coalesce($3, sealed_refresh)
+            WHERE (issuer, subject) = ($1, $2) RETURNING person)
+        UPDATE people SET lapsed = false FROM known WHERE id = person AND lapsed""",
+        *(identity.issuer, identity.subject, sealed),
+    )
+
+
+async def forgive_strangers(sql: Sql) -> None:
+    """A provider that the site no longer uses shuts nobody out."""
+    await sql.execute(
+        """UPDATE people SET lapsed = false
+        WHERE lapsed AND id NOT IN (SELECT person FROM identities JOIN sign_in_settings USING (issuer))"""
+    )
+
+
+async def unlink_if_lapsed(sql: Sql, person: Person) -> None:
+    await sql.execute(
+        "DELETE FROM identities USING people WHERE id = $1 AND person = id AND lapsed", person.id
+    )
+    await forgive_strangers(sql)
 
 
 async def unlink(sql: Pool, person: Person) -> None:

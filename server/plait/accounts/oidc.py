@@ -15,6 +15,7 @@ from joserfc.errors import JoseError
 from plait.accounts.identities import Identity, Provider
 from plait_sync.problems import Refusal
 
+_SCOPE = "openid profile"
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
 
 
@@ -42,7 +43,7 @@ async def _talking_to(provider: Provider) -> AsyncIterator[_App]:
         client_id=provider.client_id,
         client_secret=provider.secret or None,
         server_metadata_url=f"{provider.issuer.rstrip('/')}/.well-known/openid-configuration",
-        client_kwargs={"scope": "openid profile", "code_challenge_method": "S256", "timeout": 10},
+        client_kwargs={"scope": _SCOPE, "code_challenge_method": "S256", "timeout": 10},
     )
     try:
         _check_address(provider.issuer)
@@ -70,7 +71,10 @@ async def issuer_of(provider: Provider) -> str:
 async def begin(provider: Provider, redirect_uri: str) -> dict[str, str]:
     """The `url` to send a browser to, and the `state`, `nonce` and `code_verifier` to keep until it returns."""
     async with _talking_to(provider) as app:
-        return await app.create_authorization_url(redirect_uri)
+        # A refresh token shows later whether the account still exists. Google has its own word for one.
+        if "offline_access" in app.server_metadata.get("scopes_supported", ()):
+            return await app.create_authorization_url(redirect_uri, scope=f"{_SCOPE} offline_access")
+        return await app.create_authorization_url(redirect_uri, access_type="offline")
 
 
 async def finish(provider: Provider, redirect_uri: str, code: str, *, nonce: str, verifier: str) -> Identity:
@@ -85,6 +89,17 @@ async def finish(provider: Provider, redirect_uri: str, code: str, *, nonce: str
             and "userinfo_endpoint" in app.server_metadata
         ):
             claims = await app.userinfo(token={**token, "userinfo": claims})
-        return Identity(
-            provider.issuer, subject, str(claims.get("name") or claims.get("preferred_username") or "")
-        )
+        name = str(claims.get("name") or claims.get("preferred_username") or "")
+        return Identity(provider.issuer, subject, name, token.get("refresh_token"))
+
+
+async def renew(provider: Provider, refresh_token: str) -> str | None:
+    """The refresh token to use next time, or None if the provider no longer honours this one."""
+    async with _talking_to(provider) as app:
+        try:
+            token = await app.fetch_access_token(grant_type="refresh_token", refresh_token=refresh_token)
+        except AuthlibBaseError as error:
+            if error.error == "invalid_grant":
+                return None
+            raise
+        return str(token.get("refresh_token") or refresh_token)

@@ -131,6 +131,7 @@ async def finish(data: Arrival, request: AnyRequest, node: Node) -> Response[Ses
         if flow.links:
             await identities.link(tx.sql, identity, flow.links)
         person = await _admit(tx, identity, flow.invitation)
+        await identities.confirm(tx.sql, node, identity)
     spent = browsers.cookie(request, _COOKIE, "", 0)
     if flow.links:
         return Response(await browsers.signed_in(request, node), cookies=[spent])

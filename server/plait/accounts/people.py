@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
+from plait.audit import log as audit
 from plait.chats.chat import AGENT
 from plait.projects.members import create_project
 from plait_sync.database import Pool, Sql
@@ -74,6 +75,25 @@ async def add(tx: Transaction, name: str, password_hash: str | None, *, first_on
     await tx.open(f"person:{person.id}", create=True)
     await create_project(tx, project, "Personal", person, private=True)
     return person
+
+
+async def admit(sql: Sql, by: Person | None, ids: list[str]) -> None:
+    """Lets in those of these people who wait after a restore."""
+    for (name,) in await sql.fetch(
+        "UPDATE people SET waiting = false WHERE id = ANY($1) AND waiting RETURNING name", ids
+    ):
+        await audit.record(sql, by, "account.admitted", name)
+
+
+async def why_shut_out(sql: Sql, person: str) -> Refusal:
+    [(disabled, waiting)] = await sql.fetch("SELECT disabled, waiting FROM people WHERE id = $1", person)
+    if disabled:
+        return Refusal("forbidden", "This account is disabled. Ask an administrator to enable it.")
+    if waiting:
+        return Refusal(
+            "forbidden", "The server was restored from a backup. Ask an administrator to let you in again."
+        )
+    return Refusal("forbidden", "Single sign-on has to confirm this account. Sign in through it first.")
 
 
 async def has_password(sql: Pool, person: Person) -> bool:

@@ -21,6 +21,13 @@ class SetupState(Struct):
     needed: bool
 
 
+class Visitor(Struct):
+    session: Session | None
+    needs_setup: bool = False
+    keeps_copies: bool = False
+    """Whether its session was lost and not ended, as in a restore. The device may then hold what the server lacks."""
+
+
 class SignIn(Struct):
     name: Line
     password: Secret
@@ -67,6 +74,16 @@ async def set_up(data: FirstAccount, request: AnyRequest, node: Node) -> Respons
         person = await people.add(tx, data.name, password, first_only=True)
     session, cookies = await browsers.enter(request, node, person.id)
     return Response(session, cookies=cookies)
+
+
+@get("/visitor", summary="Who is signed in, if anyone", security=[{}])
+async def visitor(request: AnyRequest, node: Node) -> Visitor:
+    pool, token = node.engine.pool, browsers.credential(request, node)
+    if session := await tokens.identify(pool, token, node.config):
+        return Visitor(session)
+    return Visitor(
+        None, not await people.anyone(pool), bool(token) and not await tokens.has_ended(pool, token)
+    )
 
 
 @get("/session", summary="Who is signed in")
@@ -145,6 +162,7 @@ async def revoke_token(id: UUID, node: Node, session: Session) -> None:
 ROUTES = [
     setup_state,
     set_up,
+    visitor,
     current_session,
     sign_in,
     sign_out,

@@ -79,7 +79,7 @@ async def _identify(
 ) -> Session | None:
     row = await sql.fetchrow(
         f"""SELECT p.id, p.name, admin, project, t.id, used < now() - interval '1 minute'
-        FROM tokens t JOIN people p ON p.id = person WHERE t.{column} = $1 AND NOT disabled""",
+        FROM tokens t JOIN people p ON p.id = person WHERE t.{column} = $1 AND NOT (disabled OR waiting OR lapsed)""",
         value,
     )
     if row is None:
@@ -106,27 +106,34 @@ async def api_tokens(sql: Pool, person: str) -> list[Token]:
     return [Token(id, name, created.timestamp()) for id, name, created in rows]
 
 
-async def revoke(tx: Transaction, person: str, *, id: UUID | None = None, token: str = "") -> None:
-    await tx.sql.execute(
-        "DELETE FROM tokens WHERE person = $1 AND (id = $2 OR digest = $3)", person, id, digest(token)
+async def _end(tx: Transaction, condition: str, *values: object) -> None:
+    rows = await tx.sql.fetch(
+        f"""WITH gone AS (DELETE FROM tokens WHERE {condition} RETURNING digest, kind, person), noted AS (
+            INSERT INTO ended_sessions SELECT digest FROM gone WHERE kind = 'session' ON CONFLICT DO NOTHING)
+        SELECT person::text FROM gone""",
+        *values,
     )
-    tx.rights_changed.add(person)
+    tx.rights_changed.update(person for (person,) in rows)
+
+
+async def has_ended(sql: Pool, token: str) -> bool:
+    """Whether someone ended this session, as opposed to its being unknown."""
+    return bool(await sql.fetchval("SELECT 1 FROM ended_sessions WHERE digest = $1", digest(token)))
+
+
+async def revoke(tx: Transaction, person: str, *, id: UUID | None = None, token: str = "") -> None:
+    await _end(tx, "person = $1 AND (id = $2 OR digest = $3)", person, id, digest(token))
 
 
 async def revoke_all(tx: Transaction, person: str) -> None:
-    await tx.sql.execute("DELETE FROM tokens WHERE person = $1", person)
+    await _end(tx, "person = $1", person)
     tx.rights_changed.add(person)
 
 
 async def end_session(tx: Transaction, token: str) -> None:
-    if person := await tx.sql.fetchval(
-        "DELETE FROM tokens WHERE digest = $1 AND kind = 'session' RETURNING person", digest(token)
-    ):
-        tx.rights_changed.add(str(person))
+    await _end(tx, "digest = $1 AND kind = 'session'", digest(token))
 
 
 async def end_sessions(tx: Transaction, person: str, *, but: str = "") -> None:
-    await tx.sql.execute(
-        "DELETE FROM tokens WHERE person = $1 AND kind = 'session' AND digest <> $2", person, digest(but)
-    )
+    await _end(tx, "person = $1 AND kind = 'session' AND digest <> $2", person, digest(but))
     tx.rights_changed.add(person)

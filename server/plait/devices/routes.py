@@ -6,7 +6,7 @@ from uuid import UUID
 from litestar import Response, delete, get, post, put
 from msgspec import Meta, Struct
 
-from plait.accounts import browsers, tokens
+from plait.accounts import browsers, people, tokens
 from plait.accounts.browsers import AnyRequest
 from plait.accounts.tokens import Session
 from plait.devices import services, subscriptions, wording
@@ -114,7 +114,7 @@ async def pair_app(data: PairingCode, request: AnyRequest, node: Node) -> Paired
         issued = await tokens.issue(tx.sql, person.id, "session", name)
         session = await tokens.identify(tx.sql, issued.token, node.config)
         if session is None:
-            raise Refusal("forbidden", "This account is disabled. Ask an administrator to enable it.")
+            raise await people.why_shut_out(tx.sql, person.id)
     return PairedApp(session, issued.token, tokens.media_pass(node.vault, issued.id))
 
 

@@ -6,12 +6,12 @@ from plait.blobs.store import Blobs
 from plait.config import Config
 from plait.migrate import migrate
 from plait.node import open_database, open_vault
-from plait.operating import installation, settling
+from plait.operating import access, installation, settling
 from plait_sync.database import own_connection
 from plait_sync.engine import Engine
 
 
-async def adopt(config: Config, data: Path, what: str) -> str:
+async def adopt(config: Config, data: Path, what: str, *, keep_access: bool = False) -> str:
     installation.require_existing(config, data)
     async with open_database(config, data, "own") as (pool, url), own_connection(url) as sql:
         await settling.require_quiet(sql, pool)
@@ -29,7 +29,13 @@ async def adopt(config: Config, data: Path, what: str) -> str:
                 # Settling discards whatever the store holds that this database does not name.
                 await installation.require_store(sql, config, data, blobs)
                 await installation.take_store(sql, blobs)
-                return await settling.settle(Engine(pool, url), sql, blobs)
+                async with sql.transaction():
+                    # A restore that was cut short has dealt with access already.
+                    is_new = await sql.fetchval(
+                        "UPDATE installation SET unsettled = true WHERE NOT unsettled RETURNING 1"
+                    )
+                    who = await access.withhold(sql) if is_new and not keep_access else ""
+                return f"{await settling.settle(Engine(pool, url), sql, blobs)}\n{who}".strip()
             await installation.take_store(sql, Blobs.open(config.blob_url, data))
         place = installation.store_place(config, data)
         return f"The site now uses the blob store at {place}. `plait doctor --blobs` names the files that it lacks."

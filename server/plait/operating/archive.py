@@ -27,6 +27,8 @@ class Manifest(Struct):
     tables: list[Table]
     sequences: dict[str, int]
     missing_blobs: list[UUID]
+    home: str | None = None
+    """The data folder of the site that it was made of."""
 
 
 class Shape(NamedTuple):

@@ -105,6 +105,7 @@ async def _write(
             migrate.pending(migrations)
             await installation.require_store(sql, config, data, blobs)
             key_mark, _ = await installation.marks(sql)
+            home = key_mark and await sql.fetchval("SELECT home FROM installation")
             if (with_key and secret is None) or (secret and key_mark not in (None, Vault(secret).mark)):
                 raise SetupError(installation.wrong_key(config, data))
             tables, sequences = await archive.shape(sql)
@@ -126,6 +127,7 @@ async def _write(
         manifest = Manifest(
             archive.FORMAT, version("plait"), made, sorted(migrations), key_mark, tables, numbers, missing
         )
+        manifest.home = home
         if with_key and secret:
             zip.writestr(archive.KEY, secret)
         zip.writestr(archive.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))

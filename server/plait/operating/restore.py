@@ -17,7 +17,7 @@ from plait.blobs.store import CHUNK_BYTES, Blobs, flush
 from plait.config import Config
 from plait.embedded.errors import SetupError
 from plait.node import open_database, open_vault
-from plait.operating import archive, installation, settling
+from plait.operating import access, archive, installation, settling
 from plait.operating.archive import OWN_TABLES, Manifest, not_of_an_extension, quoted
 from plait.vault import Vault
 from plait_sync import crash
@@ -65,7 +65,9 @@ def _checked(zip: ZipFile) -> Manifest:
     return manifest
 
 
-async def restore(config: Config, data: Path, source: Path, *, replace: bool, without_key: bool) -> str:
+async def restore(
+    config: Config, data: Path, source: Path, *, replace: bool, without_key: bool, keep_access: bool = False
+) -> str:
     """Returns what to tell the operator."""
     with _reading(source):
         zip = ZipFile(source)
@@ -87,13 +89,19 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
             await settling.require_quiet(sql, pool)
             if not replace:
                 await _require_empty(sql, blobs)
+            present = None if keep_access else await access.find_present(sql, config, data, manifest)
             # Chunks never change, so writing them first harms nothing if the rest fails.
             await _load_blobs(zip, manifest, blobs)
             try:
                 async with sql.transaction():
                     left_out = await _load_tables(sql, zip, manifest)
                     await migrate.advance(sql)
-                    await sql.execute("UPDATE installation SET unsettled = true, home = $1", str(data))
+                    await sql.execute(
+                        "UPDATE installation SET unsettled = true, home = $1, backed_up = $2",
+                        str(data),
+                        manifest.made,
+                    )
+                    who = access.KEPT if keep_access else await access.carry_over(sql, present)
                     await installation.adopt_key(sql, vault)
             except asyncpg.PostgresError as error:
                 raise SetupError(
@@ -104,7 +112,7 @@ async def restore(config: Config, data: Path, source: Path, *, replace: bool, wi
             await installation.take_store(sql, blobs)
             crash.point("restore.before_settling")
             report = await settling.settle(Engine(pool, url), sql, blobs)
-    lines = [f"Restored the backup of {manifest.made.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC.", report]
+    lines = [f"Restored the backup of {manifest.made.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC.", report, who]
     if not has_key:
         lines.append("Its secret key is missing, so enter the stored keys and passwords again.")
     if left_out:

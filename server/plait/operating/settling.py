@@ -11,6 +11,7 @@ from plait.chats.chat import Chat
 from plait.chats.shape import Cause, Turn
 from plait.devices import queue as pushes
 from plait.embedded.errors import SetupError
+from plait.operating import access
 from plait.projects import members
 from plait.schedules import store as schedules
 from plait_sync import rewinds
@@ -38,8 +39,7 @@ async def require_quiet(sql: Sql, own_pool: Pool) -> None:
 
 
 async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
-    """No node starts until it has finished. Returns what to tell the operator."""
-    await sql.execute("UPDATE installation SET unsettled = true")
+    """Call it on a database that is marked unsettled, where no node starts. Returns what to tell the operator."""
     stopped = 0
     # The end of one turn can wake another.
     while busy := await _busy_chats(engine):
@@ -50,7 +50,7 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
                 while turn := chat.head.turn:
                     await _stop_answer(chat, turn)
                 await chat.save()
-    for step in (_ask_again, _reset_search, *STEPS):
+    for step in (access.show_in_indexes, _ask_again, _reset_search, *STEPS):
         async with engine.transaction() as tx:
             await step(tx)
     await sweeping.discard_strays(sql, blobs)
@@ -59,15 +59,14 @@ async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:
             """DELETE FROM pgqueuer;
             DELETE FROM invitations;
             -- Whoever restores a backup to find a file has the trash's full time to do so.
+            UPDATE projects SET deleted = now() WHERE deleted IS NOT NULL;
             UPDATE files SET trashed_at = now() WHERE trashed"""
         )
         await rewinds.record(sql)
         await sql.execute("UPDATE installation SET unsettled = false")
     return (
         f"Turns that were under way, and are now stopped: {stopped:,}. Invitations are void, and tools that were "
-        "always allowed will ask again. Webhooks are paused and need new secrets.\n"
-        "Accounts, roles, tokens, schedules and board links are as they were then: take away "
-        "again any that were taken away since."
+        "always allowed will ask again. Webhooks are paused and need new secrets."
     )
 
 

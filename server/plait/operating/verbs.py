@@ -6,6 +6,12 @@ import click
 
 from plait.invocation import data_option, run
 
+_keep_access = click.option(
+    "--keep-access",
+    is_flag=True,
+    help="Trust its sessions, tokens, roles and links: none was taken away since.",
+)
+
 
 @click.command()
 @click.argument("target", type=click.Path(resolve_path=True, path_type=Path), default=".")
@@ -28,21 +34,29 @@ def backup(target: Path, data: Path, with_key: bool) -> None:
     "--replace", is_flag=True, help="Erase all that the database holds, and take its blob store over."
 )
 @click.option("--without-key", is_flag=True, help="Go on although the backup's secret key is lost.")
-def restore(source: Path, data: Path, replace: bool, without_key: bool) -> None:
+@_keep_access
+def restore(source: Path, data: Path, replace: bool, without_key: bool, keep_access: bool) -> None:
     """Bring back the backup in SOURCE. Stop every server and worker first."""
     from plait.operating.restore import restore
 
-    click.echo(run(lambda config: restore(config, data, source, replace=replace, without_key=without_key)))
+    click.echo(
+        run(
+            lambda config: restore(
+                config, data, source, replace=replace, without_key=without_key, keep_access=keep_access
+            )
+        )
+    )
 
 
 @click.command()
 @click.argument("what", type=click.Choice(["key", "blobs", "database"]))
 @data_option
-def adopt(what: str, data: Path) -> None:
+@_keep_access
+def adopt(what: str, data: Path, keep_access: bool) -> None:
     """Go on with another secret key or blob store, or with a database that other tools put back in time."""
     from plait.operating.adopting import adopt
 
-    click.echo(run(lambda config: adopt(config, data, what)))
+    click.echo(run(lambda config: adopt(config, data, what, keep_access=keep_access)))
 
 
 @click.command()
