@@ -29,6 +29,7 @@ from plait.host import AnyCommand, Host
 from plait.node import Node
 from plait.operating import health
 from plait.outside import routes as outside
+from plait.projects.deleting import list_deleted
 from plait.providers import routes as providers
 from plait.schedules import routes as schedules
 from plait.search.routes import search
@@ -154,6 +155,7 @@ def create_app(node: Node) -> Litestar:
             *tables.ROUTES,
             search,
             show_audit,
+            list_deleted,
             list_tools,
             list_skills,
             *schedules.ROUTES,

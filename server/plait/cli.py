@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from plait import config
+from plait.accounts.verbs import user
 from plait.invocation import data_option, run
 from plait.operating import verbs as operating
 from plait.terminal import verbs as terminal
 
 
-@click.group(commands=[*operating.VERBS, *terminal.VERBS])
+@click.group(commands=[user, *operating.VERBS, *terminal.VERBS])
 @click.version_option(package_name="plait")
 def main() -> None:
     """A workspace where people and agents work in the same documents."""
@@ -49,52 +50,3 @@ def reindex(data: Path) -> None:
             await operating.reindex(node, click.echo)
 
     run(rebuild)
-
-
-@main.group()
-def user() -> None:
-    """Manage accounts, with the server running or not."""
-
-
-@user.command()
-@click.argument("name")
-@data_option
-def add(name: str, data: Path) -> None:
-    """Add an account, and print an API token for it."""
-    from plait.accounts import people, tokens
-    from plait.node import open_node
-
-    async def add_person(settings: config.Config) -> None:
-        async with open_node(settings, data, "either") as node, node.engine.transaction() as tx:
-            person = await people.add(tx, name, None)
-            token = await tokens.issue(tx.sql, person.id, "api", "Command line")
-        click.echo(
-            f"Added {person.name}. `plait user password` lets them sign in from a browser. Their API token:"
-        )
-        click.echo(token.token)
-
-    run(add_person)
-
-
-@user.command()
-@click.argument("name")
-@data_option
-def password(name: str, data: Path) -> None:
-    """Set an account's password, and sign its browsers out."""
-    from plait.accounts import attempts, people, tokens
-    from plait.audit import log as audit
-    from plait.node import open_node
-
-    typed = click.prompt("New password", hide_input=True, confirmation_prompt=True)
-
-    async def set_password(settings: config.Config) -> None:
-        password_hash = await people.hash_password(typed)
-        async with open_node(settings, data, "either") as node, node.engine.transaction() as tx:
-            person = await people.find(tx.sql, name)
-            await people.set_password(tx.sql, person.id, password_hash)
-            await attempts.forgive(node, tx.sql, name)
-            await tokens.end_sessions(tx, person.id)
-            await audit.record(tx.sql, None, "account.password_reset", person.name)
-        click.echo(f"{person.name} can now sign in with that password.")
-
-    run(set_password)

@@ -16,7 +16,7 @@ import structlog
 import uvicorn
 from litestar.types import ASGIApp
 
-from plait.accounts import people
+from plait.accounts import people, vouching
 from plait.accounts.routes import setup_token
 from plait.agent import worker
 from plait.app import create_app
@@ -138,6 +138,7 @@ async def serve(config: Config, data: Path, host: str, port: int, *, with_worker
                 local.run(node),
                 indexer.run(node),
                 upkeep.run(node),
+                vouching.run(node),
             ]
             async with running(*loops, _serve_metrics(node, door)):
                 await server.serve([listener])
