@@ -19,6 +19,7 @@ import plait.files.batches
 import plait.files.commands
 import plait.inbox.commands
 import plait.projects.commands
+import plait.projects.deleting
 import plait.schedules.commands
 import plait.skills.commands
 import plait.speech.dictation
