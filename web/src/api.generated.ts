@@ -307,7 +307,7 @@ export interface PlannedColumn {
 }
 
 export interface Unclear {
-  option: "date_order" | "decimal"
+  option: "date_order" | "decimal" | "encoding" | "first_line"
   column: string
   line: number
   value: string
@@ -345,6 +345,7 @@ export interface TablePlan {
   changed: number
   deleted: number
   changes: Array<CellChange>
+  spared: number
 }
 
 export interface Approval {
@@ -559,6 +560,7 @@ export interface ImportReport {
   chats: number
   updated: number
   unchanged: number
+  deleted: number
   empty: number
   files: number
   skipped: number
@@ -805,7 +807,7 @@ export interface AuditEntry {
   id: number
   at: number
   actor: string
-  action: "account.disabled" | "account.enabled" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "chat.moved_in" | "chat.moved_out" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "pages.off" | "pages.on" | "project.exported" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "service.removed" | "service.saved" | "service.tool_asks" | "service.tool_off" | "service.tool_safe" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
+  action: "account.admitted" | "account.disabled" | "account.enabled" | "account.lapsed" | "account.password_reset" | "administrator.granted" | "administrator.revoked" | "agent.off" | "agent.on" | "board.configured" | "board.published" | "board.revoked" | "chat.moved_in" | "chat.moved_out" | "invitation.accepted" | "invitation.created" | "invitation.revoked" | "limit.removed" | "limit.set" | "member.removed" | "member.set" | "models.chosen" | "pages.off" | "pages.on" | "project.deleted" | "project.exported" | "project.restored" | "provider.removed" | "provider.saved" | "secret.deleted" | "secret.stored" | "secret.used" | "service.removed" | "service.saved" | "service.tool_asks" | "service.tool_off" | "service.tool_safe" | "sign_in.administrators_invite" | "sign_in.anyone_invites" | "sign_in.provider_removed" | "sign_in.provider_set" | "tool.allowed" | "tool.always_allowed" | "tool.ask_again" | "tool.denied"
   subject: string
   detail: string
   project: string | null
@@ -1098,6 +1100,13 @@ export interface DeleteFile {
   file_id: string
 }
 
+export interface DeleteProject {
+  type: "project.delete"
+  id: string
+  project_id: string
+  name: string
+}
+
 export interface DeleteSchedule {
   type: "schedule.delete"
   id: string
@@ -1128,6 +1137,8 @@ export interface ColumnChoice {
 
 export interface ImportOptions {
   sheet?: string
+  encoding?: "cp866" | "koi8-r" | "macintosh" | "windows-1250" | "windows-1251" | "windows-1252" | null
+  first_line?: "header" | "title" | null
   decimal?: "," | "." | null
   date_order?: "day_first" | "month_first" | null
   zone?: string
@@ -1265,6 +1276,12 @@ export interface RestoreFile {
   file_id: string
 }
 
+export interface RestoreProject {
+  type: "project.restore"
+  id: string
+  project_id: string
+}
+
 export interface RestoreVersion {
   type: "version.restore"
   id: string
@@ -1394,4 +1411,4 @@ export interface WithdrawMessage {
   message_id: string
 }
 
-export type Command = AddSkills | AddToDraft | AnswerQuestions | ArchiveAgent | ArchiveChat | AskAgain | AttachFolder | CancelTool | ConfigureAgent | ConfigureBoard | ConfigureChat | ConfigureSchedule | ContinueTurn | CopySkill | CreateAgent | CreateChat | CreateFile | CreateFiles | CreateProject | CreateSchedule | DecideProposal | DecideTools | DeleteChat | DeleteFile | DeleteSchedule | EditMessage | FavourSkill | ImportTable | MoveChat | MoveFile | OpenAgentChat | PauseSchedule | PinAgents | PinChat | PublishBoard | ReadChat | ReadInbox | Regenerate | RemoveFromInbox | RenameChat | RenameFile | RenameProject | ReplaceFile | RestoreFile | RestoreVersion | RevertTurn | RevokeBoard | RunSchedule | SendMessage | SetGoal | SetMember | ShareAgent | StartTask | SteerGoal | StopTurn | SwitchBranch | UploadFile | WithdrawMessage
+export type Command = AddSkills | AddToDraft | AnswerQuestions | ArchiveAgent | ArchiveChat | AskAgain | AttachFolder | CancelTool | ConfigureAgent | ConfigureBoard | ConfigureChat | ConfigureSchedule | ContinueTurn | CopySkill | CreateAgent | CreateChat | CreateFile | CreateFiles | CreateProject | CreateSchedule | DecideProposal | DecideTools | DeleteChat | DeleteFile | DeleteProject | DeleteSchedule | EditMessage | FavourSkill | ImportTable | MoveChat | MoveFile | OpenAgentChat | PauseSchedule | PinAgents | PinChat | PublishBoard | ReadChat | ReadInbox | Regenerate | RemoveFromInbox | RenameChat | RenameFile | RenameProject | ReplaceFile | RestoreFile | RestoreProject | RestoreVersion | RevertTurn | RevokeBoard | RunSchedule | SendMessage | SetGoal | SetMember | ShareAgent | StartTask | SteerGoal | StopTurn | SwitchBranch | UploadFile | WithdrawMessage
