@@ -1,7 +1,6 @@
 """Saves from an editor that may not have the mirror's last updates."""
 
 import random
-import time
 
 import pytest
 
@@ -29,16 +28,46 @@ MINE = "Let us take the early train instead, which is cheaper and has a dining c
         ("", THEIRS, MINE, 0),
         ("会議は月曜です。", "会議は月曜です。場所は東京。", "次の会議は月曜です。", 0),
         (LIST, LIST + "- [ ] milk\n", LIST + "- [x] milk\n", 1),
-        (LIST, LIST + "- [ ] bread\n- [ ] milk\n", LIST + "- [ ] milk\n", 1),
         (LIST, LIST + "milk\n", LIST + ESSAY + "milk\n" + THEIRS, 1),
-        (LIST, LIST + ESSAY + THEIRS + MINE, LIST + THEIRS, 1),
+        (LIST, LIST + ESSAY + THEIRS, LIST + ESSAY + THEIRS.replace("nine", "ten"), 1),
+        (LIST, LIST + ESSAY * 6 + THEIRS, LIST + ESSAY * 6, 1),
         (LIST + ESSAY, LIST, LIST + MINE, 1),
         ("one two\n", "one, two\n", "zero one, two\n", 1),
-        ("Status: new\n", "Status: in review\n", "Status: done\n", 1),
     ],
 )
 def test_the_words_of_a_save_tell_which_version_it_is_from(older, newer, saved, version):
     assert origin([older, newer], saved) == (version, False)
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "saved"),
+    [
+        (LIST, LIST + "- [ ] bread\n- [ ] milk\n", LIST + "- [ ] milk\n"),
+        (LIST, LIST + ESSAY + THEIRS + MINE, LIST + ESSAY + THEIRS),
+        (LIST, LIST + THEIRS, LIST + THEIRS.replace("nine", "ten")),
+        (MINE + LIST, LIST + ESSAY * 6, MINE + LIST + ESSAY * 6),
+        ("Status: new\n", "Status: in review\n", "Status: done\n"),
+    ],
+)
+def test_a_save_that_an_old_buffer_could_also_have_made_is_doubted(older, newer, saved):
+    assert origin([older, newer], saved).is_doubtful
+
+
+def test_no_old_buffer_loses_an_updates_words_however_alike_its_own_are():
+    rng, words = random.Random(0), ESSAY.split()[:8]
+
+    def line(mark=""):
+        return f"- {' '.join(rng.choices(words, k=rng.randint(1, 8)))} {mark}\n"
+
+    def edited(lines, at, new):
+        return "".join(lines[:at] + new + lines[at + rng.randint(0, 1) :])
+
+    for _ in range(300):
+        lines, shared, at = [line() for _ in range(6)], [line() for _ in range(2)], rng.randint(0, 6)
+        versions = ["".join(lines), edited(lines, at, [*shared, line("theirs")])]
+        saved = edited(lines, at, [*rng.sample(shared, rng.randint(0, 2)), line("mine")])
+        version, is_doubtful = origin(versions, saved)
+        assert version == 0 or is_doubtful, (versions, saved)
 
 
 def test_a_save_from_any_moment_of_a_long_stretch_of_typing_loses_and_doubles_nothing(monkeypatch):
@@ -82,8 +111,8 @@ async def test_an_editor_that_never_reloads_undoes_nothing_even_across_restarts(
         await pair.holds({"a.md": expected})
 
 
-async def test_what_may_be_meant_is_done_and_the_words_are_kept(pair, monkeypatch):
-    await pair.begin({"twice.md": LIST, "both.md": LIST + ESSAY, "late.md": LIST})
+async def test_what_may_be_meant_is_done_and_the_words_are_kept(pair):
+    await pair.begin({"twice.md": LIST, "both.md": LIST + ESSAY})
     for path in pair.local():
         await pair.put(path, LIST + THEIRS)
     await pair.sync()
@@ -92,8 +121,5 @@ async def test_what_may_be_meant_is_done_and_the_words_are_kept(pair, monkeypatc
     assert pair.local()["twice.md"].decode() == LIST + THEIRS and pair.has_said("twice.md", "once more")
     pair.write({"twice.md": LIST})
     await pair.sync()
-    monkeypatch.setattr(trail, "RECENT_SECONDS", time.time() - (pair.folder / "twice.md").stat().st_mtime)
-    pair.write({"late.md": LIST})
-    await pair.sync()
     copies = dict.fromkeys(["twice (conflict).md", "both (conflict).md"], LIST + THEIRS)
-    await pair.holds({"twice.md": LIST, "both.md": LIST + MINE, "late.md": LIST} | copies)
+    await pair.holds({"twice.md": LIST, "both.md": LIST + MINE} | copies)

@@ -114,9 +114,10 @@ class Contents:
 
     def _source(self, record: Record, saved: str, digest: bytes) -> trail.Source:
         source = trail.source(record, saved, digest)
-        # The server keeps a version of a table before each write.
         if source.displaces and source.state:
             self._landing.keep_copy(record)
+        elif source.displaces:
+            self._reports.say(f"{record.local} was saved over newer changes. Its previous version has them.")
         if source.is_stale:
             self._reports.say(
                 f"{record.local} was saved without its newest changes, so they are put back. "

@@ -49,7 +49,6 @@ class Step(Struct, array_like=True):
     data: bytes
     """What a text's document gained since the step before, or a table's packed content."""
     etag: str
-    at: float
 
 
 class Record(Struct):
@@ -95,9 +94,8 @@ class State:
                 raise Refusal("conflict", f"This folder mirrors project {owner}. Choose another folder.")
             self.records[id] = msgspec.msgpack.decode(data, type=Record)
         self.at = {record.local: record for record in self.records.values()}
-        self.index_vector: bytes = (self._sql.execute("SELECT index_vector FROM seen").fetchone() or [b"\0"])[
-            0
-        ]
+        seen = self._sql.execute("SELECT index_vector FROM seen").fetchone()
+        self.index_vector: bytes = seen[0] if seen else b"\0"
         """How much of the project's index had been seen when records were last marked as listed."""
 
     def save(self, record: Record) -> None:

@@ -1,6 +1,5 @@
 """The versions that a text or a table has had in the folder since it was last saved there. An editor may hold any."""
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -14,8 +13,6 @@ from plait_sync.client_ids import new_doc
 from plait_sync.text import SharedText
 from plait_sync.updates import EMPTY_UPDATE
 
-# A day after an update, a save that lacks it has much more likely deleted it.
-RECENT_SECONDS = 24 * 3600
 # The server keeps 200 of a table's versions to merge from.
 _MAX_STEPS = {"text": 1000, "table": 100}
 _SPARE_BYTES = 2**18
@@ -34,22 +31,18 @@ class Source(NamedTuple):
 
 def extend(record: Record, incoming: Base) -> None:
     """Call it before `incoming` becomes the record's base."""
-    base, now = record.base, time.time()
-    is_recent = record.trail and now - record.trail[-1].at < RECENT_SECONDS
+    base = record.base
     if not base or base.kind != incoming.kind or base.kind not in _MAX_STEPS:
         record.trail = []
-    elif is_recent or base.digest != incoming.digest:
+    elif record.trail or base.digest != incoming.digest:
         is_text = base.kind == "text"
-        if not is_recent:
-            record.trail = [Step(base.state if is_text else base.csv, base.etag, now)]
+        record.trail = record.trail or [Step(base.state if is_text else base.csv, base.etag)]
         data = _gain(new_doc(base.state), incoming.state) if is_text else incoming.csv
-        record.trail.append(Step(data, incoming.etag, now))
+        record.trail.append(Step(data, incoming.etag))
         most = min(_MAX_STEPS[base.kind], _MAX_UNPACKED_BYTES // (incoming.size + 1))
         room = _SPARE_BYTES + 4 * len(incoming.state or incoming.csv)
         while (count := len(record.trail)) > 2 and (count > most or _size(record.trail) > room):
             record.trail = _thinned(record.trail, is_text=is_text)
-    else:
-        record.trail = []
 
 
 def source(record: Record, saved: str, digest: bytes) -> Source:
@@ -70,13 +63,12 @@ def source(record: Record, saved: str, digest: bytes) -> Source:
 
 
 def _versions(steps: list[Step], *, is_text: bool) -> dict[int, str]:
-    """The recent ones, by their step. Of a run that reads the same, the last."""
+    """By their step. Of a run that reads the same, the last."""
     texts = (str(SharedText(d)) for d in _replayed(steps)) if is_text else (unpacked(s.data) for s in steps)
-    since = time.time() - RECENT_SECONDS
     return {
         at: text
         for at, (text, following) in enumerate(pairwise([*texts, None]))
-        if text is not None and text != following and (following is None or steps[at + 1].at > since)
+        if text is not None and text != following
     }
 
 
