@@ -1,11 +1,9 @@
-import io
-import zipfile
-
 import pytest
 
 from plait.skills import format, layout, packages
 from plait_sync.problems import Refusal
-from tests.skills.samples import SKILL, zipped
+from tests.skills.samples import SKILL
+from tests.support.samples import zipped
 
 ABOUT = "Checks invoices: totals and dates."
 
@@ -68,13 +66,6 @@ def test_a_zip_gives_its_skill_wherever_it_lies_and_without_litter(top):
     ]
 
 
-def bomb():
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("SKILL.md", bytes(packages.MAX_BYTES + 1))
-    return buffer.getvalue()
-
-
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -85,7 +76,8 @@ def bomb():
         (lambda: zipped({"a/SKILL.md": SKILL.encode("utf-16")}), "a/SKILL.md is not in UTF-8"),
         (lambda: zipped({"a/SKILL.md": SKILL, "b/SKILL.md": "Text"}), "b/SKILL.md cannot be used"),
         (lambda: zipped({"SKILL.md": SKILL} | {f"{n}.txt": "" for n in range(500)}), "over 500 files"),
-        (bomb, "50 MB"),
+        (lambda: zipped({"SKILL.md": bytes(packages.MAX_BYTES + 1)}), "expands to over 50 MB"),
+        (lambda: zipped({str(n).ljust(60_000, "x"): "" for n in range(60)}), "too many files"),
     ],
 )
 def test_a_zip_that_is_no_skill_is_refused_with_the_cause(make, cause):

@@ -17,6 +17,7 @@ from tests.transfer.exports import (
     chats_by_title,
     encoded,
     exchange,
+    exported,
     imported,
     index,
     node,
@@ -342,6 +343,20 @@ async def test_a_newer_export_adds_its_messages_and_loses_none(owner):
     assert said(await owner.messages(chat))[-2:] == ["Here", "You said: Here"]
     assert [way[-1] for way in await branches(owner, chat)][::2] == ["Half an ans", "There"]
     assert await chats_by_title(owner) == {"Mine": chat}
+
+
+@pytest.mark.parametrize("source", ["export", "archive"])
+async def test_a_deleted_chat_comes_back_only_when_that_is_asked_for(owner, editor, source):
+    data = encoded(exchange("kept", "One"), exchange("gone", "Two"))
+    if source == "archive":
+        await imported(editor, data)
+        data = await exported(editor, editor.project)
+    await imported(owner, data)
+    await owner.command("chat.delete", chat_id=(await chats_by_title(owner))["gone"])
+    report = await imported(owner, data)
+    assert (report["unchanged"], report["deleted"], list(await chats_by_title(owner))) == (1, 1, ["kept"])
+    assert (await (await owner.request("POST", "/api/import?restore=true", data=data)).json())["chats"] == 1
+    assert (await imported(owner, data))["unchanged"] == len(await chats_by_title(owner)) == 2
 
 
 async def test_a_chat_that_was_shared_since_gains_nothing_from_a_newer_export(owner, project):

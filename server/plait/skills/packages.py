@@ -2,16 +2,16 @@
 
 from io import BytesIO
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zipfile import ZipInfo
 
-from plait.documents.containers import ZIP_DAMAGE
 from plait.files import paths
 from plait.skills import format, layout
+from plait.transfer.splitting import Broken
+from plait.transfer.zips import Allowance, Zip
 from plait_sync.problems import Refusal
 
 MAX_BYTES = 50 * 2**20
 MAX_FILES = 500
-_MAX_ENTRIES = 20_000
 _LITTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", "__pycache__"})
 
 
@@ -27,36 +27,27 @@ def check_size(size: int) -> None:
 
 
 def unpack(data: bytes) -> list[Package]:
-    # Listing a ZIP takes several times the memory of its list.
-    if data.count(b"PK\x01\x02") > _MAX_ENTRIES:
-        raise Refusal("too_large", "The ZIP holds too many files. Pack the skill's folder alone.")
     try:
-        with ZipFile(BytesIO(data)) as archive:
-            found = _by_skill(archive)
-            _check([entry for entries in found.values() for entry in entries.values()])
-            return [
-                _package(folder, {path: _read(archive, entry) for path, entry in entries.items()})
-                for folder, entries in found.items()
-            ]
-    except ZIP_DAMAGE:
-        raise Refusal(
-            "invalid", "This is not a ZIP, or it is damaged. Pack the skill's folder again."
-        ) from None
+        archive = Zip(
+            BytesIO(data), Allowance(len(data), MAX_BYTES, "Pack the skill's folder alone, as a plain ZIP.")
+        )
+        found = _by_skill(archive)
+        if sum(map(len, found.values())) > MAX_FILES:
+            raise Refusal("too_large", f"The ZIP's skills have over {MAX_FILES} files. Add fewer at a time.")
+        return [
+            _package(folder, {path: b"".join(archive.pieces(entry)) for path, entry in entries.items()})
+            for folder, entries in found.items()
+        ]
+    except Broken as error:
+        raise Refusal("invalid", str(error)) from None
 
 
-def _read(archive: ZipFile, entry: ZipInfo) -> bytes:
-    """With a size, no more is expanded than the entry states."""
-    with archive.open(entry) as member:
-        return member.read(entry.file_size + 1)
-
-
-def _by_skill(archive: ZipFile) -> dict[str, dict[str, ZipInfo]]:
+def _by_skill(archive: Zip) -> dict[str, dict[str, ZipInfo]]:
     """A SKILL.md inside another skill is one of that skill's materials."""
-    named = ((entry.filename.replace("\\", "/"), entry) for entry in archive.infolist())
     entries = {
         tuple(paths.clean(path).split("/")): entry
-        for path, entry in named
-        if not path.endswith("/") and _LITTER.isdisjoint(path.casefold().split("/"))
+        for path, entry in archive.entries.items()
+        if _LITTER.isdisjoint(path.casefold().split("/"))
     }
     tops = {names[:-1] for names in entries if names[-1].casefold() == layout.MAIN.casefold()}
     if not tops:
@@ -66,14 +57,6 @@ def _by_skill(archive: ZipFile) -> dict[str, dict[str, ZipInfo]]:
         if (depth := next((n for n in range(len(names)) if names[:n] in tops), None)) is not None:
             found.setdefault("/".join(names[:depth]), {})["/".join(names[depth:])] = entry
     return found
-
-
-def _check(entries: list[ZipInfo]) -> None:
-    check_size(sum(entry.file_size for entry in entries))
-    if len(entries) > MAX_FILES:
-        raise Refusal("too_large", f"The ZIP's skills have over {MAX_FILES} files. Add fewer at a time.")
-    if any(it.flag_bits & 1 or it.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for it in entries):
-        raise Refusal("invalid", "The ZIP has a password or an unusual compression. Pack it again without.")
 
 
 def _package(folder: str, files: dict[str, bytes]) -> Package:

@@ -4,7 +4,6 @@ A message's id is a digest of its place and its words. So a repeat adds nothing,
 messages, and a message that has changed since becomes a branch beside the old one.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from pathlib import PurePosixPath
@@ -25,6 +24,7 @@ from plait.node import Node
 from plait.projects import indexes, members
 from plait.projects.shape import ChatEntry
 from plait.secrets import store
+from plait.transfer import provenance
 from plait.transfer.formats.conversation import Attachment, Conversation, Utterance
 from plait.transfer.shape import ImportReport
 from plait.transfer.sources import Assets
@@ -48,10 +48,6 @@ class _Plan(NamedTuple):
     is_new: bool
     ids: dict[str, UUID]
     missing: list[Utterance]
-
-
-def _key(conversation: Conversation) -> bytes:
-    return hashlib.sha256(conversation.key.encode()).digest()
 
 
 def _ids(chat: UUID, conversation: Conversation) -> dict[str, UUID]:
@@ -78,7 +74,10 @@ def check(conversation: Conversation) -> None:
 
 
 class Importer:
-    def __init__(self, node: Node, person: Person, report: ImportReport, assets: Assets) -> None:
+    def __init__(
+        self, node: Node, person: Person, report: ImportReport, assets: Assets, *, restore: bool
+    ) -> None:
+        self._restore = restore
         self._node, self._person, self._report, self._assets = node, person, report, assets
 
     async def add(self, conversations: list[Conversation]) -> None:
@@ -118,21 +117,27 @@ class Importer:
         self._report.chats += added
         self._report.updated += len(changed) - added
         self._report.unchanged += len(plans) - len(changed)
+        self._report.deleted += len(conversations) - len(plans)
 
     async def _plan(self, sql: Pool | Sql, conversations: list[Conversation]) -> list[_Plan]:
+        """None is made for a conversation whose chat was deleted."""
+        known, plans = await provenance.find(sql, self._person, [it.key for it in conversations]), []
         rows = await sql.fetch(
-            """SELECT key, chat, project, ARRAY(SELECT id FROM messages WHERE chat = i.chat) AS messages
-            FROM imported_chats i JOIN chats c ON c.id = chat WHERE person = $1 AND key = ANY($2)""",
-            *(self._person.id, [_key(conversation) for conversation in conversations]),
+            """SELECT id, project, ARRAY(SELECT id FROM messages WHERE chat = c.id) AS messages
+            FROM chats c WHERE id = ANY($1)""",
+            list(known.values()),
         )
-        known, plans = {row["key"]: row for row in rows}, []
+        chats = {row["id"]: row for row in rows}
         for conversation in conversations:
-            if row := known.get(_key(conversation)):
-                ids, present = _ids(row["chat"], conversation), set(row["messages"])
+            row = chats.get(known.get(conversation.key))
+            if conversation.key in known and not (row or self._restore):
+                continue
+            if row:
+                ids, present = _ids(row["id"], conversation), set(row["messages"])
                 missing = [it for it in conversation.utterances if ids[it.id] not in present]
                 # A chat that has been shared since must not gain what nobody chose to share.
                 if not missing or row["project"] == self._report.project:
-                    plans.append(_Plan(conversation, row["chat"], False, ids, missing))
+                    plans.append(_Plan(conversation, row["id"], False, ids, missing))
                     continue
             chat = uuid4()
             plans.append(_Plan(conversation, chat, True, _ids(chat, conversation), conversation.utterances))
@@ -173,11 +178,8 @@ class Importer:
 
     async def _create(self, tx: Transaction, plan: _Plan, mask: Callable[[str], str]) -> Chat:
         project, conversation = self._report.project, plan.conversation
-        await tx.sql.execute(
-            """WITH made AS (INSERT INTO chats (id, project) VALUES ($1, $2))
-            INSERT INTO imported_chats VALUES ($3, $4, $1) ON CONFLICT (person, key) DO UPDATE SET chat = $1""",
-            *(plan.chat, project, self._person.id, _key(conversation)),
-        )
+        await tx.sql.execute("INSERT INTO chats (id, project) VALUES ($1, $2)", plan.chat, project)
+        await provenance.note(tx.sql, self._person, conversation.key, plan.chat)
         head = Head(project, self._person, titled=True)
         chat = Chat(tx, plan.chat, await tx.open(f"chat:{plan.chat}", create=True), head)
         opening = next((part.text for it in conversation.utterances for part in it.parts if part.text), "")

@@ -23,6 +23,7 @@ from plait_sync.problems import Refusal
 _BATCH_BYTES = 2**20
 _BATCH_CONVERSATIONS = 50
 _MAX_SKIPPED = 10_000
+_ADVICE = "Unpack the ZIP, and import the JSON files in it."
 
 # Imports on one node take turns, so that memory holds one batch however many run.
 _turn = asyncio.Lock()
@@ -32,19 +33,21 @@ class _Upload(NamedTuple):
     file: IO[bytes]
     size: int
     digest: bytes
+    restore: bool
 
 
 def _check_size(node: Node, size: int) -> None:
     if size > node.config.max_import_mb * 2**20:
         raise Refusal(
             "too_large",
-            f"An import can have up to {node.config.max_import_mb:,} MB. "
-            "Unpack the ZIP, and import the JSON files in it.",
+            f"An import can have up to {node.config.max_import_mb:,} MB. {_ADVICE}",
         )
 
 
-async def run(node: Node, session: Session, body: AsyncIterable[bytes], expected: int) -> ImportReport:
-    """`expected` is the body's size, or 0 where that is not known."""
+async def run(
+    node: Node, session: Session, body: AsyncIterable[bytes], expected: int, *, restore: bool
+) -> ImportReport:
+    """`expected` is the body's size, or 0 where that is not known. `restore` brings deleted chats back."""
     _check_size(node, expected)
     report = ImportReport(session.project)
     with ExitStack() as files:
@@ -62,7 +65,7 @@ async def run(node: Node, session: Session, body: AsyncIterable[bytes], expected
                 report.progress = expected and size / expected
             report.state, report.progress = "running", 0
             try:
-                await _read(node, session, _Upload(upload, size, digest.digest()), scratch, report)
+                await _read(node, session, _Upload(upload, size, digest.digest(), restore), scratch, report)
             except Broken as error:
                 raise Refusal("invalid", f"This cannot be imported. {error}") from None
     return report
@@ -79,22 +82,22 @@ def _keep(file: IO[bytes], piece: bytes) -> None:
 async def _read(
     node: Node, session: Session, upload: _Upload, scratch: Callable[[], IO[bytes]], report: ImportReport
 ) -> None:
-    file, size, digest = upload
+    file, size, digest, restore = upload
     if not size:
         raise Broken("The file is empty.")
     file.seek(0)
     is_zip = file.read(4) in zips.SIGNATURES
     file.seek(0)
     if is_zip:
-        allowance = zips.Allowance(size, node.config.max_import_mb * 2**20)
+        allowance = zips.Allowance(size, 2 * node.config.max_import_mb * 2**20, _ADVICE)
         archive = await asyncio.to_thread(zips.Zip, file, allowance)
         if archive.enter_folder_of(layout.MANIFEST):
-            await unpacking.unpack(node, session, archive, digest, report, _turn)
+            await unpacking.unpack(node, session, archive, digest, report, _turn, restore=restore)
             return
         found, assets = await asyncio.to_thread(sources.of_zip, archive, scratch)
     else:
         found, assets = sources.of_json(file, size), {}
-    await _import_all(Importer(node, session.person, report, assets), found, report)
+    await _import_all(Importer(node, session.person, report, assets, restore=restore), found, report)
 
 
 def _batch(found: Iterator[Found]) -> list[Found]:

@@ -34,8 +34,10 @@ async def _body(request: Request[Any, Any, Any]) -> AsyncIterator[bytes]:
     request_max_body_size=None,
     summary="Import a ChatGPT, Claude or Open WebUI export, or a project's archive; a repeat adds nothing",
 )
-async def import_file(request: Request[Any, Any, Any], node: Node, session: Session) -> ImportReport:
-    return await importing.run(node, session, _body(request), request.content_length or 0)
+async def import_file(
+    request: Request[Any, Any, Any], node: Node, session: Session, restore: bool = False
+) -> ImportReport:
+    return await importing.run(node, session, _body(request), request.content_length or 0, restore=restore)
 
 
 @get("/import", summary="How far your newest import has come")

@@ -27,6 +27,8 @@ class ImportReport(Struct):
     updated: int = 0
     """Chats that were here already and gained messages."""
     unchanged: int = 0
+    deleted: int = 0
+    """Chats that were imported before and deleted since. They stay deleted, unless `restore` is set."""
     empty: int = 0
     """Conversations in which nothing was said."""
     files: int = 0

@@ -1,7 +1,6 @@
 """Finds the conversations in an upload: a JSON file, a ZIP, or a ZIP of ZIPs. Call it off the event loop."""
 
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
@@ -41,8 +40,7 @@ def of_zip(outer: Zip, scratch: Callable[[], IO[bytes]]) -> tuple[Iterator[Found
         if len(inner) > _MAX_INNER_ZIPS:
             raise Broken(f"The ZIP holds over {_MAX_INNER_ZIPS} others. Unpack it, and import those.")
         for entry in inner:
-            with outer.open(outer.admit(entry)) as member, zips.reading():
-                shutil.copyfileobj(member, copy := scratch())
+            (copy := scratch()).writelines(outer.pieces(entry))
             archives.append(Zip(copy, outer.allowance))
     members = [(archive, entry) for archive in archives for entry in _named(archive)] or [
         (outer, entry) for name, entry in sorted(outer.entries.items()) if name.lower().endswith(".json")

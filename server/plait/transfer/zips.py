@@ -4,7 +4,7 @@ import asyncio
 import io
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from plait.documents.containers import MAX_RATIO, ZIP_DAMAGE
@@ -21,15 +21,37 @@ def reading() -> Iterator[None]:
     try:
         yield
     except ZIP_DAMAGE:
-        raise Broken("The ZIP is damaged or incomplete. Download it again.") from None
+        raise Broken(
+            "This is not a ZIP, or it is damaged or incomplete. Download or pack it again."
+        ) from None
+
+
+class Allowance:
+    """What one upload, with the ZIPs inside it, may still expand to."""
+
+    def __init__(self, upload_bytes: int, limit_bytes: int, advice: str) -> None:
+        self._most = self._left = min(max(_ANY_RATIO_BYTES, MAX_RATIO * upload_bytes), limit_bytes)
+        self._advice = advice
+
+    def refusal(self, cause: str) -> Broken:
+        return Broken(f"The ZIP {cause}. {self._advice}")
+
+    def take(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise self.refusal(f"expands to over {self._most // 2**20:,} MB")
+
+    def check_read(self, size: int) -> None:
+        """`zipfile` reads the whole list of entries at once, and keeps several times its size in memory."""
+        if size > min(_MAX_DIRECTORY_BYTES, max(self._most // 16, _PIECE_BYTES)):
+            raise self.refusal("holds too many files")
 
 
 class _Bounded(io.BufferedReader):
-    """`zipfile` reads the whole list of entries at once, and keeps several times its size in memory."""
+    allowance: Allowance
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > _MAX_DIRECTORY_BYTES:
-            raise Broken("The ZIP holds too many files. Import its conversations.json alone.")
+        self.allowance.check_read(size or 0)
         return super().read(size)
 
     def seek(self, offset: int, whence: int = 0, /) -> int:
@@ -38,31 +60,17 @@ class _Bounded(io.BufferedReader):
         return super().seek(offset, whence)
 
 
-class Allowance:
-    """What one upload, with the ZIPs inside it, may still expand to."""
-
-    def __init__(self, upload_bytes: int, limit_bytes: int) -> None:
-        self._most = self._left = min(max(_ANY_RATIO_BYTES, MAX_RATIO * upload_bytes), 2 * limit_bytes)
-
-    def take(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
-            raise Broken(
-                f"The ZIP expands to over {self._most // 2**20:,} MB, the most for one of its size. "
-                "Unpack it, and import the JSON files in it."
-            )
-
-
 class Zip:
     def __init__(self, file: IO[bytes], allowance: Allowance) -> None:
-        file.flush()
+        bounded = _Bounded(cast(io.RawIOBase, file))
+        self.allowance = bounded.allowance = allowance
         with reading():
-            self._zip = ZipFile(_Bounded(io.FileIO(file.fileno(), closefd=False)))
-        self.allowance = allowance
+            self._zip = ZipFile(bounded)
         self.entries = {
-            entry.filename.replace("\\", "/"): entry
+            name: entry
             for entry in self._zip.infolist()
-            if not entry.filename.endswith("/") and not entry.filename.startswith("__MACOSX/")
+            if not (name := entry.filename.replace("\\", "/")).endswith("/")
+            and not name.startswith("__MACOSX/")
         }
 
     def enter_folder_of(self, name: str) -> bool:
@@ -76,10 +84,10 @@ class Zip:
     def admit(self, entry: ZipInfo) -> ZipInfo:
         """Call it for each reading of an entry, which gives no more than its stated size."""
         if entry.flag_bits & 1:
-            raise Broken("The ZIP has a password. Unpack it, and import the JSON files in it.")
+            raise self.allowance.refusal("has a password")
         # The other methods expand a piece at one go, whatever it grows to.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-            raise Broken("The ZIP uses an unusual compression. Unpack it, and import the JSON files in it.")
+            raise self.allowance.refusal("uses an unusual compression")
         self.allowance.take(entry.file_size)
         return entry
 
@@ -94,10 +102,15 @@ class Zip:
             raise Broken(f"{name} is over {most // 2**20:,} MB.")
         return self.entries[name]
 
-    async def stream(self, entry: ZipInfo) -> AsyncIterator[bytes]:
+    def pieces(self, entry: ZipInfo) -> Iterator[bytes]:
         with self.open(self.admit(entry)) as member, reading():
-            while piece := await asyncio.to_thread(member.read, _PIECE_BYTES):
+            while piece := member.read(_PIECE_BYTES):
                 yield piece
+
+    async def stream(self, entry: ZipInfo) -> AsyncIterator[bytes]:
+        pieces = self.pieces(entry)
+        while piece := await asyncio.to_thread(next, pieces, b""):
+            yield piece
 
     async def read(self, name: str, most: int) -> bytes:
         return b"".join([piece async for piece in self.stream(self.entry(name, most))])

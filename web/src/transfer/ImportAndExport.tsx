@@ -32,7 +32,7 @@ export function ImportAndExport() {
 
 function Import({ online }: { online: boolean }) {
   const t = useStrings()
-  const { report, error, busy, send } = useImport()
+  const { report, error, busy, send, restore } = useImport()
   const input = useRef<HTMLInputElement>(null)
   const take = (file?: File) => file && online && !busy && void send(file)
   return (
@@ -71,7 +71,7 @@ function Import({ online }: { online: boolean }) {
         />
       </div>
       {error && <Notice tone="danger">{error}</Notice>}
-      {busy ? <Progress report={report} /> : report && <Outcome report={report} />}
+      {busy ? <Progress report={report} /> : report && <Outcome report={report} restore={restore} />}
     </Section>
   )
 }
@@ -94,9 +94,9 @@ function Progress({ report }: { report?: ImportReport | null }) {
   )
 }
 
-function Outcome({ report }: { report: ImportReport }) {
+function Outcome({ report, restore }: { report: ImportReport; restore?(): void }) {
   const t = useStrings()
-  const { state, chats, updated, unchanged, empty, files, skipped, problems, project } = report
+  const { state, chats, updated, unchanged, deleted, empty, files, skipped, problems, project } = report
   if (state === 'failed') return <Notice tone="danger">{report.failure}</Notice>
   if (state === 'interrupted') return <Notice tone="warning">{t.interrupted}</Notice>
   const sentences = [
@@ -104,6 +104,7 @@ function Outcome({ report }: { report: ImportReport }) {
     updated && t.updated(updated),
     files && t.files(files),
     unchanged && t.unchanged(unchanged),
+    deleted && t.deleted(deleted),
     empty && t.empty(empty),
   ]
   return (
@@ -111,9 +112,16 @@ function Outcome({ report }: { report: ImportReport }) {
       <Notice
         tone="success"
         actions={
-          <Button size="sm" onClick={() => go({ project })}>
-            {t.openProject}
-          </Button>
+          <>
+            {deleted > 0 && restore && (
+              <Button size="sm" onClick={restore}>
+                {t.restore}
+              </Button>
+            )}
+            <Button size="sm" onClick={() => go({ project })}>
+              {t.openProject}
+            </Button>
+          </>
         }
       >
         {sentences.filter(Boolean).join(' ')}

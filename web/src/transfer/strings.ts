@@ -20,6 +20,9 @@ export const useStrings = defineStrings(
     nothingNew: 'Nothing new.',
     updated: (n: number) => `${pluralEn(n, 'chat', 'chats')} gained new messages.`,
     unchanged: (n: number) => `${pluralEn(n, 'chat was', 'chats were')} here already.`,
+    deleted: (n: number) =>
+      `${pluralEn(n, 'chat that you deleted was', 'chats that you deleted were')} left out.`,
+    restore: 'Import those too',
     empty: (n: number) => `${pluralEn(n, 'conversation was', 'conversations were')} empty.`,
     files: (n: number) => `${pluralEn(n, 'file', 'files')} added.`,
     interrupted: 'The import was interrupted. Choose the same file to go on; nothing will be added twice.',
@@ -71,6 +74,8 @@ export const useStrings = defineStrings(
     nothingNew: 'Ничего нового.',
     updated: (n) => `Дополнено новыми сообщениями: ${pluralRu(n, 'чат', 'чата', 'чатов')}.`,
     unchanged: (n) => `Уже было: ${pluralRu(n, 'чат', 'чата', 'чатов')}.`,
+    deleted: (n) => `Пропущено удалённых вами чатов: ${n.toLocaleString('ru')}.`,
+    restore: 'Импортировать и их',
     empty: (n) => `Пустых бесед: ${n.toLocaleString('ru')}.`,
     files: (n) => `Добавлено: ${pluralRu(n, 'файл', 'файла', 'файлов')}.`,
     interrupted: 'Импорт прервался. Выберите тот же файл, чтобы продолжить: ничего не добавится дважды.',

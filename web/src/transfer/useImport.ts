@@ -14,6 +14,7 @@ export function useImport() {
   const [report, setReport] = useState<ImportReport | null>()
   const [sending, setSending] = useState(false)
   const [error, setError] = useState('')
+  const [last, setLast] = useState<File>()
   const following = sending || report === undefined || isUnderWay(report)
 
   useEffect(() => {
@@ -34,20 +35,25 @@ export function useImport() {
     }
   }, [following, sending])
 
-  async function send(file: File) {
+  async function send(file: File, query = '') {
+    setLast(file)
     setError('')
     setReport(null)
     setSending(true)
-    const response = await serverFetch('/api/import', { method: 'POST', body: file }).catch(() => undefined)
+    const response = await serverFetch(`/api/import${query}`, { method: 'POST', body: file }).catch(
+      () => undefined,
+    )
     const answer = await response?.json().catch(() => undefined)
     if (response?.ok && answer) setReport(answer)
     else {
       setError(answer?.message ?? useCommon.get().unreachable)
       // A proxy may have given up waiting for an import that is going well.
-      setReport((last) => (!answer && last?.state === 'running' ? last : null))
+      setReport((seen) => (!answer && seen?.state === 'running' ? seen : null))
     }
     setSending(false)
   }
 
-  return { report, error: report ? '' : error, busy: sending || isUnderWay(report), send }
+  /** Sends the last file again, with the chats that were deleted since it was first imported. */
+  const restore = last && (() => send(last, '?restore=true'))
+  return { restore, report, error: report ? '' : error, busy: sending || isUnderWay(report), send }
 }

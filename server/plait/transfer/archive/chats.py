@@ -24,7 +24,7 @@ from plait.chats.shape import (
 from plait.node import Node
 from plait.projects import members
 from plait.projects.shape import ChatEntry
-from plait.transfer import references
+from plait.transfer import provenance, references
 from plait.transfer.archive import claims, layout
 from plait.transfer.archive.claims import Ids, Names
 from plait.transfer.archive.files import Files
@@ -44,9 +44,18 @@ class Chats:
         self._node, self._archive, self._project = node, archive, project
         self._ids, self._names, self._files = ids, names, files
         self.listed: set[UUID] = set()
-        """Every chat of the archive, by its id here."""
+        """Every chat of the archive that is to be here, by its id here."""
         self._roots: dict[UUID, UUID] = {}
         """For each chat that is here, the top of its family."""
+
+    def _key(self, id: UUID) -> str:
+        return f"archive {self._project} {id}"
+
+    async def settle(self, claimed: list[UUID], *, restore: bool) -> None:
+        """Leaves out those that an archive brought before, and that were deleted since."""
+        keys = {self._key(id): id for id in map(self._ids.of, claimed)}
+        known = {} if restore else await provenance.find(self._node.engine.pool, self._names.uploader, keys)
+        self.listed = {id for key, id in keys.items() if known.get(key, id)}
 
     async def add(self, claimed: UUID) -> tuple[bool, int]:
         """Whether the chat is new, and how many messages were added."""
@@ -63,6 +72,7 @@ class Chats:
             chat = await (self._create(tx, id, archived) if is_new else Chat.load(tx, id))
             if chat.head.project != self._project:
                 raise Broken("Another chat has its id.")
+            await provenance.note(tx.sql, self._names.uploader, self._key(id), id)
             added = await self._fill(chat, archived)
             chat.new_entry = self._entry(chat, archived.entry) if is_new else None
             await chat.save()

@@ -34,7 +34,14 @@ class _Format(Struct):
 
 
 async def unpack(
-    node: Node, session: Session, archive: Zip, digest: bytes, report: ImportReport, turn: asyncio.Lock
+    node: Node,
+    session: Session,
+    archive: Zip,
+    digest: bytes,
+    report: ImportReport,
+    turn: asyncio.Lock,
+    *,
+    restore: bool,
 ) -> None:
     async with turn:
         manifest = await _manifest(archive)
@@ -52,7 +59,8 @@ async def unpack(
     await ids.settle("chats", project, [*manifest.chats, *(agent.chat for agent in manifest.agents)])
     await ids.settle("agents", project, (agent.id for agent in manifest.agents))
     await ids.settle("schedules", project, (schedule.id for schedule in manifest.schedules))
-    chats.listed = set(map(ids.of, manifest.chats))
+    await chats.settle(manifest.chats, restore=restore)
+    report.deleted = len(manifest.chats) - len(chats.listed)
     share = 1 / (len([*manifest.files, *manifest.chats, *manifest.agents, *manifest.schedules]) or 1)
 
     @asynccontextmanager
@@ -75,7 +83,7 @@ async def unpack(
     for file in sorted(manifest.files, key=lambda file: file.entry.path.count("/")):
         async with step(file.entry.path):
             report.files += await files.add(file, listed)
-    for claimed in manifest.chats:
+    for claimed in (id for id in manifest.chats if ids.of(id) in chats.listed):
         async with step(layout.chat_member(claimed)):
             is_new, added = await chats.add(claimed)
             report.chats += is_new
