@@ -81,6 +81,23 @@ def test_a_cell_typed_into_a_deleted_row_or_column_stays_in_sight():
     ]
 
 
+def test_a_cell_that_is_set_twice_at_once_keeps_both_values_until_it_is_set_again():
+    table = planned("Item,Note\ntea,dry\n")[1]
+    key = f"{table.rows[0].id}.{table.columns[1].id}"
+    typed = Draft(table)
+    typed.changes["cells"] |= {f"{key}.one": "", f"{key}.two": "damp"}
+    puts = [merging.changes(table, f"Item,Note\ntea,{note}\n") for note in ("wet", "cold")]
+    merged = after(table, typed.changes, *puts)
+    assert (column_of(merged, "Note"), merged.disputed) == (["cold"], 1)
+    assert set(merged.maps["cells"].values()) == {"", "damp", "wet", "cold"}
+    settled = after(merged, merging.changes(merged, "Item,Note\ntea,fine\n"))
+    assert (settled.maps["cells"], settled.disputed) == ({key: "fine"}, 0)
+
+    # A revert must not bring an old value back beside one that was typed since.
+    retyped = settled.maps | {"cells": {f"{key}.one": "mine"}}
+    assert not any(changes.undoing([(merged.maps, settled.maps)], retyped).values())
+
+
 def test_likely_duplicates_allow_for_spelling_but_not_for_other_digits():
     names = [
         "Northern Depot Ltd.",

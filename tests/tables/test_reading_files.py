@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from xlsxwriter import Workbook
 
-from plait.tables import changes, delimited, importing, limits, shape, workbooks
+from plait.tables import changes, delimited, importing, limits, plans, shape, workbooks
 from plait.tables.plans import ImportOptions
 from plait_sync.problems import Refusal
 from tests.tables.sheets import DEALS, EMPTY, as_csv, column_of, contents, planned, rows_of
@@ -35,6 +35,9 @@ SAVED = {
     "dollars and brackets": with_column(
         2, lambda n: f"(${n[1:]})" if n[0] == "-" else f"${grouped(n, ',', '.')}"
     ),
+    "a currency's code": with_column(2, lambda n: f"{n} EUR"),
+    "a currency outside brackets": with_column(2, lambda n: f"CHF ({n[1:]})" if n[0] == "-" else f"CHF {n}"),
+    "a title as wide as the table": f"Deals report,North,South,East,West,All offices\n{DEALS}",
     "a byte order mark and CRLF": "\ufeff" + DEALS.replace("\n", "\r\n"),
     "a named separator": "sep=|\n" + as_csv([HEADER, *ROWS], delimiter="|"),
     "a title": f"Deals, 2026\n\nExported by the sales team\n{DEALS}",
@@ -94,6 +97,11 @@ def test_a_file_as_people_save_it_imports_as_the_clean_one(form):
         ("Card", ["1234567890123456789", "5"], "text", None),
         ("Version", ["1.2.10", "3.4.11"], "text", None),
         ("Price", ["$5", "€6"], "text", None),
+        ("Price", ["12 EUR", "€5", "3,5 eur"], "number", ["12", "5", "3.5"]),
+        ("Price", ["12 EUR", "5 USD"], "text", None),
+        ("Price", ["1 200 р.", "5руб"], "number", ["1200", "5"]),
+        ("Drawing", ["CAD1042", "CAD1043"], "text", None),
+        ("Flat", ["12 B", "7 A"], "text", None),
         ("Price", ["$1,200", "$6"], "number", ["1200", "6"]),
         ("Share", ["12%", "0.5"], "text", None),
         ("Share", ["12%", "0.5 %"], "number", ["12", "0.5"]),
@@ -134,10 +142,28 @@ def test_a_column_is_read_by_what_all_its_values_say(name, written, type, stored
 )
 def test_a_value_with_two_readings_gets_a_question(text, option, answers):
     with pytest.raises(Refusal, match=f"'Due' on line 3.*options.{option}"):
-        importing.check_clear(planned(text)[0])
+        plans.check_clear(planned(text)[0])
     for answer, value in answers.items():
         plan, table = planned(text, **{option: answer})
         assert (plan.unclear, column_of(table, "Due")[1]) == ([], value)
+
+
+@pytest.mark.parametrize(
+    ("above", "rows", "is_asked"),
+    [
+        ("Stock, March 2026", "Item,Count\ntea,4\nmilk,n/a\nsalt,6", False),
+        ("North shop,Front room", "Item,Count\ntea,4\nmilk,5", True),
+        ("Contacts,Exported in 2026", "Item,Count\ntea,some\nmilk,few", True),
+    ],
+)
+def test_a_title_as_wide_as_the_table_is_never_taken_for_its_header(above, rows, is_asked):
+    plan, table = planned(text := f"{above}\n{rows}\n")
+    assert [(it.option, it.line) for it in plan.unclear] == [("first_line", 1)] * is_asked
+    if is_asked:
+        assert column_of(planned(text, first_line="header")[1], above.partition(",")[0])[0] == "Item"
+        table = planned(text, first_line="title")[1]
+    assert contents(table) == contents(planned(rows)[1])
+    assert column_of(table, "Item")[0] == "tea"
 
 
 def test_one_column_of_numbers_tells_the_mark_of_the_others():

@@ -2,6 +2,7 @@
 
 import random
 
+from plait.tables import changes
 from plait.tables.changes import Draft
 from tests.operating.inside import clean
 from tests.operating.test_retention import age
@@ -42,26 +43,19 @@ async def test_versions_and_reads_of_a_large_table_store_only_what_changed(works
     assert await (await owner.request("GET", f"/api/files/{table}/content?version=8")).text() == other
 
 
-async def test_a_deleted_columns_values_go_when_the_history_forgets_them(workspace, owner, project):
+async def test_a_deleted_columns_values_reach_no_device_after_the_next_version(workspace, owner, project):
     table = await imported(owner, "Name,Pay,Note\nowner,ample,a\neditor,meagre,b\n", project=project)
     device = await Device.open(owner, table)
-
-    async def delete(name):
-        draft = Draft(now := device.table)
-        draft.delete_column(column := now.named(name))
-        await device.write(draft.changes)
-        await clean(workspace)
-        return column.id
-
-    await delete("Pay")
-    assert b"meagre" in device.replica.doc.get_update()
-    await age(workspace, project, 1000)
-    await workspace.sql(
-        "UPDATE hidden_columns SET since = since - interval '1000 days' WHERE file = $1", table
-    )
+    draft = Draft(now := device.table)
+    draft.delete_column(now.named("Pay"))
+    await device.write(draft.changes)
+    offline = changes.as_update(device.replica.doc.get_update(), {"rows": {now.rows[0].id: ""}})
     await clean(workspace)
     await until(lambda: "meagre" not in str(device.table.maps))
     assert b"meagre" not in (await Device.open(owner, table)).replica.doc.get_update()
-    assert (await owner.request("GET", f"/api/files/{table}/content?version=1")).status == 404
-    await device.write({"columns": {f"{await delete('Note')}.deleted": None}})
-    assert await owner.file_text(table) == "Name,Note\r\nowner,a\r\neditor,b\r\n"
+
+    device.replica.doc.apply_update(offline)
+    await device.client.settled()
+    assert await owner.file_text(table) == "Name,Note\r\neditor,b\r\n"
+    await owner.command("version.restore", file_id=table, number=1)
+    assert column_of(await stored(owner, table), "Pay") == ["ample", "meagre"]

@@ -82,9 +82,18 @@ async def test_a_workbook_imports_as_the_csv_does(owner):
     assert contents(await stored(owner, table)) == contents(planned(DEALS)[1])
 
 
+async def test_utf_16_is_read_and_an_older_encoding_is_asked_for(owner):
+    text = "Товар\tЦена\r\nчай\t1,5\r\n"
+    with pytest.raises(Refused, match=r"Line 1 is not UTF-8.*options.encoding.*windows-1251"):
+        await imported(owner, text.encode("cp1251"))
+    for data, options in ((text.encode("utf-16"), {}), (text.encode("cp1251"), {"encoding": "windows-1251"})):
+        assert (
+            await owner.file_text(await imported(owner, data, options=options)) == "Товар,Цена\r\nчай,1.5\r\n"
+        )
+
+
 async def test_what_cannot_be_imported_is_refused_with_the_cause_and_leaves_nothing(owner):
     for data, cause in [
-        ("Имя\nчай\n".encode("cp1251"), "UTF-8"),
         (b"PK\3\4\xff\0", "damaged"),
         (b"\0" * (limits.MAX_FILE_BYTES + 1), "16 MB"),
     ]:

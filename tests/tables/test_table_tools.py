@@ -96,7 +96,7 @@ async def test_questions_are_answered_over_all_rows_as_an_independent_calculatio
     assert (
         f"bar [{', '.join(str(expected[name][0]) for name in ('Events', 'Partner', 'Web', None))}]" in drawn
     )
-    assert drawn in chart["result"]
+    assert chart["result"].endswith(f"```mermaid\n{drawn}```")
 
 
 async def test_a_query_reaches_nothing_but_its_table_and_has_limits(owner, tmp_path, monkeypatch):
@@ -210,6 +210,24 @@ async def test_a_bulk_change_asks_again_if_its_rows_changed_and_applies_once(own
     assert (await approve(owner, chat)).call["approval"]["plan"]["deleted"] == 5
     await owner.settled(chat)
     assert column_of(await stored(owner, table), "Deal") == ["River school"]
+
+
+async def test_a_bulk_change_does_not_take_a_value_that_does_not_fit_for_an_empty_one(owner, chat, model):
+    table = await imported(owner, DEALS.replace("980.00", "n/a").replace("72000.00", "tbd"))
+    for change, counts in [
+        ({"where": "true", "set": {"Amount": "coalesce(Amount, 0)"}}, (1, 0, 2)),
+        ({"where": "Amount IS NULL OR Amount = 0 OR Note = 'signed'", "delete": True}, (0, 2, 1)),
+    ]:
+        model.reply(ToolCall("change_rows", {"path": "Deals", **change}))
+        await owner.say(chat, "Go")
+        plan = (await approve(owner, chat)).call["approval"]["plan"]
+        assert (plan["changed"], plan["deleted"], plan["spared"]) == counts
+        await owner.settled(chat)
+    assert column_of(await stored(owner, table), "Amount") == ["51200.50", "n/a", "1200000.75", "-45.10"]
+    sql = "SELECT Deal FROM written WHERE Amount = 'n/a'"
+    assert result_rows(*await run(owner, chat, ("query_table", {"path": "Deals", "sql": sql}))) == [
+        ["Harbour café"]
+    ]
 
 
 async def test_the_agents_import_asks_about_dates_and_shows_its_plan_first(owner, chat, model):

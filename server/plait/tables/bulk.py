@@ -47,20 +47,15 @@ def plan(
     result = TablePlan(path)
     rows: dict[str, dict[str, str] | None] = {} if assignments else {row.id: None for _, row in matched}
     invalid, first = set(), table.columns[0].id if table.columns else ""
-    for index, (column, expression) in enumerate(assignments, 1):
+    for index, (column, _) in enumerate(assignments, 1):
         computed = [line[index] or "" for line in found]
         stored, fits = (
             spelling.respell(column, computed, Habits("."), people).stored,
             values.fitting(column, people),
         )
-        clears = expression.strip().upper() in ("NULL", "''")
         for (number, row), value in zip(matched, computed, strict=True):
             before, after = row.cells.get(column.id, ""), stored.get(value, value)
-            # A value that does not fit reads as NULL, so what is computed from it must not erase it.
-            would_erase = (
-                before and not after and not clears and column.type in values.PATTERNS and not fits(before)
-            )
-            if would_erase or _are_equal(column, before, after):
+            if _are_equal(column, before, after):
                 continue
             limits.check_cell(after, f"A value of {column.name}")
             rows[row.id] = (rows.get(row.id) or {}) | {column.id: after}

@@ -2,12 +2,13 @@
 
 import secrets
 import string
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from typing import Any
 
 import msgspec
-from pycrdt import Map
+from pycrdt import Doc, Map
 
 from plait.tables import limits, places, shape
 from plait.tables.shape import PLACE, ROOTS, Column, Maps, Row, Table
@@ -65,7 +66,7 @@ class Draft:
     def delete_column(self, column: Column) -> None:
         self.columns.remove(column)
         self.describe(column, deleted="1")
-        self._forget(key for key in self.table.maps["cells"] if key.partition(".")[2] == column.id)
+        self._forget(key for key in self.table.maps["cells"] if shape.cell_of(key)[1] == column.id)
 
     def add_rows(self, rows: Sequence[Mapping[str, str]], at: Sequence[str] = ()) -> list[str]:
         """Takes values by column id, and returns the new rows' ids. Without places, they go last."""
@@ -73,7 +74,7 @@ class Draft:
         limits.check_extent(self._row_count, len(self.columns))
         at = at or places.between(max((row.place for row in self.table.rows), default=""), "", len(rows))
         prefix, revived = new_id(6), {column.id for column in self.columns if column.deleted}
-        ids = [prefix + _numeral(number) for number, _ in zip(count(), rows)]
+        ids = [prefix + _numeral(number) for number in range(len(rows))]
         for id, place, row in zip(ids, at, rows, strict=True):
             packed = {PLACE: place} | {column: value for column, value in row.items() if value}
             for column in revived & packed.keys():
@@ -83,27 +84,31 @@ class Draft:
 
     def set(self, row: Row, column: str, value: str) -> None:
         if row.cells.get(column, "") != value:
+            self._forget(key for key in self._cell_keys[row.id] if shape.cell_of(key)[1] == column)
             self.changes["cells"][f"{row.id}.{column}"] = value
 
     def delete_row(self, row: Row) -> None:
         self._row_count -= 1
         self.changes["rows"][row.id] = None
-        self._forget(self._cell_keys.get(row.id, ()))
+        self._forget(self._cell_keys[row.id])
 
     def _forget(self, keys: Iterable[str]) -> None:
         self.changes["cells"] |= dict.fromkeys(keys)
 
     @cached_property
     def _cell_keys(self) -> dict[str, list[str]]:
-        keys: dict[str, list[str]] = {}
+        keys = defaultdict(list)
         for key in self.table.maps["cells"]:
-            keys.setdefault(key.partition(".")[0], []).append(key)
+            keys[shape.cell_of(key)[0]].append(key)
         return keys
 
 
 def as_update(state: bytes, changes: Changes) -> bytes:
     """Made on a fork, so that a thread can do it."""
-    doc = new_doc(state)
+    return written_on(new_doc(state), changes)
+
+
+def written_on(doc: Doc[Any], changes: Changes) -> bytes:
     vector = doc.get_state()
     with doc.transaction():
         for root, entries in changes.items():
@@ -135,37 +140,38 @@ def between(before: Maps, after: Maps) -> Changes:
 
 
 def rebased(changes: Changes, base: Maps, now: Maps) -> Changes:
-    """A deletion spares what was written after `base`."""
-    return {
+    """Spares what was written after `base`: it is not deleted, and a cell's value stays as a rival."""
+    result = {
         root: {
             key: value
             for key, value in changes[root].items()
-            if value is not None or now[root].get(key) == base[root].get(key)
+            if value is not None or root == "rows" or now[root].get(key) == base[root].get(key)
         }
         for root in ROOTS
     }
+    for key, value in changes["cells"].items():
+        other = now["cells"].get(key)
+        if value is not None and other and other not in (value, base["cells"].get(key)) and key[-1] != PLACE:
+            result["cells"][f"{key}.{new_id(6)}"] = other
+    return result
 
 
 def undoing(steps: Sequence[tuple[Maps, Maps]], now: Maps) -> Changes:
     """Takes back (before, after) steps, except where someone has since written over them or into what they added."""
     undone = now
     for before, after in reversed(steps):
-        back = between(after, before)
-        untouched = {
-            root: {
-                key: value
-                for key, value in back[root].items()
-                if undone[root].get(key) == after[root].get(key)
-            }
-            for root in ROOTS
-        }
-        undone = applied(undone, untouched)
+        back, since = between(after, before), between(after, undone)
+        retyped = set(map(shape.cell_of, since["cells"]))
+        for root in ("columns", "views"):
+            back[root] = {key: value for key, value in back[root].items() if key not in since[root]}
+        back["cells"] = {key: it for key, it in back["cells"].items() if shape.cell_of(key) not in retyped}
+        undone = applied(undone, back)
     changes = between(now, undone)
-    typed = [key.partition(".") for key, value in undone["cells"].items() if value]
-    for row, _, _ in typed:
+    typed = [shape.cell_of(key) for key, value in undone["cells"].items() if value]
+    for row, _ in typed:
         if changes["rows"].get(row, "") is None:
             del changes["rows"][row]
-    used = {column for _, _, column in typed}
+    used = {column for _, column in typed}
     for packed in applied(now, changes)["rows"].values():
         used.update(shape.unpacked(packed))
     added = {

@@ -12,7 +12,7 @@ from plait.files.computing import compute, staying_open
 from plait.files.tree import File
 from plait.files.versions import Author
 from plait.node import Node
-from plait.tables import exchange, importing, shape, store
+from plait.tables import exchange, importing, plans, shape, store
 from plait.tables.importing import Import
 from plait.tables.plans import ImportOptions
 from plait_sync.frames import Person
@@ -37,7 +37,7 @@ async def planned(
     """The caller has checked the rights to both files."""
     await tree.lock_files(tx, [file.id for file in (source, target) if file and file.kind != "folder"])
     content = (await versions.current(tx, source.id)).content
-    sheet = await staying_open(tx.sql, exchange.read(node, content, options.sheet))
+    sheet = await staying_open(tx.sql, exchange.read(node, content, options))
     table = await store.read(tx, target) if target else shape.of_state(EMPTY_UPDATE)
     people = await store.people(tx.sql, (target or source).project)
     result = await compute(
@@ -66,7 +66,7 @@ async def import_table(command: ImportTable, tx: Transaction, person: Person, no
     )
     await rights.require(tx.sql, person, "project", (target or source).project, "editor")
     plan, draft, rows = await planned(node, tx, source, target, command.options)
-    importing.check_clear(plan)
+    plans.check_clear(plan)
     if command.plan not in ("", plan.digest):
         raise Refusal(
             "conflict", "The file or the table changed after the plan was shown. Look at the new plan."

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from itertools import islice
 
 from plait.tables import limits, values
 from plait.tables.layout import Line, Sheet
+from plait.tables.plans import Unclear
 from plait.tables.shape import Column, Table
 from plait_sync.problems import Refusal
 
@@ -48,11 +50,23 @@ def _written(table: Table, column: Column) -> list[str]:
     ]
 
 
-def decoded(data: bytes) -> str:
+def decoded(data: bytes, encoding: str | None = None) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.decode(encoding or json.detect_encoding(data))
     except UnicodeDecodeError:
         raise Refusal("invalid", "The file is not UTF-8 text. Save it as CSV UTF-8, or as XLSX.") from None
+
+
+def read_bytes(data: bytes, encoding: str | None) -> Sheet:
+    """UTF-8 and UTF-16 show themselves. An older encoding does not, so it gets a question."""
+    try:
+        text = decoded(data, encoding)
+    except Refusal:
+        sheet = read(data.decode(errors="replace"))
+        places = ((number, cell) for number, cells in sheet.lines for cell in cells if not cell.isascii())
+        sheet.unclear = Unclear("encoding", "", *next(places, (1, "")))
+        return sheet
+    return read(text)
 
 
 def tidied(value: str) -> str:

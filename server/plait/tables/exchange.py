@@ -11,21 +11,22 @@ from plait.files.contents import Content
 from plait.node import Node
 from plait.tables import delimited, limits
 from plait.tables.layout import Sheet
+from plait.tables.plans import ImportOptions
 from plait_sync.problems import Code, Refusal
 
 _MAX_OUTPUT_BYTES = 4 * limits.MAX_FILE_BYTES
 _ZIP_OR_OLD_OFFICE = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-async def read(node: Node, content: Content, sheet: str) -> Sheet:
+async def read(node: Node, content: Content, options: ImportOptions) -> Sheet:
     limits.check_file(contents.size_of(content))
     if isinstance(content, str):
         return await asyncio.to_thread(delimited.read, content)
     data = await node.blobs.read(content.blob)
     if not data.startswith(_ZIP_OR_OLD_OFFICE):
-        return await asyncio.to_thread(delimited.read, delimited.decoded(data))
+        return await asyncio.to_thread(delimited.read_bytes, data, options.encoding)
     failure = "The file is damaged, too large, or not an XLSX workbook. Save it again as XLSX or CSV."
-    result: Sheet = await _in_child(data, Sheet, failure, "read", sheet.replace("\0", "")[:100])
+    result: Sheet = await _in_child(data, Sheet, failure, "read", options.sheet.replace("\0", "")[:100])
     return result
 
 

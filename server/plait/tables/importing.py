@@ -36,10 +36,12 @@ class Import(NamedTuple):
 
 def plan(sheet: Sheet, table: Table, options: ImportOptions, people: Collection[str], path: str) -> Import:
     values.zone_named(options.zone)
-    found = layout.find(sheet)
+    found = layout.find(sheet, options.first_line)
     mapped = _map(found, table, options)
     habits = Habits(options.decimal, options.date_order, sheet.point_is_usual, sheet.numerals)
     stored, unclear = respelled(mapped, found.numbers, habits, people)
+    # These two decide what the columns are, so other questions wait for them.
+    unclear = [first] if (first := sheet.unclear or found.unclear) else unclear
     result = TablePlan(path, sheet=sheet.name, sheets=sheet.names, unclear=unclear, left_out=found.left_out)
     result.skip_repeats = options.skip_repeats
     result.zone = next((each.column.zone for each in mapped if each.column.type == "datetime"), "")
@@ -174,23 +176,3 @@ def _count_invalid(
             invalid.setdefault(index, Misfit(found.numbers[index], name, value))
     result.invalid = len(invalid)
     result.misfits = [invalid[index] for index in sorted(invalid)[: plans.EXAMPLES]]
-
-
-def question(unclear: Unclear) -> str:
-    where = f"{unclear.value!r}, in the column {unclear.column!r} on line {unclear.line},"
-    if unclear.option == "date_order":
-        return f"The date {where} is ambiguous: it could be day-first or month-first."
-    return f"The number {where} is ambiguous: its mark could separate decimals or thousands."
-
-
-def check_clear(result: TablePlan) -> None:
-    answers = {"date_order": '"day_first" or "month_first"', "decimal": '"." or ","'}
-    asked = {unclear.option: unclear for unclear in reversed(result.unclear)}
-    if asked:
-        raise Refusal(
-            "invalid",
-            " ".join(
-                f"{question(it)} Which is it? Set options.{name} to {answers[name]}."
-                for name, it in asked.items()
-            ),
-        )

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from plait.tables import dates, limits, numbers, plans
+from plait.tables.plans import FirstLine, Unclear
 from plait.tables.shape import distinct_names
+from plait.tables.spelling import is_stand_in
 from plait_sync.problems import Refusal
 
 _MOST_TITLES = 20
@@ -19,6 +21,9 @@ _names_total = re.compile(r"\b(?:(?:grand |sub)?totals?|sum|(?:общий )?ит
 # Fewer figures than this can add up to the next by chance.
 _LEAST_UNNAMED_PARTS = 3
 _is_year = re.compile(r"(?:19|20)\d\d").fullmatch
+_tells_of_title = re.compile(
+    r"\b(?:(?:19|20)\d\d|report|export(?:ed)?|statement|overview|generated|отч[её]т|выписка|выгрузка)\b", re.I
+).search
 
 
 class Line(NamedTuple):
@@ -35,6 +40,7 @@ class Sheet(Struct):
     """All of its workbook's sheets."""
     numerals: frozenset[str] = frozenset()
     """Values such as 1.250 that a workbook holds as numbers, whose point is therefore a decimal one."""
+    unclear: Unclear | None = None
 
     @classmethod
     def of(cls, lines: Iterable[Line], *, point_is_usual: bool = True) -> "Sheet":
@@ -59,6 +65,7 @@ class Layout(NamedTuple):
     left_out: list[str] = []
     overlong: frozenset[int] = frozenset()
     """The lines with more cells than the header."""
+    unclear: Unclear | None = None
 
 
 def as_given(sheet: Sheet) -> Layout:
@@ -68,11 +75,21 @@ def as_given(sheet: Sheet) -> Layout:
     return _layout(sheet.lines[0].cells, sheet.lines[1:], [])
 
 
-def find(sheet: Sheet) -> Layout:
+def find(sheet: Sheet, first_line: FirstLine | None = None) -> Layout:
     if len(sheet.lines) < 2:
         return as_given(sheet)
     start = _labels(sheet.lines[:_MOST_TITLES])
     start += _header_index(sheet.lines[start : start + _SAMPLED_ROWS])
+    first, unclear = sheet.lines[start], None
+    later, is_sure = _later_header(sheet.lines[start : start + _SAMPLED_ROWS])
+    if later and not (is_sure or first_line):
+        unclear = Unclear("first_line", "", first.number, _joined(first))
+    elif first_line != "header":
+        start += later or first_line == "title"
+    return _below(sheet, min(start, len(sheet.lines) - 1))._replace(unclear=unclear)
+
+
+def _below(sheet: Sheet, start: int) -> Layout:
     titles, (header, *rest) = sheet.lines[:start], sheet.lines[start:]
     if _is_data(header, rest[:_SAMPLED_ROWS]):
         return _layout([], [header, *rest], titles)
@@ -134,15 +151,9 @@ def _header_index(lines: list[Line]) -> int:
     filled = max(2, median_high(map(_filled, later)))
     extent = median_high(len(line.cells) for line in later)
     for index, line in enumerate(lines[:_MOST_TITLES]):
-        is_set_apart = index + 1 < len(lines) and lines[index + 1].number > line.number + 1
         is_full = _filled(line) >= filled or (len(line.cells) >= extent and 2 * _filled(line) > filled)
         if not is_full:
             continue
-        # A title with a comma in it can be as wide as a narrow table.
-        if is_set_apart and _is_words(following := lines[index + 1]) and _filled(following) >= filled:
-            under = lines[index + 2 : index + 5]
-            if under and not any(map(_is_words, under)):
-                continue
         # A header may lack names for the last columns.
         above = lines[index - 1]
         if (
@@ -157,13 +168,53 @@ def _header_index(lines: list[Line]) -> int:
     return 0
 
 
+def _later_header(lines: list[Line]) -> tuple[int, bool]:
+    """Titles can be as wide as the table. Gives a later line that reads as the header, and whether it surely is."""
+    first, width = lines[0], median_high(map(_filled, lines[len(lines) // 2 :]))
+    for index, line in enumerate(lines[1:_MOST_TITLES], 1):
+        below = lines[index + 1 :]
+        is_names = _is_words(line) and len(set(filter(None, line.cells))) >= max(width, 2)
+        if not (below and is_names) or line.cells == first.cells or any(map(is_stand_in, line.cells)):
+            continue
+        kinds = _kinds(below, len(line.cells))
+        typed = [x for x, kind in enumerate(kinds) if kind and "text" not in kind]
+        recurs = any(
+            set(enumerate(line.cells)) & set(enumerate(row.cells)) for row in below if row.cells != line.cells
+        )
+        has_rows_above = any(_fits(row, typed) for row in lines[1:index] if not row.cells[0].endswith(":"))
+        if recurs or has_rows_above:
+            continue
+        is_set_apart = line.number > lines[index - 1].number + 1
+        is_title = any(_tells_of_title(_joined(above)) for above in lines[:index])
+        if typed and all(line.cells[x] for x in typed):
+            return index, is_title or is_set_apart
+        if index == 1 and is_title and not any(map(str.isdigit, _joined(line))):
+            return index, is_set_apart
+    return 0, False
+
+
+def _fits(line: Line, typed: list[int]) -> bool:
+    return any(_kind(cell) != "text" for x, cell in enumerate(line.cells) if x in typed)
+
+
+def _kinds(lines: list[Line], width: int) -> list[set[str]]:
+    """What each column holds."""
+    kinds: list[set[str]] = [set() for _ in range(width)]
+    for line in lines:
+        for kind, cell in zip(kinds, line.cells, strict=False):
+            if cell and not is_stand_in(cell):
+                kind.add(_kind(cell))
+    return kinds
+
+
+def _joined(line: Line) -> str:
+    return " ".join(filter(None, line.cells))
+
+
 def _is_data(first: Line, rest: list[Line]) -> bool:
     """Whether it has a number or a date wherever the lines below have one."""
-    typed = []
-    for index, cell in enumerate(first.cells):
-        kinds = {_kind(line.cells[index]) for line in rest if line.cells[index : index + 1] not in ([], [""])}
-        if len(kinds) == 1 and kinds != {"text"}:
-            typed.append((cell, kinds.pop()))
+    kinds = zip(first.cells, _kinds(rest, len(first.cells)), strict=True)
+    typed = [(cell, kind.pop()) for cell, kind in kinds if kind in ({"number"}, {"date"})]
     cells = [cell for cell, _ in typed]
     is_numbering = len(cells) > 2 and cells in (
         [str(n + start) for n in range(len(cells))] for start in (0, 1)
@@ -175,10 +226,7 @@ def _is_data(first: Line, rest: list[Line]) -> bool:
 
 def _is_units(line: Line, below: list[Line]) -> bool:
     """Whether it has only short words such as "kg", over numbers, and nothing where the rows have their text."""
-    kinds = [
-        {_kind(row.cells[index]) for row in below if row.cells[index : index + 1] not in ([], [""])}
-        for index in range(max(len(row.cells) for row in [line, *below]))
-    ]
+    kinds = _kinds(below, max(len(row.cells) for row in [line, *below]))
     return {"text"} in kinds and all(
         cell in ("", "-") or (len(cell) <= 12 and not any(map(str.isdigit, cell)) and kind == {"number"})
         for cell, kind in zip(line.cells, kinds, strict=False)
@@ -258,6 +306,6 @@ def _layout(header: list[str], rows: list[Line], left_out: list[Line]) -> Layout
         distinct_names(names),
         [list(column[1:]) for column in kept],
         [line.number for line in rows],
-        [" ".join(filter(None, line.cells)) for line in left_out[: plans.EXAMPLES]],
+        list(map(_joined, left_out[: plans.EXAMPLES])),
         frozenset(overlong if 2 * len(overlong) < len(rows) else ()),
     )

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from plait.tables import delimited, importing, layout, places, spelling
+from plait.tables import delimited, importing, layout, places, plans, spelling
 from plait.tables.changes import Changes, Draft
 from plait.tables.importing import Mapped
 from plait.tables.layout import Layout
@@ -98,7 +98,7 @@ def _stored(
     stored, unclear = importing.respelled(mapped, found.numbers, habits)
     if unclear:
         example = "2027-01-31" if unclear[0].option == "date_order" else "1234.5"
-        raise Refusal("invalid", f"{importing.question(unclear[0])} Write it like {example}.")
+        raise Refusal("invalid", f"{plans.question(unclear[0])} Write it like {example}.")
     return [
         [new or old for new, old in zip(respelled, written, strict=True)]
         for respelled, written in zip(stored, found.columns, strict=True)

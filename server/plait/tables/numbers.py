@@ -6,13 +6,22 @@ from typing import NamedTuple
 
 from plait.tables.values import is_number
 
-_SPACE = " \u00a0\u202f\u2009'’"
-_CURRENCY = "[$€£₽¥₹₴₸]"
-_FRAMED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+−]?)\s?(?P<before>{_CURRENCY}?)\s?(?P<inner>[-−]?)"
-    rf"(?P<body>[0-9.,][0-9.,{_SPACE}]{{0,40}}?)(?P<exponent>[eE][-+][0-9]{{1,2}})?"
-    rf"\s?(?P<after>{_CURRENCY}|%|руб\.?|)(?P<behind>-?)(?(open)\))"
+_SPACE = " '’"
+_SIGNS = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "INR": "₹", "KZT": "₸", "тг": "₸"}
+_SIGNS |= {"RUB": "₽", "RUR": "₽", "руб": "₽", "р": "₽", "UAH": "₴", "грн": "₴"}
+_OTHERS = (
+    "$ € £ ₽ ¥ ₹ ₴ ₸ ₺ ₩ ₪ R$ A$ C$ zł Kč kr Ft AED AMD ARS AUD AZN BRL BYN CAD CHF CNY CZK DKK EGP GEL HKD HUF IDR "
+    "ILS JPY KGS KRW MXN MYR NGN NOK NZD PLN RON RSD SAR SEK SGD THB TRY TWD UZS VND ZAR"
 )
+_UNITS = {name.lower(): _SIGNS.get(name, name) for name in [*_SIGNS, *_OTHERS.split(), "%"]}
+_WORD = r"[^\W\d_]{0,3}[$€£₽¥₹₴₸₺₩₪]?"
+_FRAMED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−–]?)\s?(?P<before>{_WORD})\s?(?P<inner>[-−]?)"
+    rf"(?P<body>[0-9.,][0-9.,{_SPACE}]{{0,40}}?)(?P<exponent>[eE][-+][0-9]{{1,2}})?"
+    rf"\s?(?P<after>%|{_WORD})(?:(?<=[^\W\d])\.)?(?P<behind>-?)(?(open)\))"
+)
+# Accounting formats put the currency outside the brackets.
+_OUTSIDE = re.compile(rf"({_WORD})\s*\(([^()]+)\)\s*({_WORD})")
 _WITH_POINT = re.compile(
     rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[,{_SPACE}][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|)(?:\.([0-9]+))?"
 )
@@ -38,9 +47,17 @@ def parse(text: str) -> Number | None:
         whole, _, decimals = text.partition(".")
         may_group = len(decimals) == 3 and len(digits := whole.lstrip("-")) <= 3 and digits != "0"
         return Number(text, whole + decimals if may_group or not decimals else None)
-    framed = _FRAMED.fullmatch(text if text.isascii() else text.translate(_FULL_WIDTH))
+    text = " ".join((text if text.isascii() else text.translate(_FULL_WIDTH)).split())
+    if "(" in text and (outside := _OUTSIDE.fullmatch(text)):
+        text = f"({' '.join(filter(None, outside.groups()))})"
+    framed = _FRAMED.fullmatch(text)
     if not framed or (framed["before"] and framed["after"]):
         return None
+    named = framed["before"] or framed["after"]
+    if named and named.lower() not in _UNITS:
+        return None
+    if framed["before"].isalpha() and text == framed["before"] + framed["body"] and framed["body"].isdigit():
+        return None  # a code, such as CAD1042
     signs = [sign for sign in framed.group("open", "sign", "inner", "behind") if sign]
     if len(signs) > 1:
         return None
@@ -49,11 +66,10 @@ def parse(text: str) -> Number | None:
         _stored(pattern.fullmatch(framed["body"]), sign, framed["exponent"])
         for pattern in (_WITH_POINT, _WITH_COMMA)
     )
-    unit = framed["before"] or framed["after"]
     # Where these signs are written first, $1,200 is never one dollar and a fifth.
     if point and comma and framed["before"] in ("$", "£", "¥", "₹") and "," in framed["body"]:
         comma = None
-    return Number(point, comma, "₽" if unit.startswith("руб") else unit) if point or comma else None
+    return Number(point, comma, _UNITS.get(named.lower(), "")) if point or comma else None
 
 
 def _stored(match: re.Match[str] | None, sign: str, exponent: str | None) -> str | None:

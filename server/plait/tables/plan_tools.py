@@ -14,7 +14,7 @@ from plait.agent.tools.tool import Arguments, Later, Outcome, Outside, Proposal,
 from plait.chats.shape import Change
 from plait.files import tree
 from plait.files.computing import compute
-from plait.tables import bulk, commands, importing, plans, querying, shape, store
+from plait.tables import bulk, commands, plans, querying, shape, store
 from plait.tables.bulk import Assignment
 from plait.tables.plans import ImportOptions, TablePlan
 from plait.tables.query_tools import Zone, checked
@@ -60,10 +60,15 @@ async def change_rows(arguments: ChangeRows, work: Work) -> Later:
         table = await asyncio.to_thread(shape.of_state, state)
         assignments = [Assignment(column_named(table, name), sql) for name, sql in arguments.set.items()]
         sql = bulk.query(arguments.where, assignments)
-        found = await querying.run(Query(state, sql, checked(arguments.time_zone), len(table.rows)))
+        found = await querying.run(
+            Query(state, sql, checked(arguments.time_zone), len(table.rows), firm=True)
+        )
         plan, rows = await asyncio.to_thread(bulk.plan, table, file.path, assignments, found.rows, people)
+        plan.spared = found.spared
         if not rows:
-            return Outcome(f"{found.total} rows match, and none would change. Nothing was done.")
+            return Outcome(
+                f"{len(found.rows)} rows match, and none would change. Nothing was done.{_spared(plan)}"
+            )
         plan.zone = found.zone if any(column.type == "datetime" for column in table.columns) else ""
 
         async def apply(work: Work) -> Outcome:
@@ -77,11 +82,18 @@ async def change_rows(arguments: ChangeRows, work: Work) -> Later:
             result = (
                 f"{done} rows of {places.link(target)}, and verified them by reading back.{_flagged(plan)}"
             )
-            return Outcome(result, [Change("edited", target.path, file.id, [version])])
+            return Outcome(result + _spared(plan), [Change("edited", target.path, file.id, [version])])
 
         return Proposal(plans.shorten(plan, outside.mask), apply)
 
     return propose
+
+
+def _spared(plan: TablePlan) -> str:
+    return (
+        f" {plan.spared} rows were left alone: they hold a value that does not fit, which is not an empty one. Tell "
+        "the person. To change such rows, match `_row IN (SELECT _row FROM written WHERE ...)`."
+    ) * bool(plan.spared)
 
 
 def _flagged(plan: TablePlan) -> str:
@@ -99,8 +111,8 @@ class ImportTable(Arguments):
 
 @tool("changes", untrusted=True, seconds=180)
 async def import_table(arguments: ImportTable, work: Work) -> Later:
-    """Import a CSV or XLSX file into a table. A person approves the plan first. Set decimal or date_order only
-    to what the person has told you."""
+    """Import a CSV or XLSX file into a table. A person approves the plan first. Set encoding, first_line, decimal or
+    date_order only to what the person has told you."""
     chat = work.chat
     source, target = await places.existing(chat, arguments.path), await places.find(chat, arguments.table)
     if target:
@@ -112,8 +124,8 @@ async def import_table(arguments: ImportTable, work: Work) -> Later:
     async def propose(outside: Outside) -> Outcome | Proposal:
         async with outside.node.engine.reading() as tx:
             plan, draft, rows = await commands.planned(outside.node, tx, source, target, arguments.options)
-        if plan.unclear:
-            questions = " ".join(f"{importing.question(it)} (options.{it.option})" for it in plan.unclear)
+        if plans.shorten(plan, outside.mask).unclear:
+            questions = " ".join(f"{plans.question(it)} (options.{it.option})" for it in plan.unclear)
             raise ToolError(f"{questions} Do not guess: ask the person with ask_user, then call again.")
         if not any(draft.changes.values()):
             return Outcome(f"The table already has all {plan.present} rows. Nothing was done.")
@@ -133,7 +145,7 @@ async def import_table(arguments: ImportTable, work: Work) -> Later:
             change = Change("edited" if target else "created", file.path, file.id, [version])
             return Outcome(f"Imported into {places.link(file)}. {_report(plan)}", [change])
 
-        return Proposal(plans.shorten(plan, outside.mask), apply)
+        return Proposal(plan, apply)
 
     return propose
 

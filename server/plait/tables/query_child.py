@@ -1,4 +1,4 @@
-"""Reads one `Query` from standard input and writes its `Result`. The table is `t`, and nothing else is in reach."""
+"""Reads one `Query` from standard input and writes its `Result`. Nothing but its table is in reach."""
 
 import gc
 import re
@@ -23,6 +23,13 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": f"{MEMORY_MEGABYTES}MB",
 }
 _TYPES = {"date": "DATE", "datetime": "TIMESTAMPTZ", "checkbox": "BOOLEAN"}
+# What a value that does not fit could stand for, at either end.
+_EXTREMES = {
+    "number": ("-999999999999", "999999999999"),
+    "date": ("1000-01-01", "9000-01-01"),
+    "datetime": ("1000-01-01", "9000-01-01"),
+    "checkbox": ("false", "true"),
+}
 _DECIMALS = re.compile(r"^-?[0-9]+\.([0-9]+)$", re.MULTILINE)
 
 
@@ -30,17 +37,20 @@ def _quoted(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""').replace("\0", ""))
 
 
-def _typed(column: Column, source: str, stored: list[str]) -> str:
+def _typed(column: Column, stored: list[str], extreme: int | None = None) -> str:
     """Numbers are decimals, so they add up exactly. An empty cell, or a value that does not fit, is NULL."""
+    text = f"written.{_quoted(column.name)}"
     if column.type not in values.PATTERNS:
-        return f"nullif({source}::VARCHAR, '')"
+        return text
     if column.type == "number":
         scale = max(map(len, _DECIMALS.findall("\n".join(stored))), default=0)
         type = f"DECIMAL(38, {min(scale, values.MAX_DECIMALS)})"
     else:
         type = _TYPES[column.type]
-    fits = f"regexp_full_match({source}::VARCHAR, '{values.PATTERNS[column.type]}')"
-    return f"CASE WHEN {fits} THEN TRY_CAST({source} AS {type}) END"
+    typed = f"CASE WHEN regexp_full_match({text}, '{values.PATTERNS[column.type]}') THEN TRY_CAST({text} AS {type}) END"
+    if extreme is None:
+        return typed
+    return f"coalesce({typed}, CASE WHEN {text} IS NOT NULL THEN '{_EXTREMES[column.type][extreme]}'::{type} END)"
 
 
 def _needed(table: Table, sql: str) -> list[Column]:
@@ -52,22 +62,15 @@ def _needed(table: Table, sql: str) -> list[Column]:
     return [column for column in table.columns if not is_plain or column.name.lower() in sql]
 
 
-def _load(database: duckdb.DuckDBPyConnection, table: Table, columns: list[Column]) -> dict[str, str]:
-    """Returns how to count each typed column's misfits."""
-    arrays = {"id": numpy.array([row.id for row in table.rows], dtype=object)}
-    selected, misfits = [f"id::VARCHAR AS {ROW_ID}"], {}
-    for index, column in enumerate(columns):
-        source, stored = f"c{index}", table.values(column)
-        arrays[source] = numpy.array(stored, dtype=object)
-        typed = _typed(column, f"stored.{source}", stored)
-        selected.append(f"{typed} AS {_quoted(column.name)}")
-        if column.type in values.PATTERNS:
-            misfits[column.name] = (
-                f"SELECT count(*) FROM stored WHERE {source}::VARCHAR <> '' AND {typed} IS NULL"
-            )
-    database.register("stored", arrays)
-    database.execute(f"CREATE VIEW t AS SELECT {', '.join(selected)} FROM stored")
-    return misfits
+def _view(database: duckdb.DuckDBPyConnection, name: str, source: str, selected: dict[str, str]) -> None:
+    listed = "".join(f", {sql} AS {_quoted(column)}" for column, sql in selected.items())
+    database.execute(
+        f"CREATE OR REPLACE VIEW {name} AS SELECT {ROW_ID}::VARCHAR AS {ROW_ID}{listed} FROM {source}"
+    )
+
+
+def _rows(relation: duckdb.DuckDBPyRelation, limit: int) -> list[tuple[str | None, ...]]:
+    return relation.project("COLUMNS(*)::VARCHAR").limit(limit).fetchall()
 
 
 def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
@@ -76,19 +79,37 @@ def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
         return Result("Give exactly one SELECT statement. A query cannot change anything.")
     table = shape.of_state(query.state)
     zones = (str(values.zone_of(column)) for column in table.columns if column.type == "datetime")
-    result = Result(table_rows=len(table.rows), zone=query.zone or next(zones, "UTC"))
-    counting = _load(database, table, _needed(table, query.sql))
+    result = Result(
+        table_rows=len(table.rows), zone=query.zone or next(zones, "UTC"), disputed=table.disputed
+    )
+    columns = [(column, table.values(column)) for column in _needed(table, query.sql)]
+    arrays = {ROW_ID: [row.id for row in table.rows]} | {
+        f"c{column.id}": stored for column, stored in columns
+    }
+    database.register("stored", {name: numpy.array(it, dtype=object) for name, it in arrays.items()})
+    _view(database, "written", "stored", {c.name: f"nullif(stored.c{c.id}::VARCHAR, '')" for c, _ in columns})
+    typed = {column.name: _typed(column, stored) for column, stored in columns}
+    _view(database, "t", "written", typed)
     database.execute("SET TimeZone = ?", [result.zone])
     database.execute("SET lock_configuration = true")
-    for name, counter in counting.items():
-        is_read = name.lower() in query.sql.lower().replace('""', '"') or "*" in query.sql.replace("(*)", "")
-        if is_read and (count := database.sql(counter).fetchall()[0][0]):
-            result.misfits[name] = count
+
+    named, doubtful = query.sql.lower().replace('""', '"').replace("(*)", ""), set[str]()
+    for column, _ in columns:
+        if column.type in values.PATTERNS and (column.name.lower() in named or "*" in named):
+            misfit = f"written.{_quoted(column.name)} IS NOT NULL AND {typed[column.name]} IS NULL"
+            if ids := database.sql(f"SELECT {ROW_ID} FROM written WHERE {misfit}").fetchall():
+                result.misfits[column.name] = len(ids)
+                doubtful.update(id for (id,) in ids)
+
     relation = database.sql(statements[0])
-    result.columns = relation.columns
-    result.rows = list(map(list, relation.project("COLUMNS(*)::VARCHAR").limit(query.limit + 1).fetchall()))
-    result.total = len(relation) if len(result.rows) > query.limit else len(result.rows)
-    del result.rows[query.limit :]
+    result.columns, rows = relation.columns, _rows(relation, query.limit + 1)
+    result.total = len(relation) if len(rows) > query.limit else len(rows)
+    for extreme in (0, 1) if query.firm and doubtful else ():
+        _view(database, "t", "written", {c.name: _typed(c, stored, extreme) for c, stored in columns})
+        same = set(_rows(database.sql(statements[0]), query.limit))
+        rows = [row for row in rows if row[0] not in doubtful or row in same]
+        result.spared = result.total - len(rows)
+    result.rows = list(map(list, rows[: query.limit]))
     return result
 
 

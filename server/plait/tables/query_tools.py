@@ -37,13 +37,19 @@ def _line(cells: Sequence[str | None], mask: Callable[[str], str]) -> str:
 
 
 def _scope(file: File, result: Result) -> list[str]:
-    return [
-        f"Computed over all {result.table_rows} rows of {places.link(file)}, in the time zone {result.zone}.",
-        *(
-            f"{count} values of {name!r} do not fit its type, so they counted as empty. Tell the person."
-            for name, count in result.misfits.items()
-        ),
+    lines = [
+        f"Computed over all {result.table_rows} rows of {places.link(file)}, in the time zone {result.zone}."
     ]
+    lines += (
+        f"{count} values of {name!r} do not fit its type, so they counted as empty. Tell the person. "
+        "The table `written` has every value as text."
+        for name, count in result.misfits.items()
+    )
+    if result.disputed:
+        lines.append(
+            f"{result.disputed} cells were given two values at once. The one that people see counted."
+        )
+    return lines
 
 
 def _described(column: Column) -> str:
@@ -100,7 +106,7 @@ class ChartTable(Arguments):
 
 @tool("changes", untrusted=True)
 async def chart_table(arguments: ChartTable, work: Work) -> Later:
-    """Draw a query's result as a chart, saved as a Mermaid file."""
+    """Draw a query's result as a chart, which is shown in the chat and saved as a Mermaid file."""
     source = await places.existing(work.chat, arguments.path)
     state, zone = await store.state_of(work.chat.tx, source), checked(arguments.time_zone)
 
@@ -108,9 +114,9 @@ async def chart_table(arguments: ChartTable, work: Work) -> Later:
         result = await querying.run(Query(state, arguments.sql, zone, charts.MAX_POINTS))
         result.rows = [[cell and outside.mask(cell) for cell in row] for row in result.rows]
         chart, empty = charts.draw(arguments.kind, arguments.title, result)
-        lines = _scope(source, result) + [f"Not drawn, as they have no value: {', '.join(empty)}."] * bool(
-            empty
-        )
+        lines = _scope(source, result)
+        if empty:
+            lines.append(f"Not drawn, as they have no value: {', '.join(empty)}.")
 
         async def save(work: Work) -> Outcome:
             chat = work.chat
@@ -118,8 +124,9 @@ async def chart_table(arguments: ChartTable, work: Work) -> Later:
             await places.check_writable(chat, path)
             file = await tree.create(chat.tx, chat.head.project, uuid4(), path)
             written = await writing.write(chat.tx, file.id, chart, places.author(work, file.id))
-            lines.append(f"Saved as {places.link(file)}. To show it in your answer, copy this exactly:")
+            lines.append(f"Saved as {places.link(file)}. People see it in the chat, so do not copy it:")
             change = Change("created", file.path, file.id, [written.version])
+            # The card draws the block that ends the result.
             return Outcome("\n".join([*lines, f"```mermaid\n{chart}```"]), [change])
 
         return save

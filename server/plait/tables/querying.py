@@ -23,6 +23,8 @@ class Query(Struct):
     zone: str
     """Empty for that of the table's first column of dates and times."""
     limit: int
+    firm: bool = False
+    """Leaves out each row that comes out otherwise if a value that does not fit is not taken for an empty one."""
 
 
 class Result(Struct):
@@ -35,6 +37,9 @@ class Result(Struct):
     zone: str = ""
     misfits: dict[str, int] = {}
     """By the columns that the query names, the values that do not fit and so read as NULL."""
+    spared: int = 0
+    """The rows that `firm` left out."""
+    disputed: int = 0
 
 
 class _Child:

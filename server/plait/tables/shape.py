@@ -2,12 +2,15 @@
 
 `file:{id}` has four root maps of strings. Whatever two people may change at once has a key of its own.
     columns   {column}.name, .type, .place, .unit, .zone, .width, .deleted; {column}.option.{label} -> place
-    rows      {row} -> JSON {"#": place, column: value, ...}, the row as it was added
-    cells     {row}.{column} -> a value set since; {row}.# -> a place set since
+    rows      {row} -> JSON {"#": place, column: value, ...}, the row as it was added; empty once a device deletes it
+    cells     {row}.{column}, {row}.{column}.{writer} -> a value set since; {row}.# -> a place set since
     views     {view}.name, .kind, .place, .group; .filters and .sorts -> JSON [{"column": column, ...}]
 
 Every value is text, so numbers are exact and a value outlives a change of its column's type. A deleted row or
 column stays in sight for as long as it holds a cell that its deleter had not seen.
+
+Each device sets a cell under its own key, and deletes the keys that it has seen; the server's has no writer. So
+values that were set at once all stay. The first by key that is not empty is the cell's, and the others are its rivals.
 """
 
 import re
@@ -70,6 +73,8 @@ class Table(Struct):
     columns: list[Column]
     rows: list[Row]
     views: list[View]
+    disputed: int = 0
+    """How many cells have rivals."""
 
     def values(self, column: Column) -> list[str]:
         id = column.id
@@ -112,8 +117,15 @@ def of_state(state: bytes) -> Table:
 
 def read(maps: Maps) -> Table:
     """Devices write the maps, so anything malformed reads as absent."""
-    changed = _by_owner(maps["cells"])
-    written = {column for cells in changed.values() for column, value in cells.items() if value}
+    changed: dict[str, dict[str, str]] = defaultdict(dict)
+    disputed = set()
+    for key, value in sorted(maps["cells"].items()):
+        row, column = cell_of(key)
+        if not changed[row].get(column):
+            changed[row][column] = value
+        elif value not in ("", changed[row][column]):
+            disputed.add((row, column))
+    written = {c for row, cells in changed.items() if _is_id(row) for c, value in cells.items() if value}
     described = _by_owner(maps["columns"])
     columns = [
         _column(id, fields)
@@ -128,20 +140,20 @@ def read(maps: Maps) -> Table:
     rows = []
     for id in filter(_is_id, maps["rows"].keys() | changed.keys()):
         cells, packed = changed.get(id, {}), maps["rows"].get(id)
-        if packed is not None:
+        if packed:
             cells = unpacked(packed, emptied) | cells if cells else unpacked(packed, emptied)
         elif not any(value and _is_id(column) for column, value in cells.items()):
             continue
         rows.append(Row(id, _place(cells.pop(PLACE, "")), cells))
     rows.sort(key=_order)
     views = [_view(fields) for fields in _by_owner(maps["views"]).values() if "name" in fields]
-    return Table(maps, columns, rows, sorted(views, key=lambda view: view.name))
+    return Table(maps, columns, rows, sorted(views, key=lambda view: view.name), len(disputed))
 
 
-def hidden_columns(maps: Maps) -> set[str]:
-    """The deleted columns whose values are still in the rows as they were added."""
-    deleted = {id for id, fields in _by_owner(maps["columns"]).items() if fields.get("deleted")}
-    return deleted and deleted & {column for packed in maps["rows"].values() for column in unpacked(packed)}
+def cell_of(key: str) -> tuple[str, str]:
+    """The row and the column of a key in `cells`."""
+    row, column, *_ = f"{key}.".split(".", 2)
+    return row, column
 
 
 def unpacked(packed: str, without: Iterable[str] = ()) -> dict[str, str]:

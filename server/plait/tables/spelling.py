@@ -18,7 +18,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "да", "истина"), "true") | dict.
     ("false", "no", "нет", "ложь"), "false"
 )
 _TICKS = _TRUTHS | {"1": "true", "x": "true", "y": "true", "✓": "true", "0": "false", "n": "false"}
-_is_stand_in = re.compile(r"[-–—?.]+|#?n/?a|nan|null|none|tb[adc]|unknown|н/?д|#[a-z/0]+[!?]", re.I).fullmatch
+is_stand_in = re.compile(r"[-–—?.]+|#?n/?a|nan|null|none|tb[adc]|unknown|н/?д|#[a-z/0]+[!?]", re.I).fullmatch
 _names_codes = re.compile(
     r"(?<![^\W\d_])(?:(?:tele|home|work|cell|mobile)?phone(?:n[or]|number)?|tel|telefon|mobile|fax|whatsapp"
     r"|zip|zip.?code|post(?:al)?.?code|postal|телефона?|тел|мобильный|инн)(?![^\W\d_])",
@@ -52,7 +52,7 @@ class Respelled(NamedTuple):
 def infer(name: str, written: Sequence[str], zone: str) -> Column:
     filled = [value for value in written if value]
     distinct = list(dict.fromkeys(filled))
-    telling = [value for value in filled[:: len(filled) // _SAMPLED + 1] if not _is_stand_in(value)]
+    telling = [value for value in filled[:: len(filled) // _SAMPLED + 1] if not is_stand_in(value)]
     column = Column("", name, zone=zone)
     if not telling:
         return column
@@ -98,11 +98,9 @@ def _are_codes(name: str, distinct: list[str]) -> bool:
 
 def _unit(distinct: list[str]) -> str | None:
     """None if the numbers cannot be added up: they have two currencies, or only some are percentages."""
-    units = {
-        "" if values.is_number(value) else number.unit
-        for value in distinct
-        if (number := numbers.parse(value))
-    }
+    plain = set(filter(values.is_number, distinct))
+    units = {number.unit for value in distinct if value not in plain and (number := numbers.parse(value))}
+    units |= {""} if plain else set()
     named = units - {""}
     return None if len(named) > 1 or units == {"", "%"} else "".join(named)
 

@@ -1,4 +1,4 @@
-import { Maximize2 } from 'lucide-react'
+import { Maximize2, Split } from 'lucide-react'
 import { createContext, use } from 'react'
 import type { RenderCellProps } from 'react-data-grid'
 import type { Person } from '../api.generated'
@@ -25,6 +25,7 @@ export const GridScope = createContext<GridState>({ peers: new Map(), canDrag: f
 export const DRAGGED_ROW = 'application/x-plait-row'
 
 export function GridCell({ row, column, x, y }: { row: Row; column: Column; x: number; y: number }) {
+  const t = useStrings()
   const { area, editing, peers, onEdited } = use(GridScope)
   if (editing?.row === row.id && editing.column === column.id)
     return <CellEditor row={row} column={column} first={editing.first} onClose={onEdited} />
@@ -34,6 +35,9 @@ export function GridCell({ row, column, x, y }: { row: Row; column: Column; x: n
     <>
       {isArea && y >= area.top && y <= area.bottom && x >= area.left && x <= area.right && (
         <span data-selected className="pointer-events-none absolute inset-0 bg-accent-soft" />
+      )}
+      {row.rivals?.[column.id] && (
+        <Split role="img" aria-label={t.disputedCell} className="mr-1.5 size-3.5 shrink-0 text-warning" />
       )}
       <Value column={column} value={row.cells[column.id]} />
       {peer && (

@@ -75,6 +75,37 @@ function Mapping({
   )
 }
 
+function Question({
+  unclear,
+  answer,
+  onAnswer,
+}: {
+  unclear: Unclear
+  answer: string
+  onAnswer(answer: string): void
+}) {
+  const t = usePlanStrings()
+  const { option, column, line, value } = unclear
+  const question = t.questions[option](value, column, line)
+  return (
+    <Notice tone={answer ? 'info' : 'warning'}>
+      <p className="mb-2">{question}</p>
+      {option === 'encoding' ? (
+        <Select aria-label={question} value={answer} onChange={({ target }) => onAnswer(target.value)}>
+          <option value="" disabled />
+          {Object.entries(t.answers.encoding).map(([name, label]) => (
+            <option key={name} value={name}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      ) : (
+        <Segments<string> label={question} options={t.answers[option]} value={answer} onChange={onAnswer} />
+      )}
+    </Notice>
+  )
+}
+
 /** Shows what importing a CSV or XLSX file would do, and does just that. */
 export default function ImportDialog({
   projectId,
@@ -196,16 +227,16 @@ export default function ImportDialog({
               </Select>
             </Field>
           </div>
-          {[...held.asked.values()].map(({ option, column, line, value }) => (
-            <Notice key={option} tone={options[option] ? 'info' : 'warning'}>
-              <p className="mb-2">{t.questions[option](value, column, line)}</p>
-              <Segments<string>
-                label={t.questions[option](value, column, line)}
-                options={t.answers[option]}
-                value={options[option] ?? ''}
-                onChange={(answer) => set({ [option]: answer })}
-              />
-            </Notice>
+          {[...held.asked.values()].map((unclear) => (
+            <Question
+              key={unclear.option}
+              unclear={unclear}
+              answer={options[unclear.option] ?? ''}
+              // An answer about no column can change what the columns are.
+              onAnswer={(answer) =>
+                set({ [unclear.option]: answer, ...(!unclear.column && { columns: [], key: [] }) })
+              }
+            />
           ))}
           <fieldset aria-label={t.columns} className="min-w-0 divide-y border-y">
             {plan.columns.map((column) => (

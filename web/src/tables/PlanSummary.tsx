@@ -12,6 +12,7 @@ export function PlanCounts({ plan }: { plan: TablePlan }) {
   const isImport = !!plan.source
   const counts = [
     isImport ? t.added(plan.added) : plan.deleted ? t.deleted(plan.deleted) : t.changed(plan.changed),
+    plan.spared > 0 && t.spared(plan.spared),
     plan.present > 0 && t.present(plan.present),
     plan.repeated > 0 && (plan.skip_repeats ? t.repeatsSkipped : t.repeatsAdded)(plan.repeated),
     plan.left_out.length > 0 && t.leftOut(plan.left_out.map((line) => `“${line}”`).join(', ')),

@@ -1,12 +1,15 @@
+import { Fragment } from 'react'
+import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { Field, Input, Select, Textarea } from '../ui/Input'
+import { Notice } from '../ui/Notice'
 import { DatePicker } from './DatePicker'
 import { LIMITS, setCell } from './edits'
 import type { Column, Row } from './model'
 import { useTable } from './scope'
 import { useStrings } from './strings'
 import { useEntry } from './useEntry'
-import { fits } from './values'
+import { fits, editable as typed } from './values'
 
 function RowField({ row, column }: { row: Row; column: Column }) {
   const t = useStrings()
@@ -72,6 +75,32 @@ function RowField({ row, column }: { row: Row; column: Column }) {
   )
 }
 
+function Rivals({ row, column }: { row: Row; column: Column }) {
+  const t = useStrings()
+  const { model, editable } = useTable()
+  const rivals = row.rivals?.[column.id]
+  if (!rivals) return null
+  return (
+    <Notice tone="warning">
+      <p>{t.disputedCell}</p>
+      {[row.cells[column.id] ?? '', ...rivals].map((value) => (
+        <div key={value} className="mt-2 flex items-start justify-between gap-3">
+          <p className="wrap-anywhere whitespace-pre-wrap py-1 font-medium">{typed(column, value)}</p>
+          {editable && (
+            <Button
+              size="sm"
+              aria-label={`${t.keepValue}: ${value.slice(0, 100)}`}
+              onClick={() => setCell(model, row.id, column.id, value)}
+            >
+              {t.keepValue}
+            </Button>
+          )}
+        </div>
+      ))}
+    </Notice>
+  )
+}
+
 /** All of one row's cells, as a form. Each is saved as it is left. */
 export function RowDialog({ row, onClose }: { row: Row; onClose(): void }) {
   const t = useStrings()
@@ -79,7 +108,10 @@ export function RowDialog({ row, onClose }: { row: Row; onClose(): void }) {
   return (
     <Dialog title={row.cells[columns[0]?.id ?? '']?.slice(0, 100) || t.row} onClose={onClose}>
       {columns.map((column) => (
-        <RowField key={column.id} row={row} column={column} />
+        <Fragment key={column.id}>
+          <RowField row={row} column={column} />
+          <Rivals row={row} column={column} />
+        </Fragment>
       ))}
     </Dialog>
   )

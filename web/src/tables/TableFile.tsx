@@ -9,6 +9,7 @@ import { useRecords, useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { Empty } from '../ui/Empty'
+import { Notice } from '../ui/Notice'
 import { toast } from '../ui/toast'
 import { Board } from './Board'
 import { ColumnDialog } from './ColumnDialog'
@@ -102,6 +103,7 @@ export default function TableFile({ projectId, path, replica, doc, editable, hid
     else model.history.undo()
   }
 
+  const disputed = useMemo(() => rows.filter(({ rivals }) => rivals), [rows])
   const group = columns.find(({ id }) => id === settings.group)
   const isBoard = view?.kind === 'board'
   const row = openedRow ? model.row(openedRow) : undefined
@@ -115,6 +117,20 @@ export default function TableFile({ projectId, path, replica, doc, editable, hid
           onChoose={choose}
         />
         {rulesOpen && <Rules settings={settings} isBoard={isBoard} onChange={adjust} />}
+        {editable && disputed[0] && (
+          <div className="border-b p-2">
+            <Notice
+              tone="warning"
+              actions={
+                <Button size="sm" onClick={() => openRow(disputed[0]?.id)}>
+                  {t.review}
+                </Button>
+              }
+            >
+              {t.disputedRows(disputed.length)}
+            </Notice>
+          </div>
+        )}
         {!columns.length ? (
           <Empty icon={Table2} title={t.noColumns} text={editable && t.noColumnsText}>
             {editable && (

@@ -1,6 +1,16 @@
 /** Everything that a person can do to a table. Each function is one step of undo, unless it is called inside another. */
 
-import { type Column, type Model, PLACE, type Placed, placeOf, type Settings, type View } from './model'
+import { keepForUndo } from './keepForUndo'
+import {
+  type Column,
+  cellOf,
+  type Model,
+  PLACE,
+  type Placed,
+  placeOf,
+  type Settings,
+  type View,
+} from './model'
 import { between } from './places'
 
 export const LIMITS = {
@@ -32,9 +42,21 @@ export function hasRoom(model: Model, rows: number, columns: number): boolean {
   )
 }
 
-export function setCell(model: Model, row: string, column: string, value: string) {
-  if ((model.row(row)?.cells[column] ?? '') !== value)
-    model.change(() => model.maps.cells.set(`${row}.${column}`, value.toWellFormed()))
+/** Replaces the entries that were `seen`. Any other value stays, as a rival. */
+export function setCell(
+  model: Model,
+  row: string,
+  column: string,
+  value: string,
+  seen = model.entries(row, column),
+) {
+  const [now, { cells }] = [model.row(row), model.maps]
+  if ((now?.cells[column] ?? '') === value && !now?.rivals?.[column]) return
+  const own = `${row}.${column}.${model.doc.clientID.toString(36)}`
+  model.change(() => {
+    for (const [key, was] of seen) if (key !== own && cells.get(key) === was) cells.delete(key)
+    cells.set(own, value.toWellFormed())
+  })
 }
 
 export function addRows(model: Model, rows: Record<string, string>[], before?: string): string[] {
@@ -56,8 +78,9 @@ export function addRows(model: Model, rows: Record<string, string>[], before?: s
 export function deleteRows(model: Model, rows: string[]) {
   model.change(() => {
     for (const row of rows) {
-      model.maps.rows.delete(row)
-      for (const key of model.cellKeys(row)) model.maps.cells.delete(key)
+      // A value, unlike a deletion, outweighs the server's rewriting of the row.
+      model.maps.rows.set(row, '')
+      for (const key of model.entries(row).keys()) model.maps.cells.delete(key)
     }
   })
 }
@@ -66,7 +89,7 @@ export function moveRows(model: Model, rows: string[], before?: string) {
   if (before && rows.includes(before)) return
   const places = placesBefore(model.get().rows, before, rows.length)
   model.change(() => {
-    for (const [index, row] of rows.entries()) setCell(model, row, PLACE, places[index] ?? '')
+    for (const [index, row] of rows.entries()) model.maps.cells.set(`${row}.${PLACE}`, places[index] ?? '')
   })
 }
 
@@ -102,8 +125,9 @@ export function deleteColumn(model: Model, { id }: Column) {
   const { cells } = model.maps
   model.change(() => {
     describeColumn(model, id, { deleted: '1' })
-    for (const key of [...cells.keys()]) if (key.endsWith(`.${id}`)) cells.delete(key)
+    for (const key of [...cells.keys()]) if (cellOf(key)[1] === id) cells.delete(key)
   })
+  keepForUndo(model, id)
 }
 
 export const isOption = (label: string) =>

@@ -37,6 +37,8 @@ export interface Column extends Placed {
 
 export interface Row extends Placed {
   cells: Record<string, string>
+  /** By column, the values that were set at the same time as the one in `cells`. */
+  rivals?: Record<string, string[]>
 }
 
 export interface Filter {
@@ -84,6 +86,12 @@ function split(key: string): [string, string] {
   return dot < 0 ? [key, ''] : [key.slice(0, dot), key.slice(dot + 1)]
 }
 
+/** The row and the column of a key in `cells`. */
+export function cellOf(key: string): [string, string] {
+  const [row = '', column = ''] = key.split('.')
+  return [row, column]
+}
+
 function byOwner(map: Y.Map<string>): Map<string, Fields> {
   const owners = new Map<string, Fields>()
   for (const [key, value] of map) {
@@ -95,13 +103,13 @@ function byOwner(map: Y.Map<string>): Map<string, Fields> {
 
 function parsed(json = ''): unknown {
   try {
-    return JSON.parse(json)
+    return JSON.parse(json || 'null')
   } catch {
     return undefined
   }
 }
 
-function unpacked(json: string): Record<string, string> {
+export function unpacked(json?: string): Record<string, string> {
   const cells = parsed(json) as Record<string, string>
   if (typeof cells !== 'object' || !cells || Array.isArray(cells)) return {}
   for (const column in cells) if (typeof cells[column] !== 'string') return {}
@@ -165,7 +173,8 @@ export class Model {
   readonly maps: Record<'columns' | 'rows' | 'cells' | 'views', Y.Map<string>>
   /** Covers only what was changed through `change`, so undo is per person. */
   readonly history: Y.UndoManager
-  #doc: Y.Doc
+  readonly doc: Y.Doc
+  /** By row, its entries in `cells`. */
   #changed = new Map<string, Fields>()
   /** By column, how many of the separately set cells hold something. */
   #written = new Map<string, number>()
@@ -180,7 +189,7 @@ export class Model {
   }
 
   private constructor(doc: Y.Doc) {
-    this.#doc = doc
+    this.doc = doc
     const map = (name: string) => doc.getMap<string>(name)
     this.maps = { columns: map('columns'), rows: map('rows'), cells: map('cells'), views: map('views') }
     this.history = new Y.UndoManager(Object.values(this.maps), {
@@ -191,7 +200,10 @@ export class Model {
     doc.on('afterTransaction', ({ changed }) =>
       this.#refresh((map) => [...((changed as Map<unknown, Set<string | null>>).get(map) ?? [])].map(String)),
     )
-    this.history.on('stack-item-popped', () => this.#refresh(() => []))
+    this.history.on('stack-item-popped', ({ type, changedParentTypes }) => {
+      if (type === 'undo') this.#dropReplaced(changedParentTypes.get(this.maps.cells as never))
+      this.#refresh(() => [])
+    })
   }
 
   get = () => this.#snapshot
@@ -203,16 +215,27 @@ export class Model {
 
   /** One step of undo. */
   change<T>(edit: () => T): T {
-    return this.#doc.transact(edit, this)
+    return this.doc.transact(edit, this)
   }
 
   row(id: string): Row | undefined {
     return this.#rows.get(id)
   }
 
-  /** The keys in `cells` that belong to a row. */
-  cellKeys(row: string): string[] {
-    return [...(this.#changed.get(row)?.keys() ?? [])].map((column) => `${row}.${column}`)
+  /** The entries in `cells` that belong to a row, or to one of its cells. */
+  entries(row: string, column?: string): Fields {
+    return new Map(
+      [...(this.#changed.get(row) ?? [])].filter(([key]) => !column || cellOf(key)[1] === column),
+    )
+  }
+
+  /** Undo must not bring an old value back as the rival of one that someone else has set since. */
+  #dropReplaced(events: unknown[] = []) {
+    const undone = new Set(events.flatMap((event) => [...(event as Y.YMapEvent<string>).keysChanged]))
+    const isReplaced = (key: string) => [...this.entries(...cellOf(key)).keys()].some((it) => !undone.has(it))
+    this.doc.transact(() => {
+      for (const key of [...undone].filter(isReplaced)) this.maps.cells.delete(key)
+    })
   }
 
   #refresh(keysOf: (map: Y.Map<string>) => string[]) {
@@ -257,15 +280,12 @@ export class Model {
 
   /** Takes in a change of one key of `cells`, and returns its row. */
   #note(key: string): string {
-    const [row, column] = split(key)
+    const [row, column] = cellOf(key)
     if (!isId(row) || !(isId(column) || column === PLACE)) return row
     const [cells, value] = [this.#changed.get(row) ?? new Map<string, string>(), this.maps.cells.get(key)]
-    this.#written.set(
-      column,
-      (this.#written.get(column) ?? 0) + Number(!!value) - Number(!!cells.get(column)),
-    )
-    if (value === undefined) cells.delete(column)
-    else cells.set(column, value)
+    this.#written.set(column, (this.#written.get(column) ?? 0) + Number(!!value) - Number(!!cells.get(key)))
+    if (value === undefined) cells.delete(key)
+    else cells.set(key, value)
     this.#changed.set(row, cells)
     return row
   }
@@ -288,15 +308,21 @@ export class Model {
   }
 
   #read(id: string, emptied: string[]): Row | undefined {
-    const [packed, changed = []] = [this.maps.rows.get(id), this.#changed.get(id)]
-    if (
-      !isId(id) ||
-      (packed === undefined && ![...changed].some(([column, value]) => value && column !== PLACE))
-    )
-      return
-    const cells = packed === undefined ? {} : unpacked(packed)
+    const packed = this.maps.rows.get(id)
+    const changed = [...(this.#changed.get(id) ?? [])].sort(([a], [b]) => compare(a, b))
+    if (!isId(id) || (!packed && !changed.some(([key, value]) => value && cellOf(key)[1] !== PLACE))) return
+    const row: Row = { id, place: '', cells: unpacked(packed) }
+    const { cells } = row
     for (const column of emptied) delete cells[column]
-    for (const [column, value] of changed) cells[column] = value
-    return { id, place: placeOf(cells[PLACE]), cells }
+    for (const [key] of changed) cells[cellOf(key)[1]] = ''
+    for (const [key, value] of changed) {
+      const [, column] = cellOf(key)
+      const others = row.rivals?.[column] ?? []
+      if (!cells[column]) cells[column] = value
+      else if (!['', cells[column], ...others].includes(value))
+        row.rivals = { ...row.rivals, [column]: [...others, value] }
+    }
+    row.place = placeOf(cells[PLACE])
+    return row
   }
 }

@@ -27,11 +27,24 @@ export const useStrings = defineStrings(
         `Which comes first in ${value} (${column}, line ${line})?`,
       decimal: (value: string, column: string, line: number) =>
         `Which mark comes before decimals in this file? ${value} (${column}, line ${line}) can be read both ways.`,
+      first_line: (value: string, _: string, line: number) => `What is line ${line}, “${value}”?`,
+      encoding: (_value: string, _column: string, _line: number) =>
+        'This file is in an older encoding. Choose the one in which the words below read properly.',
     },
     answers: {
       date_order: { day_first: 'The day', month_first: 'The month' },
       decimal: { '.': 'Point: 1,234.5', ',': 'Comma: 1.234,5' },
+      first_line: { title: 'A title', header: 'The columns’ names' },
+      encoding: {
+        'windows-1252': 'Western European (Windows)',
+        'windows-1251': 'Cyrillic (Windows)',
+        'windows-1250': 'Central European (Windows)',
+        'koi8-r': 'Cyrillic (KOI8-R)',
+        cp866: 'Cyrillic (DOS)',
+        macintosh: 'Western European (Mac)',
+      },
     },
+    spared: (n: number) => `${rows(n)} left alone, where a value does not fit its column`,
     added: (n: number) => `${rows(n)} to add`,
     changed: (n: number) => `${rows(n)} to change`,
     deleted: (n: number) => `${rows(n)} to delete`,
@@ -71,11 +84,23 @@ export const useStrings = defineStrings(
       date_order: (value, column, line) => `Что идёт первым в ${value} (${column}, строка ${line})?`,
       decimal: (value, column, line) =>
         `Какой знак отделяет дробную часть в этом файле? ${value} (${column}, строка ${line}) читается двояко.`,
+      first_line: (value, _, line) => `Что в строке ${line}: «${value}»?`,
+      encoding: () => 'Файл в старой кодировке. Выберите ту, в которой слова ниже читаются правильно.',
     },
     answers: {
       date_order: { day_first: 'День', month_first: 'Месяц' },
       decimal: { '.': 'Точка: 1,234.5', ',': 'Запятая: 1.234,5' },
+      first_line: { title: 'Заголовок', header: 'Названия столбцов' },
+      encoding: {
+        'windows-1251': 'Кириллица (Windows)',
+        'windows-1252': 'Западноевропейская (Windows)',
+        'windows-1250': 'Центральноевропейская (Windows)',
+        'koi8-r': 'Кириллица (KOI8-R)',
+        cp866: 'Кириллица (DOS)',
+        macintosh: 'Западноевропейская (Mac)',
+      },
     },
+    spared: (n) => `Останутся как есть из-за значения не того типа: ${ru(n)}`,
     added: (n) => `Добавится строк: ${ru(n)}`,
     changed: (n) => `Изменится строк: ${ru(n)}`,
     deleted: (n) => `Удалится строк: ${ru(n)}`,

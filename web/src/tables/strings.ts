@@ -45,6 +45,11 @@ export const useStrings = defineStrings(
     rows: (n: number) => pluralEn(n, 'row', 'rows'),
     rowsOf: (n: number, total: number) => `${n.toLocaleString('en')} of ${pluralEn(total, 'row', 'rows')}`,
     selected: (n: number) => (n === 1 ? 'This row' : `${n.toLocaleString('en')} selected`),
+    disputedRows: (n: number) =>
+      `${pluralEn(n, 'row has', 'rows have')} a cell that was changed twice at once. Both values are kept.`,
+    disputedCell: 'These values were entered at the same time',
+    review: 'Choose',
+    keepValue: 'Keep',
     addRow: 'Add row',
     openRow: 'Open row',
     insertAbove: 'Insert above',
@@ -153,6 +158,11 @@ export const useStrings = defineStrings(
     rows: (n) => pluralRu(n, 'строка', 'строки', 'строк'),
     rowsOf: (n, total) => `${n.toLocaleString('ru')} из ${pluralRu(total, 'строки', 'строк', 'строк')}`,
     selected: (n) => (n === 1 ? 'Эта строка' : `Выбрано: ${n.toLocaleString('ru')}`),
+    disputedRows: (n) =>
+      `В ${pluralRu(n, 'строке', 'строках', 'строках')} ячейку изменили дважды одновременно. Оба значения сохранены.`,
+    disputedCell: 'Эти значения ввели одновременно',
+    review: 'Выбрать',
+    keepValue: 'Оставить',
     addRow: 'Добавить строку',
     openRow: 'Открыть строку',
     insertAbove: 'Вставить выше',

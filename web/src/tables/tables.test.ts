@@ -93,6 +93,55 @@ test('a paste is one step of undo, and one that is too large changes nothing', (
   expect(texts(model)).toEqual([['']])
 })
 
+/** Two devices with one row, and a function that brings them up to date with each other. */
+function devices() {
+  const [one, two] = [Model.of(new Y.Doc()), Model.of(new Y.Doc())]
+  const [a = '', b = ''] = addColumns(one, [{ name: 'A' }, { name: 'B' }])
+  const [row = ''] = addRows(one, [{ [a]: 'tea', [b]: 'dry' }])
+  function sync() {
+    Y.applyUpdate(one.doc, Y.encodeStateAsUpdate(two.doc))
+    Y.applyUpdate(two.doc, Y.encodeStateAsUpdate(one.doc))
+    expect(one.get().rows).toEqual(two.get().rows)
+    return [one.row(row)?.cells[a], ...(one.row(row)?.rivals?.[a] ?? [])].sort()
+  }
+  sync()
+  return { one, two, row, a, b, sync }
+}
+
+test('values that were set at once both stay until someone chooses, and undo makes no rival', () => {
+  const { one, two, row, a, sync } = devices()
+  setCell(one, row, a, 'green')
+  setCell(two, row, a, 'black')
+  expect(sync()).toEqual(['black', 'green'])
+  setCell(one, row, a, one.row(row)?.cells[a] ?? '')
+  expect(sync()).toHaveLength(1)
+  one.history.undo()
+  expect(sync()).toEqual(['black', 'green'])
+
+  const seen = one.entries(row, a)
+  setCell(two, row, a, 'white')
+  sync()
+  setCell(one, row, a, 'red', seen)
+  expect(sync()).toEqual(['red', 'white'])
+  setCell(two, row, a, 'mint')
+  sync()
+  setCell(one, row, a, 'sage')
+  sync()
+  two.history.undo()
+  expect(sync()).toEqual(['sage'])
+})
+
+test.each(['before', 'after'])('undo brings back a column whose values were taken out %s it', (when) => {
+  const { one, two, row, a, b, sync } = devices()
+  deleteColumn(one, { ...column('text'), id: b })
+  sync()
+  two.maps.rows.set(row, JSON.stringify({ '#': '8', [a]: 'tea' }))
+  if (when === 'before') sync()
+  one.history.undo()
+  sync()
+  expect(texts(two)).toEqual([['tea', 'dry']])
+})
+
 test('random edits on two devices converge on what a fresh load reads', () => {
   let seed = 1
   const below = (limit: number) => {

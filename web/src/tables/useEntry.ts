@@ -12,7 +12,10 @@ export function useEntry(row: Row, column: Column, first?: string) {
   const { model, people, language, keep } = useTable()
   const [typed, setTyped] = useState(first)
   const unsaved = useRef(first)
+  // The field hides whatever arrives once typing has begun.
+  const seen = useRef(model.entries(row.id, column.id))
   const set = (text: string | undefined) => {
+    if (unsaved.current === undefined) seen.current = model.entries(row.id, column.id)
     unsaved.current = text
     setTyped(text)
   }
@@ -21,7 +24,7 @@ export function useEntry(row: Row, column: Column, first?: string) {
     const [value = ''] = stored(column, [unsaved.current], people, language)
     set(undefined)
     keep([row.id])
-    setCell(model, row.id, column.id, value)
+    setCell(model, row.id, column.id, value, seen.current)
   }
   const latest = useRef(save)
   latest.current = save

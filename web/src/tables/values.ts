@@ -53,12 +53,16 @@ export function editable(column: Column, value: string): string {
 /** With a decimal point or the day first, and with a decimal comma or the month first. */
 type Readings = [string | undefined, string | undefined]
 
+const CODES: Record<string, RegExp> = { '€': /eur/i, $: /usd/i, '£': /gbp/i, '₽': /rub|руб\.?|р\./i }
+
 function numberReadings({ unit }: Column, text: string): Readings {
   const plain = text
     .replace(unit, '')
+    .replace(Object.hasOwn(CODES, unit) ? (CODES[unit] ?? '') : '', '')
     .replace(/[\s'’]/g, '')
     .replace('−', '-')
     .replace(/^\+/, '')
+    .replace(/^\((.+)\)$/, '-$1')
   const read = (pattern: RegExp) => {
     const [, sign, whole, decimals] = pattern.exec(plain) ?? []
     const stored = `${sign}${whole?.replace(/\D/g, '') || '0'}${decimals ? `.${decimals}` : ''}`
