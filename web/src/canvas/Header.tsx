@@ -60,7 +60,7 @@ export function Header({ projectId, file, replica, text, editable, history, onCl
           className="-ml-1.5 flex h-8 min-w-0 items-center rounded-lg px-1.5 enabled:hover:bg-hover"
         >
           <Icon aria-hidden className="mr-2 text-faint max-sm:hidden" />
-          <span className="shrink-[100] truncate text-faint max-sm:hidden">
+          <span className="@max-xl:hidden shrink-[10000] truncate text-faint">
             {shown.slice(0, -nameOf(shown).length)}
           </span>
           <span className="truncate font-medium">{nameOf(shown)}</span>

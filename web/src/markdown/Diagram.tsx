@@ -7,37 +7,22 @@ import { dark } from '../ui/theme'
 import { Frame, Source } from './CodeBlock'
 import { download } from './download'
 import type { Drawing } from './draw'
+import { drawingOf, loadDrawer, recentDrawing, svgAddress } from './drawings'
 import { useOnDemand } from './onDemand'
 import { useStrings } from './strings'
-
-const loadDrawer = () => import('./draw')
-
-/** Recent drawings, so a message that scrolls back into view has its full height at once. */
-const recent = new Map<string, Drawing>()
-const RECENT_DRAWINGS = 40
-
-export const svgAddress = (svg: string) => `data:image/svg+xml,${encodeURIComponent(svg)}`
 
 export function useDrawing(source: string): Drawing | Error | undefined {
   const isDark = useLive(dark)
   const drawer = useOnDemand(loadDrawer)
-  const key = `${isDark} ${source}`
-  const [result, setResult] = useState<Drawing | Error | undefined>(recent.get(key))
+  const [result, setResult] = useState<Drawing | Error | undefined>(recentDrawing(source, isDark))
   useEffect(() => {
-    if (recent.has(key)) return setResult(recent.get(key))
     let current = true
-    drawer?.draw(source, isDark).then(
-      (drawing) => {
-        recent.set(key, drawing)
-        for (const old of [...recent.keys()].slice(0, -RECENT_DRAWINGS)) recent.delete(old)
-        if (current) setResult(drawing)
-      },
-      (error: Error) => current && setResult(error),
-    )
+    const settle = (outcome: Drawing | Error) => current && setResult(outcome)
+    if (drawer) drawingOf(source, isDark).then(settle, settle)
     return () => {
       current = false
     }
-  }, [drawer, source, isDark, key])
+  }, [drawer, source, isDark])
   return result
 }
 

@@ -28,7 +28,10 @@ function FileChip({ file, href = '', children }: { file?: FileRef; href?: string
 }
 
 export function InlineCode({ text }: { text: string }) {
-  const file = useContext(FilesContext).files.find(({ path }) => path === text)
+  const { files, from } = useContext(FilesContext)
+  // A plain word, such as a variable's name, may happen to name a folder.
+  const nearby = text.includes('.') && from.replace(/[^/]*$/, '') + text
+  const file = files.find(({ path }) => path === nearby) ?? files.find(({ path }) => path === text)
   return file ? <FileChip file={file}>{text}</FileChip> : <code>{text}</code>
 }
 

@@ -71,12 +71,17 @@ const syntax: Extension = {
   },
 }
 
-function addFormula(this: CompileContext, token: Token) {
-  const source = this.sliceSerialize(token)
+/** What is between a formula's delimiters, and whether they set it on a line of its own. */
+export function readFormula(source: string) {
   const display = source.startsWith('$$') || source.startsWith('\\[')
   const edge = display || source.startsWith('\\') ? 2 : 1
+  return { tex: source.slice(edge, -edge).trim(), display }
+}
+
+function addFormula(this: CompileContext, token: Token) {
+  const { tex, display } = readFormula(this.sliceSerialize(token))
   const data = { hProperties: { dataMath: display ? 'display' : 'inline' } }
-  this.enter({ type: 'inlineCode', value: source.slice(edge, -edge).trim(), data }, token)
+  this.enter({ type: 'inlineCode', value: tex, data }, token)
   this.exit(token)
 }
 

@@ -2,8 +2,11 @@ import { syntaxTree } from '@codemirror/language'
 import type { EditorState, Line, Range } from '@codemirror/state'
 import { Decoration, type DecorationSet } from '@codemirror/view'
 import type { SyntaxNode } from '@lezer/common'
+import { readFormula } from '../../markdown/syntax'
+import { Figure, type FigureKind } from './figures'
 import { Bullet, TaskBox } from './listMarkers'
 import { Picture, pictureSource } from './pictures'
+import { othersAt } from './presence'
 import { cellsOf, columnStyles, pipesOf } from './tableGrid'
 
 export interface Span {
@@ -16,8 +19,12 @@ const INLINE_CLASSES: Record<string, string> = {
   Emphasis: 'cm-emphasis',
   Strikethrough: 'cm-strike',
   InlineCode: 'cm-inline-code',
-  Formula: 'cm-formula',
 }
+
+const FIGURES = new Map<string, FigureKind>([
+  ['mermaid', 'diagram'],
+  ['math', 'display'],
+])
 
 const hidden = Decoration.replace({})
 const faint = Decoration.mark({ class: 'cm-syntax' })
@@ -52,6 +59,7 @@ class Pass {
     else if (name === 'QuoteMark') this.#syntax(this.#withSpace(node), node)
     else if (name === 'ListItem') this.#item(node)
     else if (name === 'FencedCode' || name === 'CodeBlock') this.#code(node)
+    else if (name === 'Formula') this.#formula(node)
     else if (name === 'Table') this.#table(node)
     else if (name === 'HorizontalRule') {
       this.#lines(node, () => (this.#touched(node) ? '' : 'cm-rule'))
@@ -152,7 +160,41 @@ class Pass {
     else this.inner.push(bullet.range(marker.from, marker.to))
   }
 
+  /** Draws a figure in place of its source, or under it while anyone is in there. True if the source shows. */
+  #figure(node: Span, kind: FigureKind, source: string): boolean {
+    const { main } = this.#state.selection
+    // A search result is selected without the focus.
+    const found = !main.empty && main.from >= node.from && main.to <= node.to
+    const visited = othersAt(this.#state).some(({ from, to }) => from < node.to && to > node.from)
+    const open = found || visited || this.#touched(node)
+    if (!open || kind !== 'inline') {
+      this.inner.push(Decoration.widget({ widget: new Figure(kind, source, open), side: 1 }).range(node.to))
+    }
+    for (const line of open ? [] : this.#visibleLines(node)) {
+      const [from, to] = [Math.max(line.from, node.from), Math.min(line.to, node.to)]
+      if (to > from) this.inner.push(hidden.range(from, to))
+      const bare = !/[^\s>]/.test(line.text.slice(0, from - line.from))
+      if (bare && line.to < node.to) this.#lines(line, () => 'cm-folded')
+    }
+    return open
+  }
+
+  #formula(node: SyntaxNode) {
+    const text = this.#state.sliceDoc(node.from, node.to)
+    const quoted = this.#state.doc.lineAt(node.from).text.startsWith('>')
+    const { tex, display } = readFormula(quoted ? text.replace(/\n[ >]+/g, '\n') : text)
+    if (this.#figure(node, display ? 'display' : 'inline', tex)) this.#mark(node, 'cm-formula')
+  }
+
   #code(node: SyntaxNode) {
+    const textOf = (name: string) =>
+      node
+        .getChildren(name)
+        .map(({ from, to }) => this.#state.sliceDoc(from, to))
+        .join('')
+    const kind = node.getChildren('CodeMark').length === 2 && FIGURES.get(textOf('CodeInfo').trim())
+    const source = kind && textOf('CodeText').trim()
+    if (source && !this.#figure(node, kind, source)) return
     this.#lines(node, (line) => {
       const [first, last] = [line.from <= node.from, line.to >= node.to]
       return `cm-code${first ? ' cm-code-first' : ''}${last ? ' cm-code-last' : ''}`
@@ -169,7 +211,7 @@ class Pass {
     for (const line of this.#visibleLines(node)) {
       const row = line.number - first
       if (row === 1 && !this.#touched(line)) {
-        this.#lines(line, () => 'cm-table-rule')
+        this.#lines(line, () => 'cm-folded')
         continue
       }
       this.#lines(line, () => (row ? 'cm-table-row' : 'cm-table-row cm-table-head'))

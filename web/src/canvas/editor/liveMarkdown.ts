@@ -16,6 +16,7 @@ import { formats, leaveBlock } from './formatting'
 import { formulas } from './formulas'
 import { toggleTask } from './listMarkers'
 import { pictureSource } from './pictures'
+import { othersMoved } from './presence'
 import { windowed } from './windowed'
 
 class Formatting {
@@ -35,7 +36,7 @@ class Formatting {
 
   update(update: ViewUpdate) {
     const reparsed = syntaxTree(update.state) !== syntaxTree(update.startState)
-    this.#stale ||= update.selectionSet || update.focusChanged
+    this.#stale ||= update.selectionSet || update.focusChanged || othersMoved(update)
     this.#stale ||= update.state.facet(pictureSource) !== update.startState.facet(pictureSource)
     if (update.docChanged || update.viewportChanged || reparsed || (this.#stale && !this.#dragging)) {
       this.decorations = Formatting.#build(update.view)

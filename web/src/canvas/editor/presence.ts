@@ -1,4 +1,4 @@
-import { EditorSelection, type Extension, StateEffect, StateField } from '@codemirror/state'
+import { EditorSelection, type EditorState, type Extension, StateEffect, StateField } from '@codemirror/state'
 import {
   Decoration,
   EditorView,
@@ -50,6 +50,15 @@ const cursors = StateField.define<Shown[]>({
       ),
     ),
 })
+
+/** The passages that other people and the agent are at. */
+export const othersAt = (state: EditorState) => [
+  ...state.field(cursors).map(({ head }) => ({ from: head, to: head })),
+  ...state.field(ghosts),
+]
+
+export const othersMoved = ({ state, startState }: { state: EditorState; startState: EditorState }) =>
+  state.field(cursors) !== startState.field(cursors) || state.field(ghosts) !== startState.field(ghosts)
 
 class Caret implements LayerMarker {
   readonly #style: string

@@ -2,14 +2,11 @@ import { syntaxTree } from '@codemirror/language'
 import type { Transaction } from '@codemirror/state'
 import type { EditorView } from '@codemirror/view'
 import { isRemote } from './exactText'
-import { ghosts } from './ghosts'
+import { othersMoved } from './presence'
 
 /** A large file is parsed in the background, and its lines change height when their turn comes. */
 const isLateFormatting = (tr: Transaction) =>
   !tr.docChanged && syntaxTree(tr.state) !== syntaxTree(tr.startState)
-
-const movesGhosts = (tr: Transaction) =>
-  tr.state.field(ghosts) !== tr.startState.field(ghosts) && !tr.docChanged
 
 /**
  * Applies transactions so that other people's edits move neither the line being typed nor the text being read.
@@ -17,7 +14,7 @@ const movesGhosts = (tr: Transaction) =>
  * coordinates makes it measure now.
  */
 export function applySteadily(transactions: readonly Transaction[], view: EditorView) {
-  if (!transactions.some((tr) => isRemote(tr) || isLateFormatting(tr) || movesGhosts(tr)))
+  if (!transactions.some((tr) => isRemote(tr) || isLateFormatting(tr) || (othersMoved(tr) && !tr.docChanged)))
     return view.update(transactions)
   const caretTop = () => view.coordsAtPos(view.state.selection.main.head)?.top
   const before = caretTop()

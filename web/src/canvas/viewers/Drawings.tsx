@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react'
-import { svgAddress, useDrawing } from '../../markdown/Diagram'
+import { useDrawing } from '../../markdown/Diagram'
+import { svgAddress } from '../../markdown/drawings'
 import { Notice } from '../../ui/Notice'
 import { Loading } from '../../ui/Spinner'
 import type { Source } from './Preview'
