@@ -44,6 +44,13 @@ test('the caret stays with its text when text arrives before or after it', () =>
   expect(remote.toString()).toBe('zero one two three four')
 })
 
+test('a draft that arrives key by key is typed on at its end', () => {
+  const { field, remote } = bound('')
+  for (const key of 'one ') remote.insert(remote.length, key)
+  field.type(field.selectionStart, field.selectionEnd, 'two')
+  expect(remote.toString()).toBe('one two')
+})
+
 test('replacing an emoji with one that shares half of its pair keeps both whole', () => {
   const { field, remote } = bound('a😀b')
   field.type(1, 3, '😁')

@@ -3,6 +3,9 @@ import type * as Y from 'yjs'
 
 type Delta = Y.YTextEvent['delta']
 
+/** For so long after a key, the caret keeps to its own words, or two devices' typing would interleave. */
+const TYPING_MS = 3000
+
 /** The part of a textarea that a binding uses. */
 export type Field = Pick<
   HTMLTextAreaElement,
@@ -35,6 +38,7 @@ export class Binding {
   private shown = ''
   private held: Delta[] = []
   private composing = false
+  private typedAt = 0
   private readonly life = new AbortController()
 
   constructor(
@@ -44,7 +48,11 @@ export class Binding {
   ) {
     const on = (name: string, listener: () => void) =>
       field.addEventListener(name, listener, { signal: this.life.signal })
-    on('input', () => (this.held.length ? onChange() : this.flush()))
+    on('input', () => {
+      this.typedAt = Date.now()
+      if (this.held.length) onChange()
+      else this.flush()
+    })
     on('compositionstart', () => {
       this.composing = true
     })
@@ -90,9 +98,11 @@ export class Binding {
     // A local change is the app's own, such as clearing a sent draft, and does not wait.
     if (this.composing && !event.transaction.local) return void this.held.push(event.delta)
     this.composing = false
-    // In an empty field the caret follows what arrives, so that a draft begun elsewhere can be typed on.
+    // A resting caret stays at the end, so that a draft written elsewhere can be typed on.
+    const atEnd = this.field.selectionStart === this.shown.length
+    const resting = !this.shown || (atEnd && Date.now() - this.typedAt > TYPING_MS)
     const follow = (index: number) =>
-      this.shown ? (carry(index, event.delta, 'caret') as number) : this.text.length
+      resting ? this.text.length : (carry(index, event.delta, 'caret') as number)
     this.show(follow(this.field.selectionStart), follow(this.field.selectionEnd))
   }
 
