@@ -5,6 +5,7 @@ import { href } from '../app/place'
 import { AGENT_NAME } from '../chat/composer/useAside'
 import { useCommon } from '../i18n/common'
 import { Button } from '../ui/Button'
+import { Choice } from '../ui/Choice'
 import { cx } from '../ui/cx'
 import { Dialog, FormActions } from '../ui/Dialog'
 import { Notice } from '../ui/Notice'
@@ -37,12 +38,12 @@ export function CrewPicker(props: Props) {
       >
         {name && <span className="truncate">{name}</span>}
       </Button>
-      {open && <Choice {...props} onClose={() => setOpen(false)} />}
+      {open && <CrewDialog {...props} onClose={() => setOpen(false)} />}
     </>
   )
 }
 
-function Choice({ project, crew, onClose }: Props & { onClose(): void }) {
+function CrewDialog({ project, crew, onClose }: Props & { onClose(): void }) {
   const t = useStrings()
   const common = useCommon()
   const [agents, setAgents] = useState(crew.pinned.map(({ id }) => id))
@@ -62,18 +63,11 @@ function Choice({ project, crew, onClose }: Props & { onClose(): void }) {
       >
         <div className="grid grid-cols-1 gap-1.5">
           {crew.active.map(({ id, settings }) => (
-            <label
+            <Choice
               key={id}
-              className="flex cursor-pointer gap-2.5 rounded-lg border px-3 py-2 hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft"
+              checked={agents.includes(id)}
+              onChange={(on) => setAgents(on ? [...agents, id] : agents.filter((it) => it !== id))}
             >
-              <input
-                type="checkbox"
-                checked={agents.includes(id)}
-                onChange={({ target }) =>
-                  setAgents(target.checked ? [...agents, id] : agents.filter((it) => it !== id))
-                }
-                className="mt-0.5 size-4 shrink-0 accent-accent"
-              />
               <span className="wrap-anywhere min-w-0 flex-1">
                 {settings.name}
                 {settings.about && <span className="line-clamp-2 text-muted text-xs">{settings.about}</span>}
@@ -83,7 +77,7 @@ function Choice({ project, crew, onClose }: Props & { onClose(): void }) {
                   {agents[0] === id ? t.lead : agents.indexOf(id) + 1}
                 </span>
               )}
-            </label>
+            </Choice>
           ))}
           <Link
             href={href({ project, list: 'agents' })}

@@ -2,10 +2,9 @@ import { Bot, FolderPlus } from 'lucide-react'
 import { Link } from 'wouter'
 import type { Agent, AgentSettings, Proposed, ToolPart } from '../api.generated'
 import { href } from '../app/place'
-import { Card } from '../chat/cards/Card'
-import { useStrings as useCardStrings } from '../chat/cards/strings'
+import { CardForm } from '../chat/cards/Card'
 import { parseArguments } from '../chat/cards/titles'
-import { useAwaited, useScope } from '../chat/context'
+import { useScope } from '../chat/context'
 import type { Placed } from '../chat/text'
 import { useCommon } from '../i18n/common'
 import { useSend } from '../sync/commands'
@@ -47,9 +46,8 @@ export function ProposalCard(props: Props) {
 
 function Form({ message, call, proposed, given, agent }: Props & { given: Given; agent?: Agent }) {
   const t = useAgentStrings()
-  const cards = useCardStrings()
   const common = useCommon()
-  const { project, chat, canEdit } = useScope()
+  const { project, chat } = useScope()
   const send = useSend()
   const cleaned = useCleaned(project)
   const before = agent?.settings ?? BLANK
@@ -66,50 +64,41 @@ function Form({ message, call, proposed, given, agent }: Props & { given: Given;
   const problem = isAgent ? nameProblem : undefined
   const kind = agent ? 'change' : proposed.kind
   const decision = { type: 'proposal.decide', chat_id: chat, message_id: message, part: call.index } as const
-  const awaited = useAwaited(
-    (sent) => sent.type === 'proposal.decide' && sent.message_id === message && sent.part === call.index,
-  )
   return (
-    <Card icon={isAgent ? Bot : FolderPlus} title={t.proposes[kind]}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault()
-          send({
-            ...decision,
-            text,
-            ...(isAgent ? { settings: cleaned(settings) } : { name: settings.name }),
-          })
-        }}
-      >
-        <fieldset disabled={!canEdit || awaited} className="grid min-w-0 grid-cols-1 gap-4">
-          {isAgent ? (
-            <AgentFields project={project} settings={settings} problem={problem} onChange={setSettings}>
-              <LongText label={t.instructions} value={text} onChange={setText} />
-            </AgentFields>
-          ) : (
-            <>
-              <Field label={common.name}>
-                <Input
-                  maxLength={200}
-                  value={settings.name}
-                  onChange={(event) => setSettings({ ...settings, name: event.target.value })}
-                />
-              </Field>
-              <LongText label={t.brief} value={text} onChange={setText} />
-            </>
-          )}
-          <div className="flex flex-wrap items-center gap-2">
-            <Button type="submit" variant="primary" disabled={!settings.name.trim() || !!problem}>
-              {t.accept[kind]}
-            </Button>
-            <Button onClick={() => send(decision)}>{t.decline}</Button>
-            <p className="ml-auto text-faint text-xs">
-              {awaited ? cards.sending : !canEdit && cards.editorsOnly}
-            </p>
-          </div>
-        </fieldset>
-      </form>
-    </Card>
+    <CardForm
+      icon={isAgent ? Bot : FolderPlus}
+      title={t.proposes[kind]}
+      onSubmit={() =>
+        send({ ...decision, text, ...(isAgent ? { settings: cleaned(settings) } : { name: settings.name }) })
+      }
+      message={message}
+      part={call.index}
+      buttons={
+        <>
+          <Button type="submit" variant="primary" disabled={!settings.name.trim() || !!problem}>
+            {t.accept[kind]}
+          </Button>
+          <Button onClick={() => send(decision)}>{t.decline}</Button>
+        </>
+      }
+    >
+      {isAgent ? (
+        <AgentFields project={project} settings={settings} problem={problem} onChange={setSettings}>
+          <LongText label={t.instructions} value={text} onChange={setText} />
+        </AgentFields>
+      ) : (
+        <>
+          <Field label={common.name}>
+            <Input
+              maxLength={200}
+              value={settings.name}
+              onChange={(event) => setSettings({ ...settings, name: event.target.value })}
+            />
+          </Field>
+          <LongText label={t.brief} value={text} onChange={setText} />
+        </>
+      )}
+    </CardForm>
   )
 }
 

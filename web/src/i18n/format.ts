@@ -15,11 +15,8 @@ function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
   const date = (options: Intl.DateTimeFormatOptions) =>
     onFirstUse(() => new Intl.DateTimeFormat(locale, options))
   const compact = number({ notation: 'compact' })
-  const money = number({
-    style: 'currency',
-    currency: 'USD',
-    maximumSignificantDigits: 2,
-  })
+  const dollars = number({ style: 'currency', currency: 'USD' })
+  const cents = number({ style: 'currency', currency: 'USD', maximumSignificantDigits: 2 })
   const day = date({ dateStyle: 'medium' })
   const moment = date({ dateStyle: 'medium', timeStyle: 'short' })
   const momentThisYear = date({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
@@ -30,7 +27,7 @@ function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
       return `${size(n / 1024 ** power)} ${sizes[power]}`
     },
     compact,
-    money,
+    money: (n: number) => (n < 0.095 ? cents : dollars)(n),
     /** Times are in seconds since 1970. */
     day: (time: number) => day(time * 1000),
     moment(time: number) {

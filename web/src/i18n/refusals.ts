@@ -19,22 +19,28 @@ export async function loadRefusals() {
   const { default: table } = await import('./refusals.ru.json')
   sentences = Object.entries(table).map(([english, russian]) => {
     const fixed = english.split('{}').map((part) => part.replace(/[\\^$.*+?()[\]|]/g, '\\$&'))
-    return [new RegExp(`^${fixed.join('(.+)')}$`, 's'), russian]
+    return [new RegExp(`^${fixed.join('(.+?)')}$`, 's'), russian]
   })
 }
 
-function translate(text: string): string | undefined {
+function lookUp(text: string): string | undefined {
   for (const [english, russian] of sentences) {
-    const found = english.exec(text)?.slice(1)
-    const parts = found?.map((part) => translate(part) ?? part)
+    const parts = english.exec(text)?.slice(1).map(translated)
     if (parts) return russian.replaceAll('{}', () => parts.shift() ?? '')
   }
 }
 
-/** Why the server refused, in the person's language. A rare cause stays in English, after its kind. */
+/** The server's words in the person's language, whole or sentence by sentence. What is not known stays as it is. */
+export function translated(text: string): string {
+  if (language.get() === 'en') return text
+  return lookUp(text) ?? text.replace(/\S.*?(\.(?= [A-Z])|$)/gs, (sentence) => lookUp(sentence) ?? sentence)
+}
+
+/** Why the server refused. A rare cause stays in English, after its kind in the person's language. */
 export function reasonOf({ code, message }: Pick<Problem, 'code' | 'message'>): string {
-  if (language.get() === 'en') return message
-  return translate(message) ?? (/^[А-Я]/.test(message) ? message : `${KINDS[code]}: ${message}`)
+  const words = translated(message)
+  const isUnknown = language.get() === 'ru' && words === message && !/^[А-Я]/.test(message)
+  return isUnknown ? `${KINDS[code]}: ${message}` : words
 }
 
 // Until the table has come, a refusal still names its kind.

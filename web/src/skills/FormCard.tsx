@@ -1,11 +1,11 @@
 import { ClipboardList } from 'lucide-react'
 import type { Form, FormField, Question, Reply, ToolPart } from '../api.generated'
-import { Card } from '../chat/cards/Card'
-import { useStrings as useCardStrings } from '../chat/cards/strings'
-import { useAwaited, useScope } from '../chat/context'
+import { CardForm } from '../chat/cards/Card'
+import { useScope } from '../chat/context'
 import type { Placed } from '../chat/text'
 import { useSend } from '../sync/commands'
 import { Button } from '../ui/Button'
+import { Choice } from '../ui/Choice'
 import { Field, Input, Select, Textarea } from '../ui/Input'
 import { useKept } from '../ui/useKept'
 import { useStrings } from './strings'
@@ -17,16 +17,12 @@ type Values = string[][]
 
 export function FormCard({ message, call, form }: { message: string; call: Placed<ToolPart>; form: Form }) {
   const t = useStrings()
-  const cards = useCardStrings()
-  const { chat, canEdit } = useScope()
+  const { chat } = useScope()
   const send = useSend()
   const { questions } = call.part
   const [values, setValues] = useKept<Values>(
     `form.${call.key}`,
     form.fields.map(({ value }) => (value ? [value] : [])),
-  )
-  const awaited = useAwaited(
-    (sent) => sent.type === 'tool.answer' && sent.message_id === message && sent.part === call.index,
   )
   const filled = values.map((value) => value.some((it) => it.trim()))
 
@@ -39,42 +35,38 @@ export function FormCard({ message, call, form }: { message: string; call: Place
     send({ type: 'tool.answer', chat_id: chat, message_id: message, part: call.index, replies })
   }
   return (
-    <Card icon={ClipboardList} title={form.title}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault()
-          submit('skip')
-        }}
-      >
-        <fieldset disabled={!canEdit || awaited} className="wrap-anywhere grid min-w-0 grid-cols-1 gap-3">
-          {form.fields.map((field, index) => (
-            <Control
-              // biome-ignore lint/suspicious/noArrayIndexKey: a form's fields never change
-              key={index}
-              field={field}
-              question={questions[index] as Question}
-              value={values[index] ?? []}
-              onChange={(value) => setValues(values.with(index, value))}
-            />
-          ))}
-          <div className="mt-1 flex flex-wrap items-center gap-2">
-            <Button
-              type="submit"
-              variant="primary"
-              disabled={form.fields.some(({ required }, index) => required && !filled[index])}
-            >
-              {t.submit}
-            </Button>
-            <Button disabled={filled.every(Boolean)} onClick={() => submit('decide')}>
-              {t.decide}
-            </Button>
-            <p className="ml-auto text-faint text-xs">
-              {awaited ? cards.sending : !canEdit && cards.editorsOnly}
-            </p>
-          </div>
-        </fieldset>
-      </form>
-    </Card>
+    <CardForm
+      icon={ClipboardList}
+      title={form.title}
+      onSubmit={() => submit('skip')}
+      message={message}
+      part={call.index}
+      buttons={
+        <>
+          <Button
+            type="submit"
+            variant="primary"
+            disabled={form.fields.some(({ required }, index) => required && !filled[index])}
+          >
+            {t.submit}
+          </Button>
+          <Button disabled={filled.every(Boolean)} onClick={() => submit('decide')}>
+            {t.decide}
+          </Button>
+        </>
+      }
+    >
+      {form.fields.map((field, index) => (
+        <Control
+          // biome-ignore lint/suspicious/noArrayIndexKey: a form's fields never change
+          key={index}
+          field={field}
+          question={questions[index] as Question}
+          value={values[index] ?? []}
+          onChange={(value) => setValues(values.with(index, value))}
+        />
+      ))}
+    </CardForm>
   )
 }
 
@@ -94,20 +86,13 @@ function Control({ field: { kind, required }, question, value, onChange }: Contr
       <fieldset className="flex min-w-0 flex-wrap gap-1.5">
         <legend className="mb-1.5 font-medium">{label}</legend>
         {options.map((option) => (
-          <label
+          <Choice
             key={option}
-            className="flex cursor-pointer items-center gap-2 rounded-lg border px-3 py-2 hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft"
+            checked={value.includes(option)}
+            onChange={(on) => onChange(options.filter((it) => (it === option ? on : value.includes(it))))}
           >
-            <input
-              type="checkbox"
-              checked={value.includes(option)}
-              onChange={({ target }) =>
-                onChange(options.filter((it) => (it === option ? target.checked : value.includes(it))))
-              }
-              className="size-4 shrink-0 accent-accent"
-            />
             {option}
-          </label>
+          </Choice>
         ))}
       </fieldset>
     )

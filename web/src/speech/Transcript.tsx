@@ -4,6 +4,7 @@ import type { Heard } from '../api.generated'
 import { useScope } from '../chat/context'
 import { Fold } from '../chat/Fold'
 import { useFormat } from '../i18n/format'
+import { translated } from '../i18n/refusals'
 import { Button } from '../ui/Button'
 import { Notice } from '../ui/Notice'
 import { useStrings } from './strings'
@@ -18,7 +19,7 @@ export function Transcript({ name, heard }: { name: string; heard: Heard }) {
   if (problem) {
     return (
       <Notice tone="warning" className="mb-1.5 ml-auto w-fit max-w-[85%]">
-        {t.notTranscribed(name)} {problem}
+        {t.notTranscribed(name)} {translated(problem)}
       </Notice>
     )
   }

@@ -75,11 +75,9 @@ export function Dialog({ title, description, wide, focusPanel, onClose, children
       onClose={onClose}
       className={cx(PANEL, wide ? 'max-w-2xl' : 'max-w-md')}
     >
-      <div className="grid grid-cols-1 gap-4 overflow-y-auto p-5">
-        <div className="grid grid-cols-1 gap-1.5 break-words">
-          <h2 className="pr-8 font-semibold text-lg">{title}</h2>
-          {description && <p className="text-muted">{description}</p>}
-        </div>
+      <h2 className="shrink-0 break-words pt-5 pr-13 pb-1.5 pl-5 font-semibold text-lg">{title}</h2>
+      <div className="grid scroll-pb-16 short:scroll-pb-0 grid-cols-1 gap-4 overflow-y-auto p-5 pt-2.5">
+        {description && <p className="-mt-2.5 break-words text-muted">{description}</p>}
         {children}
       </div>
       <Button
@@ -87,14 +85,19 @@ export function Dialog({ title, description, wide, focusPanel, onClose, children
         icon={X}
         aria-label={t.close}
         onClick={onClose}
-        className="absolute top-4 touch:top-2.5 right-3 touch:right-2 bg-raised px-2!"
+        className="absolute top-4 touch:top-2.5 right-3 touch:right-2 px-2!"
       />
     </Modal>
   )
 }
 
+/** They stay in view while a long dialog scrolls, where there is room. */
 export function DialogActions({ children }: { children: ReactNode }) {
-  return <div className="flex flex-wrap justify-end gap-2">{children}</div>
+  return (
+    <div className="short:static sticky -bottom-5 -mx-1 -my-3 flex flex-wrap justify-end gap-2 bg-raised px-1 py-3">
+      {children}
+    </div>
+  )
 }
 
 /** The end of a dialog's form. `children` name the action. */

@@ -1,12 +1,14 @@
 import { MessageCircleQuestion } from 'lucide-react'
-import { useId, useState } from 'react'
+import { useId } from 'react'
 import type { Question, Reply, ToolPart } from '../../api.generated'
 import { useSend } from '../../sync/commands'
 import { Button } from '../../ui/Button'
+import { Choice } from '../../ui/Choice'
 import { Input } from '../../ui/Input'
-import { useAwaited, useScope } from '../context'
+import { useKept } from '../../ui/useKept'
+import { useScope } from '../context'
 import type { Placed } from '../text'
-import { Card } from './Card'
+import { CardForm } from './Card'
 import { useStrings } from './strings'
 
 const BLANK: Reply = { kind: 'answer', chosen: [], text: '' }
@@ -15,12 +17,12 @@ const isGiven = (reply: Reply) => reply.kind !== 'answer' || reply.chosen.length
 
 export function QuestionCard({ message, call }: { message: string; call: Placed<ToolPart> }) {
   const t = useStrings()
-  const { chat, canEdit } = useScope()
+  const { chat } = useScope()
   const send = useSend()
   const { questions } = call.part
-  const [replies, setReplies] = useState(() => questions.map(() => BLANK))
-  const awaited = useAwaited(
-    (sent) => sent.type === 'tool.answer' && sent.message_id === message && sent.part === call.index,
+  const [replies, setReplies] = useKept(
+    `question.${call.key}`,
+    questions.map(() => BLANK),
   )
   if (call.part.status !== 'question') return <Answered part={call.part} />
 
@@ -32,38 +34,36 @@ export function QuestionCard({ message, call }: { message: string; call: Placed<
   const complete = replies.every(isGiven)
   const begun = replies.some(isGiven)
   return (
-    <Card icon={MessageCircleQuestion} title={t.asks(questions.length)}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault()
-          submit(replies)
-        }}
-      >
-        <fieldset disabled={!canEdit || awaited} className="grid min-w-0 grid-cols-1 gap-4">
-          {questions.map((question, index) => (
-            <Asked
-              // biome-ignore lint/suspicious/noArrayIndexKey: a card's questions never change
-              key={index}
-              question={question}
-              reply={replies[index] ?? BLANK}
-              onChange={(reply) => setReplies(replies.with(index, reply))}
-            />
-          ))}
-          <div className="flex flex-wrap items-center gap-2">
-            <Button type="submit" variant="primary" disabled={!complete}>
-              {t.submit}
-            </Button>
-            <Button disabled={complete} onClick={() => rest('decide')}>
-              {begun && !complete ? t.decideRest : t.decide}
-            </Button>
-            <Button variant="ghost" disabled={complete} onClick={() => rest('skip')}>
-              {begun && !complete ? t.skipRest : t.skip}
-            </Button>
-            <p className="ml-auto text-faint text-xs">{awaited ? t.sending : !canEdit && t.editorsOnly}</p>
-          </div>
-        </fieldset>
-      </form>
-    </Card>
+    <CardForm
+      icon={MessageCircleQuestion}
+      title={t.asks(questions.length)}
+      onSubmit={() => submit(replies)}
+      message={message}
+      part={call.index}
+      buttons={
+        <>
+          <Button type="submit" variant="primary" disabled={!complete}>
+            {t.submit}
+          </Button>
+          <Button disabled={complete} onClick={() => rest('decide')}>
+            {begun && !complete ? t.decideRest : t.decide}
+          </Button>
+          <Button variant="ghost" disabled={complete} onClick={() => rest('skip')}>
+            {begun && !complete ? t.skipRest : t.skip}
+          </Button>
+        </>
+      }
+    >
+      {questions.map((question, index) => (
+        <Asked
+          // biome-ignore lint/suspicious/noArrayIndexKey: a card's questions never change
+          key={index}
+          question={question}
+          reply={replies[index] ?? BLANK}
+          onChange={(reply) => setReplies(replies.with(index, reply))}
+        />
+      ))}
+    </CardForm>
   )
 }
 
@@ -88,22 +88,17 @@ function Asked({
     <fieldset className="wrap-anywhere grid min-w-0 gap-1.5">
       <legend className="mb-2 text-base">{question.question}</legend>
       {options.map(({ label, description }) => (
-        <label
+        <Choice
           key={label}
-          className="flex cursor-pointer gap-2.5 rounded-lg border px-3 py-2 touch:py-3 hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft"
+          group={multiple ? undefined : name}
+          checked={reply.chosen.includes(label)}
+          onChange={(on) => pick(label, on)}
         >
-          <input
-            type={multiple ? 'checkbox' : 'radio'}
-            name={name}
-            checked={reply.chosen.includes(label)}
-            onChange={(event) => pick(label, event.target.checked)}
-            className="mt-0.5 size-4 shrink-0 accent-accent"
-          />
           <span>
             {label}
             {description && <span className="block text-muted text-xs">{description}</span>}
           </span>
-        </label>
+        </Choice>
       ))}
       <Input
         aria-label={hint}

@@ -103,7 +103,9 @@ function ToolCard({ doc, message, call }: Props & { call: Placed<ToolPart> }) {
           {seconds >= 1 && <span className="text-faint text-xs">{format.duration(seconds)}</span>}
           <span className={cx('flex shrink-0 items-center gap-1 text-xs', colour)}>
             <StatusIcon className="size-3.5" />
-            <span className={cx(part.status === 'done' && 'sr-only')}>{t.statuses[part.status]}</span>
+            <span className={cx(part.status === 'done' && 'sr-only', running && 'max-sm:sr-only')}>
+              {t.statuses[part.status]}
+            </span>
           </span>
         </Fold>
         {running && canEdit && <Cancel message={message} part={call.index} />}

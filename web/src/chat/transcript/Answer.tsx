@@ -1,6 +1,8 @@
 import { Brain, FoldVertical, type LucideIcon, RefreshCw, Shuffle } from 'lucide-react'
 import { memo, useMemo, useState } from 'react'
 import type * as Y from 'yjs'
+import type { NoticePart, ToolPart } from '../../api.generated'
+import { translated } from '../../i18n/refusals'
 import type { Evidence } from '../../outside/evidence'
 import { deferred } from '../../ui/deferred'
 import { ApprovalCard } from '../cards/ApprovalCard'
@@ -42,7 +44,12 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   )
   if (streaming && !blocks.length) return null
   return (
-    <article id={message.id} aria-label={t.answer} aria-busy={streaming} className={ARTICLE}>
+    <article
+      id={message.id}
+      aria-label={t.answer}
+      aria-busy={streaming}
+      className={`${ARTICLE} aria-busy:has-[+article]:mb-3`}
+    >
       {(message.agent || message.task) && <Speaker message={message} />}
       {message.reminder && <ReminderMark />}
       <div data-words className="grid grid-cols-1 gap-2.5">
@@ -77,47 +84,40 @@ export function Blocks({ row, blocks }: { row: Row; blocks: Block[] }) {
       case 'schedule':
         return <ScheduleCard key={key} id={block.parts[0].part.schedule ?? ''} />
       case 'question':
-        if (block.parts[0].part.form && block.parts[0].part.status === 'question') {
-          return (
-            <FormCard key={key} message={message.id} call={block.parts[0]} form={block.parts[0].part.form} />
-          )
-        }
-        if (block.parts[0].part.proposed) {
-          const [call] = block.parts
-          return (
-            <ProposalCard
-              key={key}
-              message={message.id}
-              call={call}
-              proposed={block.parts[0].part.proposed}
-            />
-          )
-        }
-        return block.parts[0].part.secret ? (
-          <SecretCard key={key} message={message.id} call={block.parts[0]} />
-        ) : (
-          <QuestionCard key={key} message={message.id} call={block.parts[0]} />
-        )
+        return <Asking key={key} message={message.id} call={block.parts[0]} />
       case 'approval':
         // A card that gains an action is a new card, with its own first half second.
         return <ApprovalCard key={`${key}+${block.parts.length}`} message={message.id} calls={block.parts} />
-      default: {
-        const { kind, model, text } = block.parts[0].part
-        const Icon = kind === 'retry' ? RefreshCw : Shuffle
-        return (
-          <p key={key} className="wrap-anywhere flex gap-2 text-faint text-xs">
-            <Icon aria-hidden className="mt-0.5 size-3.5" />
-            <span>
-              <span className="font-medium text-muted">
-                {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
-              </span>{' '}
-              {text}
-            </span>
-          </p>
-        )
-      }
+      default:
+        return <Mishap key={key} {...block.parts[0].part} />
     }
   })
+}
+
+function Asking(props: { message: string; call: Placed<ToolPart> }) {
+  const { form, status, proposed, secret } = props.call.part
+  if (form && status === 'question') return <FormCard {...props} form={form} />
+  if (proposed) return <ProposalCard {...props} proposed={proposed} />
+  return secret ? <SecretCard {...props} /> : <QuestionCard {...props} />
+}
+
+/** The advice that a failure comes with, which Plait has just followed. */
+const ADVICE = / Try (again|another)[^.]*\./
+
+function Mishap({ kind, model, text }: NoticePart) {
+  const t = useStrings()
+  const Icon = kind === 'retry' ? RefreshCw : Shuffle
+  return (
+    <p className="wrap-anywhere flex gap-2 text-faint text-xs">
+      <Icon aria-hidden className="mt-0.5 size-3.5" />
+      <span>
+        <span className="font-medium text-muted">
+          {kind === 'retry' ? t.retried : t.fellBack(modelName(model))}
+        </span>{' '}
+        {translated(text.replace(ADVICE, ''))}
+      </span>
+    </p>
+  )
 }
 
 export function Prose({ doc, parts, streaming }: { doc: Y.Doc; parts: Placed[]; streaming: boolean }) {

@@ -3,6 +3,7 @@ import { navigate } from 'wouter/use-browser-location'
 import type { Cause, Message } from '../../api.generated'
 import { move } from '../../app/place'
 import { useFormat } from '../../i18n/format'
+import { translated } from '../../i18n/refusals'
 import { canRead, startReading, stopReading, useIsBeingRead } from '../../speech/useReading'
 import { useSession } from '../../sync/account'
 import { type Command, useSend } from '../../sync/commands'
@@ -69,7 +70,7 @@ export function Ending({ row, last }: { row: Row; last: boolean }) {
             )
           }
         >
-          {t.causes[cause.kind]} {DETAILED.includes(cause.kind) && cause.message}
+          {t.causes[cause.kind]} {DETAILED.includes(cause.kind) && translated(cause.message)}
         </Notice>
       ) : (
         (status === 'stopped' || status === 'interrupted' || status === 'failed') && (

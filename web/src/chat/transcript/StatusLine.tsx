@@ -53,9 +53,11 @@ function Working({ turn }: { turn: Turn }) {
         <Spinner className="size-3.5 text-accent" />
       )}
       <span className="truncate">{describe()}</span>
-      <span role="timer" className="shrink-0 text-faint text-xs tabular-nums">
-        {format.duration(now - turn.since)}
-      </span>
+      {pause <= 0 && (
+        <span role="timer" className="shrink-0 text-faint text-xs tabular-nums">
+          {format.duration(now - turn.since)}
+        </span>
+      )}
     </p>
   )
 }
