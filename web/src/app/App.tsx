@@ -1,10 +1,10 @@
 import { CloudOff } from 'lucide-react'
 import { lazy, useCallback, useEffect, useState } from 'react'
 import { navigate, usePathname } from 'wouter/use-browser-location'
+import { admit, askServer, WhenSignedOut } from '../accounts/arriving'
 import { useCommon } from '../i18n/common'
 import { native } from '../shell/native'
 import { remembered, type Session } from '../sync/account'
-import { ApiError, api } from '../sync/api'
 import { useLive } from '../sync/live'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
@@ -21,18 +21,6 @@ const Pair = lazy(() => import('../devices/Pair'))
 
 type Gate = 'asking' | 'open' | 'sign_in' | 'setup' | 'unreachable'
 
-async function askServer(): Promise<Gate> {
-  if (native && !remembered.get()) return 'sign_in'
-  try {
-    remembered.set(await api<Session>('GET', '/api/session'))
-    return 'open'
-  } catch (error) {
-    if (!(error instanceof ApiError) || error.status !== 401) throw error
-    remembered.set(null)
-    return (await api<{ needed: boolean }>('GET', '/api/setup')).needed ? 'setup' : 'sign_in'
-  }
-}
-
 export function App() {
   const t = useStrings()
   const common = useCommon()
@@ -44,7 +32,7 @@ export function App() {
 
   const enter = (next: Session) => {
     if (location.pathname === '/setup') navigate('/', { replace: true })
-    remembered.set(next)
+    admit(next)
     setGate('open')
   }
   const leave = () => {
@@ -68,6 +56,7 @@ export function App() {
   if (session) {
     return (
       <SignedIn key={session.person.id} session={session} onSignedOut={leave}>
+        <WhenSignedOut run={ask} />
         <Shell onSignIn={() => setGate('sign_in')} />
       </SignedIn>
     )

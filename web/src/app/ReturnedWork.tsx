@@ -3,6 +3,7 @@ import { Paperclip } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { begunDrafts, noteDraft } from '../chat/composer/begun'
 import { appendText, putInDraft, useUploads } from '../files/useUploads'
+import { reasonOf } from '../i18n/refusals'
 import { useAccount, useDevice, useSession } from '../sync/account'
 import { type Command, draftDoc, send, uploadsOf } from '../sync/commands'
 import { useMemberships } from '../sync/indexes'
@@ -166,7 +167,7 @@ function ReturnedItem({ item, files, project, dismiss }: ItemProps) {
         </>
       }
     >
-      <strong className="font-medium">{what}</strong> {item.problem.message}
+      <strong className="font-medium">{what}</strong> {reasonOf(item.problem)}
       {(text || (name && !isUpload)) && (
         <q className="mt-0.5 line-clamp-2 text-muted">{text.slice(0, 400) || name}</q>
       )}

@@ -2,8 +2,10 @@ import { FileText, MessageSquare } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import { ChatPane } from '../chat/ChatPane'
 import { useSendMessage } from '../chat/sending'
+import { nameOf } from '../files/paths'
+import { useShownPath } from '../i18n/folders'
 import type { Selection } from '../sync/commands'
-import { useFiles } from '../sync/indexes'
+import { useTree } from '../sync/indexes'
 import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
 import { Button } from '../ui/Button'
@@ -27,10 +29,11 @@ const chatWidth = preference('chat-width', 500)
 export function Workspace({ place }: { place: Place }) {
   const t = useStrings()
   const { project, file, alone } = place
+  const shown = useShownPath()
   const small = useLive(cramped)
   const width = useLive(chatWidth)
   const sendMessage = useSendMessage(project)
-  const { path, kind } = useFiles(project).find(({ id }) => id === file) ?? {}
+  const { path, kind } = useTree(project).get(file ?? '') ?? {}
   // The text loads while the canvas's code does.
   useReplica(kind === 'text' || kind === 'table' ? `file:${file}` : null)
   useTitle(alone ? path : undefined)
@@ -104,7 +107,7 @@ export function Workspace({ place }: { place: Place }) {
             aria-pressed={tab === 'file'}
             onClick={() => setTab('file')}
           >
-            <span className="truncate">{path ?? t.file}</span>
+            <span className="truncate">{path ? nameOf(shown(path)) : t.file}</span>
             {changed && (
               <span role="img" aria-label={t.changed} className="size-2 shrink-0 rounded-full bg-accent" />
             )}

@@ -3,6 +3,7 @@ import { CircleAlert, RotateCw, X } from 'lucide-react'
 import { useLayoutEffect, useState } from 'react'
 import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
+import { reasonOf } from '../i18n/refusals'
 import { useDevice, useLink } from '../sync/account'
 import { IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
@@ -68,7 +69,7 @@ export function Tray({ uploads }: { uploads: readonly Upload[] }) {
         ({ id, name, problem }) =>
           problem?.retry === false && (
             <p key={id} role="alert" className="wrap-anywhere px-4 pt-2 text-danger text-xs">
-              {name}: {problem.message}
+              {name}: {reasonOf(problem)}
             </p>
           ),
       )}

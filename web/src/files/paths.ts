@@ -8,6 +8,14 @@ export const join = (folder: string, name: string) => (folder ? `${folder}/${nam
 export const isWithin = (path: string, folder: string) =>
   `${path}/`.toLowerCase().startsWith(`${folder}/`.toLowerCase())
 
+let collator: Intl.Collator | undefined
+
+/** As people sort: "Note 2" comes before "Note 10". Making the collator takes milliseconds, so it waits for its first use. */
+export function byName(a: string, b: string): number {
+  collator ??= new Intl.Collator(undefined, { numeric: true })
+  return collator.compare(a, b)
+}
+
 /** The folders above a path, nearest first. */
 export function ancestors(path: string): string[] {
   const parent = parentOf(path)

@@ -1,6 +1,7 @@
 import { FileText, MessageSquare, TextQuote } from 'lucide-react'
 import type { ComponentProps } from 'react'
 import type { Hit } from '../api.generated'
+import { useShownPath } from '../i18n/folders'
 import { useFormat } from '../i18n/format'
 import { useProject } from '../sync/indexes'
 import { useStrings } from './strings'
@@ -29,6 +30,9 @@ function ProjectName({ project }: { project: string }) {
 export function HitRow({ hit, here, ...props }: ComponentProps<'div'> & { hit: Hit; here: string }) {
   const t = useStrings()
   const format = useFormat()
+  const shown = useShownPath()
+  // The marks count in the stored name.
+  const title = hit.kind === 'file' && !hit.title_marks.length ? shown(hit.title) : hit.title
   const Icon = ICONS[hit.kind]
   const lead = hit.kind === 'message' ? hit.author : hit.page > 0 && t.page(hit.page)
   return (
@@ -43,7 +47,7 @@ export function HitRow({ hit, here, ...props }: ComponentProps<'div'> & { hit: H
       <div className="min-w-0 flex-1">
         <div className="flex items-baseline gap-3">
           <span className="min-w-0 flex-1 truncate font-medium">
-            <Marked text={hit.title || t.newChat} marks={hit.title_marks} />
+            <Marked text={title || t.newChat} marks={hit.title_marks} />
           </span>
           <span className="max-w-1/2 truncate text-muted text-xs">
             {hit.project !== here && <ProjectName project={hit.project} />}

@@ -12,11 +12,13 @@ import {
   Vault as Safe,
   ScrollText,
   ShieldCheck,
+  Trash2,
   Users,
 } from 'lucide-react'
 import { Link, useRoute } from 'wouter'
 import { AuditLog } from '../audit/AuditLog'
 import { Notifications } from '../devices/Notifications'
+import { DeletedProjects } from '../members/DeletedProjects'
 import { OutsideTools } from '../outside/OutsideTools'
 import { Vault } from '../secrets/Vault'
 import { Limits } from '../spending/Limits'
@@ -44,6 +46,7 @@ const SECTIONS = [
   { id: 'tokens', group: 'account', Icon: KeyRound, Content: DevicesAndTokens },
   { id: 'password', group: 'account', Icon: LockKeyhole, Content: WaysIn },
   { id: 'import', group: 'account', Icon: ArrowDownUp, Content: ImportAndExport },
+  { id: 'deleted', group: 'account', Icon: Trash2, Content: DeletedProjects },
   { id: 'usage', group: 'oversight', Icon: ChartColumn, Content: Usage },
   { id: 'limits', group: 'oversight', Icon: Gauge, Content: Limits, administrators: true },
   { id: 'audit', group: 'oversight', Icon: ScrollText, Content: AuditLog },

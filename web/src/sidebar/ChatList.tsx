@@ -2,48 +2,42 @@ import { type ReactNode, useMemo } from 'react'
 import { VList } from 'virtua'
 import { usePlace } from '../app/place'
 import { useAgents } from '../crew/agents'
+import { useSession } from '../sync/account'
 import { type Chat, useChats } from '../sync/indexes'
+import { useLive } from '../sync/live'
 import { useReplica } from '../sync/replica'
+import { preference } from '../ui/preference'
+import { Segments } from '../ui/Segments'
 import { Loading } from '../ui/Spinner'
 import { ChatRow } from './ChatRow'
+import { type Heading, inSections, listed } from './sections'
 import { useStrings } from './strings'
 
-const DAY = 86_400
+/** With more of other people's chats than this, a person's own get lost among them. */
+const CROWD = 20
 
-type Heading = 'chats' | 'pinned' | 'today' | 'yesterday' | 'week' | 'earlier'
-type Item = Heading | 'noChats' | Chat
+const whoseChats = preference<'all' | 'mine'>('whose-chats', 'all')
 
-function chatItems(chats: Chat[]): Item[] {
-  const midnight = new Date().setHours(0, 0, 0, 0) / 1000
-  const groups: Partial<Record<Heading, Chat[]>> = {
-    pinned: [],
-    today: [],
-    yesterday: [],
-    week: [],
-    earlier: [],
-  }
-  // Subagents and tasks are not listed, so a chat is marked for a task of its own that waits on a person.
-  const asking = new Set(chats.flatMap(({ parent, state }) => (state === 'waiting' && parent) || []))
-  for (const listed of chats) {
-    if (listed.parent) continue
-    const chat: Chat = asking.has(listed.id) ? { ...listed, state: 'waiting' } : listed
-    const age = (midnight - chat.updated) / DAY
-    const period = age <= 0 ? 'today' : age <= 1 ? 'yesterday' : age <= 7 ? 'week' : 'earlier'
-    if (!chat.archived) groups[chat.pinned ? 'pinned' : period]?.push(chat)
-  }
-  const items = Object.entries(groups).flatMap(([name, group]) =>
-    group.length ? [name as Heading, ...group] : [],
-  )
-  return items.length ? items : ['chats', 'noChats']
-}
+type Item = Heading | 'chats' | 'noChats' | Chat
 
 export function ChatList({ project }: { project: string }) {
   const t = useStrings()
   const place = usePlace()
+  const me = useSession().person.id
   const chats = useChats(project)
   const ready = useReplica(`project:${project}`).state?.ready
   const standing = new Set(useAgents(project).map(({ chat }) => chat))
-  const items = useMemo(() => chatItems(chats), [chats])
+  const whose = useLive(whoseChats)
+  const { items, crowded } = useMemo(() => {
+    const all = listed(chats)
+    const mine = all.filter(
+      ({ creator, pinned, written }) => creator === me || pinned || written?.author === me,
+    )
+    const crowded = all.length - mine.length > CROWD
+    const items: Item[] = inSections(crowded && whose === 'mine' ? mine : all, new Date())
+    if (!items.length) items.push(...(crowded ? [] : (['chats'] as const)), 'noChats')
+    return { items, crowded }
+  }, [chats, me, whose])
 
   function draw(item: Item): ReactNode {
     if (typeof item === 'object')
@@ -56,17 +50,29 @@ export function ChatList({ project }: { project: string }) {
         />
       )
     if (item === 'noChats') return <p className="px-2.5 py-1.5 text-faint">{t.noChats}</p>
-    return <h2 className="flex h-9 items-center pt-2.5 pl-2.5 font-medium text-faint text-xs">{t[item]}</h2>
+    return (
+      <h2 className="h-9 pt-3.5 pl-2.5 font-medium text-faint text-xs first-letter:uppercase">
+        {typeof item === 'number' ? t.month(item) : t[item]}
+      </h2>
+    )
   }
 
   if (!ready && !chats.length) return <Loading />
   return (
-    <VList data={items} className="px-2 pb-2">
-      {(item) => (
-        <div key={typeof item === 'string' ? item : item.id} className="pb-px">
-          {draw(item)}
+    <div className="flex h-full flex-col">
+      {crowded && (
+        <div className="flex items-center justify-between pt-2 pr-2.5 pl-4.5 text-xs">
+          <h2 className="font-medium text-faint">{t.chats}</h2>
+          <Segments label={t.whose} options={t.owners} value={whose} onChange={whoseChats.set} />
         </div>
       )}
-    </VList>
+      <VList key={whose} data={items} className="min-h-0 flex-1 px-2 pb-2">
+        {(item) => (
+          <div key={typeof item === 'object' ? item.id : item} className="pb-px">
+            {draw(item)}
+          </div>
+        )}
+      </VList>
+    </div>
   )
 }

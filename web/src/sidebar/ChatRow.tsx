@@ -1,4 +1,5 @@
 import { Bot, MessageCircleQuestion } from 'lucide-react'
+import { memo } from 'react'
 import { Link } from 'wouter'
 import { href } from '../app/place'
 import { ChatMenu } from '../chat/ChatMenu'
@@ -17,7 +18,7 @@ interface Props {
   standing: boolean
 }
 
-export function ChatRow({ project, chat, current, standing }: Props) {
+export const ChatRow = memo(function ChatRow({ project, chat, current, standing }: Props) {
   const t = useStrings()
   const unread = newsIn(chat, useSession().person.id) > chat.read
   const mark = chat.state !== 'idle' ? chat.state : unread && 'unread'
@@ -54,4 +55,4 @@ export function ChatRow({ project, chat, current, standing }: Props) {
       </span>
     </div>
   )
-}
+})

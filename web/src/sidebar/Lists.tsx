@@ -4,8 +4,11 @@ import { VList } from 'virtua'
 import { Link } from 'wouter'
 import { ListPage } from '../app/ListPage'
 import { href } from '../app/place'
+import { FEW, useFilter } from '../app/useFilter'
 import { ChatMenu } from '../chat/ChatMenu'
 import { fileIcon } from '../files/content'
+import { byName } from '../files/paths'
+import { useShownPath } from '../i18n/folders'
 import { useFormat } from '../i18n/format'
 import { useSend } from '../sync/commands'
 import { type File, useChats, useRights, useTree } from '../sync/indexes'
@@ -21,6 +24,7 @@ interface Props<T> {
   empty: [title: string, text: string]
   note?: string
   items: T[]
+  nameOf(item: T): string
   onRestore(id: string): void
   children(item: T): ReactNode
 }
@@ -33,11 +37,13 @@ function PutAway<T extends { id: string }>({
   empty,
   note,
   items,
+  nameOf,
   onRestore,
   children,
 }: Props<T>) {
   const t = useStrings()
   const { edit } = useRights(project)
+  const { found, field } = useFilter(items, nameOf)
   return (
     <ListPage
       project={project}
@@ -46,7 +52,10 @@ function PutAway<T extends { id: string }>({
       scrolls
     >
       {note && <p className="mx-auto w-full max-w-3xl px-4 pt-6 text-muted">{note}</p>}
-      <VList data={items} className="min-h-0 flex-1 px-4 py-3">
+      {(items.length > FEW || found !== items) && (
+        <div className="mx-auto w-full max-w-3xl px-4 pt-4">{field}</div>
+      )}
+      <VList data={found} className="min-h-0 flex-1 px-4 py-3">
         {(item) => (
           <div key={item.id} data-row className="mx-auto flex h-13 max-w-184 items-center gap-3 border-b">
             {children(item)}
@@ -71,6 +80,7 @@ export function Archive({ project }: { project: string }) {
       icon={ArchiveIcon}
       empty={[t.archiveEmpty, t.archiveEmptyText]}
       items={useChats(project).filter((chat) => chat.archived)}
+      nameOf={({ title }) => title}
       onRestore={(chat_id) => send({ type: 'chat.archive', chat_id, archived: false })}
     >
       {(chat) => (
@@ -88,18 +98,19 @@ export function Archive({ project }: { project: string }) {
 }
 
 function Trashed({ project, file: { id, path, kind } }: { project: string; file: File }) {
+  const name = useShownPath()(path)
   const Icon = kind === 'folder' ? Folder : fileIcon(path, kind)
   return (
     <>
       <Icon aria-hidden className="text-muted" />
       {kind === 'folder' ? (
-        <span className="flex-1 truncate">{path}</span>
+        <span className="flex-1 truncate">{name}</span>
       ) : (
         <Link
           href={href({ project, file: id, alone: true })}
           className="flex-1 truncate py-3 hover:underline"
         >
-          {path}
+          {name}
         </Link>
       )}
     </>
@@ -109,6 +120,7 @@ function Trashed({ project, file: { id, path, kind } }: { project: string; file:
 /** What went with a folder comes back with it, so only the folder is listed. */
 export function Trash({ project }: { project: string }) {
   const files = [...useTree(project).values()].filter((file) => file.trashed && !file.trashed_with)
+  const shown = useShownPath()
   const days = useSite().retention?.trash
   const t = useStrings()
   const send = useSend()
@@ -119,7 +131,8 @@ export function Trash({ project }: { project: string }) {
       icon={Trash2}
       note={days ? t.trashKept(days) : undefined}
       empty={[t.trashEmpty, t.trashEmptyText]}
-      items={files.sort((a, b) => a.path.localeCompare(b.path))}
+      items={files.sort((a, b) => byName(a.path, b.path))}
+      nameOf={({ path }) => shown(path)}
       onRestore={(file_id) => send({ type: 'file.restore', file_id })}
     >
       {(file) => <Trashed project={project} file={file} />}

@@ -1,5 +1,5 @@
 import { newId } from '@plait/sync'
-import { ChevronsUpDown, Folder, Lock, Pencil, Plus } from 'lucide-react'
+import { ChevronsUpDown, Folder, Lock, Pencil, Plus, Trash2 } from 'lucide-react'
 import { useState } from 'react'
 import { go } from '../app/place'
 import { useCommon } from '../i18n/common'
@@ -17,7 +17,7 @@ export function ProjectSwitcher({ project }: { project: string }) {
   const send = useSend()
   const name = useProject(project)?.name
   const memberships = useMemberships()
-  const { admin } = useRights(project)
+  const { role, admin, shared } = useRights(project)
   const [dialog, setDialog] = useState<'create' | 'rename' | null>(null)
 
   function create(name: string) {
@@ -51,6 +51,11 @@ export function ProjectSwitcher({ project }: { project: string }) {
         <MenuItem icon={Pencil} disabled={!admin} onSelect={() => setDialog('rename')}>
           {t.renameProject}
         </MenuItem>
+        {shared && role === 'owner' && (
+          <MenuItem icon={Trash2} onSelect={() => go({ project, list: 'members' })}>
+            {t.deleteProject}
+          </MenuItem>
+        )}
       </Menu>
       {dialog === 'create' && (
         <NameDialog

@@ -1,5 +1,8 @@
 import { defineStrings, pluralEn, pluralRu } from '../i18n/language'
 
+const monthIn = (locale: string) => (time: number) =>
+  new Date(time * 1000).toLocaleDateString(locale, { month: 'long', year: 'numeric' })
+
 export const useStrings = defineStrings(
   {
     navigation: 'Chats and files',
@@ -26,12 +29,15 @@ export const useStrings = defineStrings(
     newProject: 'New project',
     newProjectText: 'A project keeps related chats and files together.',
     renameProject: 'Rename project',
+    deleteProject: 'Delete project…',
+    whose: 'Whose chats',
+    owners: { all: 'All', mine: 'Mine' },
     chats: 'Chats',
     pinned: 'Pinned',
     today: 'Today',
     yesterday: 'Yesterday',
     week: 'Past week',
-    earlier: 'Earlier',
+    month: monthIn('en'),
     noChats: 'No chats yet',
     untitled: 'Untitled',
     working: 'Working',
@@ -71,12 +77,15 @@ export const useStrings = defineStrings(
     newProject: 'Новый проект',
     newProjectText: 'Проект объединяет связанные чаты и файлы.',
     renameProject: 'Переименовать проект',
+    deleteProject: 'Удалить проект…',
+    whose: 'Чьи чаты',
+    owners: { all: 'Все', mine: 'Мои' },
     chats: 'Чаты',
     pinned: 'Закреплённые',
     today: 'Сегодня',
     yesterday: 'Вчера',
     week: 'За неделю',
-    earlier: 'Ранее',
+    month: monthIn('ru'),
     noChats: 'Чатов пока нет',
     untitled: 'Без названия',
     working: 'В работе',

@@ -1,8 +1,9 @@
 import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
 import type { Budget } from '../api.generated'
+import { useFilter } from '../app/useFilter'
 import { useCommon } from '../i18n/common'
-import { Fetching, NoRows, Row, Rows, Section } from '../settings/layout'
+import { Fetching, Row, Rows, Section } from '../settings/layout'
 import { useFetched } from '../settings/useFetched'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
@@ -18,28 +19,20 @@ export function Limits() {
   const t = useStrings()
   const budgets = useFetched<Budget[]>('/api/limits')
   const { error, run } = useRequest()
-  const [query, setQuery] = useState('')
   const [editing, setEditing] = useState<Budget>()
   const [stopping, setStopping] = useState<Budget>()
   const nameOf = (it: Budget) =>
     it.scope === 'site' ? t.site : it.private ? t.privateProject(it.name) : it.name
-  const found = budgets.value?.filter((it) => nameOf(it).toLowerCase().includes(query.trim().toLowerCase()))
+  const { found, field, more } = useFilter(budgets.value ?? [], nameOf, t.find)
   const setAgent = ({ subject }: Budget, on: boolean) =>
     run(() => api('PUT', `/api/projects/${subject}/agent`, { on }).then(budgets.reload))
   return (
     <Section title={t.limits} text={t.limitsText}>
-      <Input
-        type="search"
-        aria-label={t.find}
-        placeholder={t.find}
-        value={query}
-        onChange={(event) => setQuery(event.target.value)}
-      />
+      {field}
       {error && <Notice tone="danger">{error.message}</Notice>}
       <Fetching {...budgets} />
-      {found?.length === 0 && <NoRows>{t.noMatch}</NoRows>}
       {(['site', 'project', 'person'] as const).map((scope) => {
-        const group = found?.filter((it) => it.scope === scope) ?? []
+        const group = found.filter((it) => it.scope === scope)
         return (
           group.length > 0 && (
             <section key={scope} aria-label={t.groups[scope]} className="grid grid-cols-1 gap-2">
@@ -74,9 +67,7 @@ export function Limits() {
                   </Row>
                 ))}
               </Rows>
-              {group.length > MAX_ROWS && (
-                <p className="text-faint text-xs">{t.more(group.length - MAX_ROWS)}</p>
-              )}
+              {more(group.length - MAX_ROWS)}
             </section>
           )
         )

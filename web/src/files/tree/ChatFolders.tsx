@@ -2,6 +2,7 @@ import { Folder, FolderOpen, Plus, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { AttachFolder, Head } from '../../api.generated'
 import { openFile } from '../../app/place'
+import { useShownPath } from '../../i18n/folders'
 import { useOutbox } from '../../sync/account'
 import { useSend } from '../../sync/commands'
 import { useFiles, useRights, useTree } from '../../sync/indexes'
@@ -40,6 +41,7 @@ function useAttached(chat: string, head?: Head): Map<string, Access> {
 /** A chat's working folder, and the extra folders that are attached to it. */
 export function ChatFolders({ project, chat, head, onClose }: Props) {
   const t = useStrings()
+  const shown = useShownPath()
   const send = useSend()
   const tree = useTree(project)
   const { edit } = useRights(project)
@@ -76,7 +78,7 @@ export function ChatFolders({ project, chat, head, onClose }: Props) {
             <div key={id} className="flex items-center gap-2">
               <Folder aria-hidden className="text-muted" />
               <span title={path} className="flex-1 truncate">
-                {path} {trashed && <span className="text-faint">({t.inTrash})</span>}
+                {shown(path)} {trashed && <span className="text-faint">({t.inTrash})</span>}
               </span>
               <Select
                 aria-label={t.access(path)}
@@ -116,6 +118,7 @@ function Part({ title, text, children }: { title: string; text: string; children
 
 function Working({ project, folder, onOpen }: { project: string; folder: string; onOpen(): void }) {
   const t = useStrings()
+  const shown = useShownPath()
   const files = useFiles(project).filter(
     ({ path, trashed }) => !trashed && isWithin(path, folder) && !path.includes('/.', folder.length),
   )
@@ -123,7 +126,7 @@ function Working({ project, folder, onOpen }: { project: string; folder: string;
     <div className="max-h-60 overflow-y-auto rounded-xl border p-1">
       <p className="flex h-8 items-center gap-2.5 px-2 font-medium">
         <FolderOpen aria-hidden className="text-muted" />
-        <span className="truncate">{folder}</span>
+        <span className="truncate">{shown(folder)}</span>
       </p>
       {files.slice(0, SHOWN_FILES).map(({ id, path }) => {
         const Icon = fileIcon(path)

@@ -1,10 +1,12 @@
 import { Folder, FolderRoot } from 'lucide-react'
 import { useId, useMemo, useState } from 'react'
+import { useShownPath } from '../../i18n/folders'
 import { useTree } from '../../sync/indexes'
 import { Dialog } from '../../ui/Dialog'
 import { Input } from '../../ui/Input'
 import { Option, useChoice } from '../../ui/Listbox'
 import type { File } from '../expected'
+import { byName } from '../paths'
 import { useStrings } from './strings'
 
 const SHOWN = 100
@@ -20,6 +22,7 @@ interface Props {
 
 export function FolderPicker({ project, title, offers, onPick, onClose }: Props) {
   const t = useStrings()
+  const shown = useShownPath()
   const id = useId()
   const files = useTree(project)
   const [query, setQuery] = useState('')
@@ -27,12 +30,13 @@ export function FolderPicker({ project, title, offers, onPick, onClose }: Props)
     () =>
       [...files.values()]
         .filter(({ kind, trashed }) => kind === 'folder' && !trashed)
-        .sort((a, b) => a.path.localeCompare(b.path)),
+        .sort((a, b) => byName(a.path, b.path)),
     [files],
   )
+  const nameOf = (folder: File | null) => (folder ? shown(folder.path) : t.top)
   const wanted = query.trim().toLowerCase()
   const matches = (path: string) => (wanted ? path.toLowerCase().includes(wanted) : !/(^|\/)\./.test(path))
-  const found = [null, ...folders].filter((folder) => offers(folder) && matches(folder?.path ?? t.top))
+  const found = [null, ...folders].filter((folder) => offers(folder) && matches(nameOf(folder)))
   const choice = useChoice(id, found.slice(0, SHOWN), query, (folder) => {
     onClose()
     onPick(folder)
@@ -58,7 +62,7 @@ export function FolderPicker({ project, title, offers, onPick, onClose }: Props)
       >
         {found.slice(0, SHOWN).map((folder, index) => (
           <Option key={folder?.id ?? ''} icon={folder ? Folder : FolderRoot} {...choice.option(index)}>
-            {folder?.path ?? t.top}
+            {nameOf(folder)}
           </Option>
         ))}
       </div>

@@ -1,6 +1,7 @@
 import type { Upload } from '@plait/sync'
 import { ChevronRight, Ellipsis, EyeOff, Folder, FolderOpen } from 'lucide-react'
 import { type ComponentProps, type ReactNode, useState } from 'react'
+import { useShownPath } from '../../i18n/folders'
 import { IconButton } from '../../ui/Button'
 import { cx } from '../../ui/cx'
 import { Menu, ROW_MENU } from '../../ui/Menu'
@@ -39,9 +40,10 @@ export function TreeRow({
   ...props
 }: Props) {
   const t = useStrings()
+  const shown = useShownPath()
   const [menuOpen, setMenuOpen] = useState(false)
   const { file, opens, open } = row
-  const name = file ? nameOf(file.path) : t.hidden(row.hidden ?? 0)
+  const name = file ? nameOf(shown(file.path)) : t.hidden(row.hidden ?? 0)
   const Icon = !file ? EyeOff : opens ? (open ? FolderOpen : Folder) : fileIcon(name, file.kind)
   const Face = href ? 'a' : 'div'
   return (
@@ -72,7 +74,7 @@ export function TreeRow({
         href={href}
         tabIndex={href ? -1 : undefined}
         draggable={false}
-        title={file?.path}
+        title={file && shown(file.path)}
         style={{ paddingLeft: 10 + 14 * Math.min(row.level - 1, MAX_INDENT) }}
         className="flex h-full min-w-0 flex-1 cursor-pointer items-center gap-2.5 pr-1 outline-none"
         onClick={(event) => {

@@ -1,5 +1,5 @@
 import type { File } from '../expected'
-import { nameOf, parentOf } from '../paths'
+import { byName, nameOf, parentOf } from '../paths'
 
 /** A line of the tree: a file, a folder, or the fold that holds a folder's names that start with a dot. */
 export interface Row {
@@ -19,8 +19,6 @@ export interface Row {
 
 export const foldOf = (folder: string) => `${folder}/.`
 
-const { compare } = new Intl.Collator(undefined, { numeric: true })
-
 /** Looks up a folder's content, folders first. Only the folders that are asked for get sorted. */
 export function contentsOf(files: Iterable<File>): (folder: string) => File[] {
   const groups = Map.groupBy(files, (file) => (file.trashed ? null : parentOf(file.path)))
@@ -29,7 +27,7 @@ export function contentsOf(files: Iterable<File>): (folder: string) => File[] {
     const group = groups.get(folder) ?? []
     if (!sorted.has(folder))
       group.sort(
-        (a, b) => Number(b.kind === 'folder') - Number(a.kind === 'folder') || compare(a.path, b.path),
+        (a, b) => Number(b.kind === 'folder') - Number(a.kind === 'folder') || byName(a.path, b.path),
       )
     sorted.add(folder)
     return group

@@ -1,3 +1,4 @@
+import { WaitingPeople } from '../../accounts/WaitingPeople'
 import { Invitations } from '../../members/Invitations'
 import { People } from './People'
 import { SignInRules } from './SignInRules'
@@ -5,6 +6,7 @@ import { SignInRules } from './SignInRules'
 export function Administration() {
   return (
     <>
+      <WaitingPeople />
       <People />
       <Invitations />
       <SignInRules />

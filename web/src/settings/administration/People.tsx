@@ -2,20 +2,20 @@ import { Ellipsis, ShieldCheck, ShieldOff, UserCheck, UserX } from 'lucide-react
 import { useState } from 'react'
 import { useRequest } from '../../accounts/useRequest'
 import type { Standing } from '../../api.generated'
+import { FEW, useFilter } from '../../app/useFilter'
 import { useFormat } from '../../i18n/format'
 import { Named } from '../../members/Named'
 import { useSession } from '../../sync/account'
 import { api } from '../../sync/api'
 import { IconButton } from '../../ui/Button'
 import { Confirm } from '../../ui/Dialog'
-import { Input } from '../../ui/Input'
 import { Menu, MenuItem } from '../../ui/Menu'
 import { Notice } from '../../ui/Notice'
-import { Fetching, NoRows, Row, Rows, Section } from '../layout'
+import { Fetching, Row, Rows, Section } from '../layout'
 import { useFetched } from '../useFetched'
 import { useStrings } from './strings'
 
-const SHOWN = 50
+const SHOWN = 25
 
 type Change = Partial<Pick<Standing, 'admin' | 'disabled'>>
 
@@ -25,7 +25,6 @@ export function People() {
   const me = useSession().person.id
   const people = useFetched<Standing[]>('/api/admin/people')
   const { error, run } = useRequest()
-  const [query, setQuery] = useState('')
   const [asking, setAsking] = useState<[Standing, Change]>()
 
   async function apply({ id }: Standing, change: Change) {
@@ -43,21 +42,12 @@ export function People() {
       .join(' · ')
 
   const all = people.value ?? []
-  const found = all.filter(({ name }) => name.toLowerCase().includes(query.trim().toLowerCase()))
+  const { found, field, more } = useFilter(all, ({ name }) => name)
   return (
     <Section title={t.people} text={t.peopleText}>
       {error && <Notice tone="danger">{error.status === 409 ? t.needsAdministrator : error.message}</Notice>}
       <Fetching {...people} />
-      {all.length > 10 && (
-        <Input
-          type="search"
-          aria-label={t.find}
-          placeholder={t.find}
-          value={query}
-          onChange={(event) => setQuery(event.target.value)}
-        />
-      )}
-      {all.length > 0 && found.length === 0 && <NoRows>{t.nobody}</NoRows>}
+      {all.length > FEW && field}
       {found.length > 0 && (
         <Rows>
           {found.slice(0, SHOWN).map((person) => (
@@ -84,7 +74,7 @@ export function People() {
           ))}
         </Rows>
       )}
-      {found.length > SHOWN && <p className="text-faint text-xs">{t.more(found.length - SHOWN)}</p>}
+      {more(found.length - SHOWN)}
       {asking && (
         <Confirm
           {...question(asking)}

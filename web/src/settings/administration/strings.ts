@@ -4,9 +4,6 @@ export const useStrings = defineStrings(
   {
     people: 'People',
     peopleText: 'Everyone who has an account on this server.',
-    find: 'Find by name',
-    nobody: 'Nobody has such a name.',
-    more: (count: number) => `And ${count} more. Type a name to find them.`,
     administrator: 'Administrator',
     disabled: 'Disabled',
     signedOut: 'Not signed in anywhere',
@@ -56,9 +53,6 @@ export const useStrings = defineStrings(
   {
     people: 'Пользователи',
     peopleText: 'Все, у кого есть учётная запись на этом сервере.',
-    find: 'Найти по имени',
-    nobody: 'Никого с таким именем нет.',
-    more: (count: number) => `И ещё ${count}. Введите имя, чтобы найти нужного человека.`,
     administrator: 'Администратор',
     disabled: 'Учётная запись отключена',
     signedOut: 'Нет активных сеансов',

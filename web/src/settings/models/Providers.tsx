@@ -22,6 +22,7 @@ export function Providers() {
   const [removing, setRemoving] = useState<ShownProvider>()
   const modelsOf = (provider?: ShownProvider) =>
     [...models.values()].filter((model) => model.provider === provider?.id)
+  const listed = providers.value?.filter((provider) => !provider.managed || modelsOf(provider).length)
   return (
     <Section
       title={t.providers}
@@ -34,15 +35,15 @@ export function Providers() {
     >
       {error && <Notice tone="danger">{error.message}</Notice>}
       <Fetching {...providers} />
-      {providers.value?.length === 0 && <NoRows>{t.noProviders}</NoRows>}
-      {!!providers.value?.length && (
+      {listed?.length === 0 && <NoRows>{t.noProviders}</NoRows>}
+      {!!listed?.length && (
         <Rows>
-          {providers.value.map((provider) => (
+          {listed.map((provider) => (
             <Row
               key={provider.id}
               title={provider.name}
               text={[hostOf(provider.url), t.modelCount(modelsOf(provider).length)]
-                .filter(Boolean)
+                .filter((part) => part && part !== provider.name)
                 .join(' · ')}
             >
               {provider.managed ? (
