@@ -1,22 +1,22 @@
 """The Yjs v1 update format, as far as root maps of strings use it. Ids are packed as in `updates`."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
 from plait_sync.problems import Refusal
 from plait_sync.updates import (
-    CLOCK_BITS,
-    CLOCK_MASK,
     EDGE,
     MAX_CLOCK,
-    Update,
-    decode_update,
-    encode_update,
-    malformed,
+    first_id,
+    read_clients,
     read_id,
+    read_kind,
+    read_text,
     read_varbytes,
     read_varint,
     too_many_entries,
+    write_clients,
     write_id,
     write_varbytes,
     write_varint,
@@ -24,7 +24,7 @@ from plait_sync.updates import (
 
 MAX_KEY_BYTES = 200
 
-_DELETED, _ANY, _SKIP = 1, 8, 10
+_DELETED, _ANY = 1, 8
 _HAS_ORIGIN, _HAS_KEY = 0x80, 0x20
 _IN_ROOT, _ANY_STRING = b"\1", b"\x77"
 
@@ -59,31 +59,17 @@ def _other_shape(roots: Collection[bytes]) -> Refusal:
 
 
 def decode(data: bytes, roots: Collection[bytes], max_entries: int = MAX_CLOCK) -> MapUpdate:
-    writes: dict[int, list[Write]] = {}
-    clients, at = read_varint(data, 0)
-    for _ in range(clients):
-        count, at = read_varint(data, at)
-        client, at = read_varint(data, at)
-        if client in writes:
-            raise malformed("it lists a client twice")
-        writes[client], at = _read_writes(data, at, client, count, roots, max_entries - 1)
-        max_entries -= max(count, len(writes[client])) + 1
-    return MapUpdate(writes, decode_update(b"\0" + data[at:], max_entries).deleted)
+    return MapUpdate(*read_clients(data, max_entries, partial(_read_writes, data, roots)))
 
 
 def _read_writes(
-    data: bytes, at: int, client: int, count: int, roots: Collection[bytes], room: int
+    data: bytes, roots: Collection[bytes], at: int, client: int, count: int, room: int
 ) -> tuple[list[Write], int]:
-    if count > room:
-        raise too_many_entries(count, data)
     writes: list[Write] = []
     clock, at = read_varint(data, at)
     for _ in range(count):
-        info = data[at] if at < len(data) else _SKIP  # Reading the length then reports the end.
-        at += 1
-        if info == _SKIP:
-            length, at = read_varint(data, at)
-            clock += length
+        info, at, clock = read_kind(data, at, clock)
+        if info is None:
             continue
         # A right origin is refused with the other kinds: a map's value always goes last.
         kind = info & ~(_HAS_ORIGIN | _HAS_KEY)
@@ -101,11 +87,7 @@ def _read_writes(
         else:
             raise _other_shape(roots)
         length, at = read_varint(data, at)
-        if not length:
-            raise malformed("it has an empty insertion")
-        if clock + length > MAX_CLOCK:
-            raise malformed("a clock is out of range")
-        first = client << CLOCK_BITS | clock
+        first = first_id(client, clock, length)
         clock += length
         if kind == _DELETED:
             writes.append(Write(first, length, origin, key, None))
@@ -122,34 +104,24 @@ def _read_writes(
 
 
 def _read_string(data: bytes, at: int) -> tuple[bytes, int]:
-    encoded, at = read_varbytes(data, at)
-    try:
-        encoded.decode()
-    except UnicodeDecodeError:
-        raise malformed("its text is not UTF-8") from None
-    return encoded, at
+    text, at = read_text(data, at)
+    return text.encode(), at
 
 
 def encode(update: MapUpdate) -> bytes:
-    """Each client has at least one write, and no gap between its writes."""
-    out = bytearray()
-    write_varint(out, len(update.writes))
-    # Yjs's mergeUpdates relies on falling client ids.
-    for client in sorted(update.writes, reverse=True):
-        writes = update.writes[client]
-        write_varint(out, len(writes))
-        write_varint(out, client)
-        write_varint(out, writes[0].first & CLOCK_MASK)
-        for _, length, origin, key, value in writes:
-            out.append((_DELETED if value is None else _ANY) | _HAS_KEY | (0 if key else _HAS_ORIGIN))
-            if key:
-                out += _IN_ROOT
-                write_varbytes(out, key[0])
-                write_varbytes(out, key[1])
-            else:
-                write_id(out, origin)
-            write_varint(out, length)
-            if value is not None:
-                out += _ANY_STRING
-                write_varbytes(out, value)
-    return bytes(out) + encode_update(Update({}, update.deleted))[1:]
+    return write_clients(*update, _write)
+
+
+def _write(out: bytearray, write: Write) -> None:
+    _, length, origin, key, value = write
+    out.append((_DELETED if value is None else _ANY) | _HAS_KEY | (0 if key else _HAS_ORIGIN))
+    if key:
+        out += _IN_ROOT
+        write_varbytes(out, key[0])
+        write_varbytes(out, key[1])
+    else:
+        write_id(out, origin)
+    write_varint(out, length)
+    if value is not None:
+        out += _ANY_STRING
+        write_varbytes(out, value)

@@ -8,7 +8,7 @@ import msgspec
 from plait_sync.frames import MAX_PRESENCE_CHARACTERS, REFUSED, TRY_LATER, Interest, Peer, Synced
 from plait_sync.problems import Problem, Refusal
 from plait_sync.session import Session
-from plait_sync.updates import EMPTY_UPDATE, read_varbytes, read_varint, write_varbytes, write_varint
+from plait_sync.updates import EMPTY_UPDATE, read_varbytes, read_varint, varint, write_varbytes, write_varint
 from plait_sync.wire import binary_frame
 
 _STEP_1, _STEP_2, _UPDATE = b"\0\0", b"\0\1", b"\0\2"
@@ -19,9 +19,7 @@ _state: msgspec.json.Decoder[dict[str, Any] | None] = msgspec.json.Decoder(dict[
 
 
 def _message(kind: bytes, body: bytes) -> bytes:
-    out = bytearray(kind)
-    write_varbytes(out, body)
-    return binary_frame(bytes(out))
+    return binary_frame(b"%b%b%b" % (kind, varint(len(body)), body))
 
 
 def _named(peer: Peer) -> bytes:

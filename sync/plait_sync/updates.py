@@ -1,13 +1,13 @@
-"""The Yjs v1 update format, as far as plain text uses it.
+"""The Yjs v1 update format: its frame, and the structs that plain text uses.
 
 Each UTF-16 unit of a text has an id: its author's client id and that author's clock. Here the two
 are packed into one integer, so that the units of a struct have consecutive ids.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pycrdt
 
@@ -28,6 +28,8 @@ _DELETED, _STRING, _SKIP = 1, 4, 10
 _HAS_ORIGIN, _HAS_RIGHT, _KIND_AND_KEY = 0x80, 0x40, 0x3F
 _IN_TEXT_ROOT = bytes([1, len(TEXT_ROOT)]) + TEXT_ROOT.encode()
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+T = TypeVar("T")
 
 # Characters typed in one go: first id, UTF-16 length, the ids that were to their left and right at
 # the time, and the text (None once deleted). A plain tuple, as one is made for every keystroke.
@@ -82,11 +84,16 @@ def read_varbytes(data: bytes, at: int) -> tuple[bytes, int]:
     return data[at:end], end
 
 
+def varint(value: int) -> bytes:
+    if value < 0x80:
+        return b"%c" % value
+    if value < 0x4000:
+        return b"%c%c" % (value & 0x7F | 0x80, value >> 7)
+    return b"%c%c%b" % (value & 0x7F | 0x80, value >> 7 & 0x7F | 0x80, varint(value >> 14))
+
+
 def write_varint(out: bytearray, value: int) -> None:
-    while value > 0x7F:
-        out.append(value & 0x7F | 0x80)
-        value >>= 7
-    out.append(value)
+    out += varint(value)
 
 
 def write_varbytes(out: bytearray, data: bytes) -> None:
@@ -145,19 +152,25 @@ def encode_vector(clocks: Mapping[int, int]) -> bytes:
     return bytes(out)
 
 
-def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
-    """Read an update to a text document that lists at most `max_entries` clients, structs and ranges."""
-    structs: dict[int, list[Struct]] = {}
+def read_clients(
+    data: bytes, max_entries: int, read: Callable[[int, int, int, int], tuple[list[T], int]]
+) -> tuple[dict[int, list[T]], dict[int, list[int]]]:
+    """Read an update that lists at most `max_entries` clients, structs and ranges.
+
+    `read` takes an offset, a client, the number of its structs and how many entries may still come. It returns
+    the structs and the offset after them.
+    """
+    structs: dict[int, list[T]] = {}
     clients, at = read_varint(data, 0)
     for _ in range(clients):
         count, at = read_varint(data, at)
-        max_entries -= count + 1
-        if max_entries < 0:
+        if count >= max_entries:
             raise too_many_entries(count, data)
         client, at = read_varint(data, at)
         if client in structs:
             raise malformed("it lists a client twice")
-        structs[client], at = _read_structs(data, at, client, count)
+        structs[client], at = read(at, client, count, max_entries - 1)
+        max_entries -= max(count, len(structs[client])) + 1
 
     deleted: dict[int, list[int]] = {}
     clients, at = read_varint(data, at)
@@ -177,7 +190,37 @@ def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
         deleted[client] = range_edges(ranges)
     if at != len(data):
         raise malformed("bytes follow its end")
-    return Update(structs, deleted)
+    return structs, deleted
+
+
+def decode_update(data: bytes, max_entries: int = MAX_CLOCK) -> Update:
+    return Update(
+        *read_clients(data, max_entries, lambda at, client, count, _: _read_structs(data, at, client, count))
+    )
+
+
+def read_kind(data: bytes, at: int, clock: int) -> tuple[int | None, int, int]:
+    """A struct's first byte, or None for a gap in clocks; then the offset and the clock that follow."""
+    if at < len(data) and data[at] != _SKIP:
+        return data[at], at + 1, clock
+    length, at = read_varint(data, at + 1)
+    return None, at, clock + length
+
+
+def first_id(client: int, clock: int, length: int) -> int:
+    if not length:
+        raise malformed("it has an empty insertion")
+    if clock + length > MAX_CLOCK:
+        raise malformed("a clock is out of range")
+    return client << CLOCK_BITS | clock
+
+
+def read_text(data: bytes, at: int) -> tuple[str, int]:
+    encoded, at = read_varbytes(data, at)
+    try:
+        return encoded.decode(), at
+    except UnicodeDecodeError:
+        raise malformed("its text is not UTF-8") from None
 
 
 def too_many_entries(count: int, data: bytes) -> Refusal:
@@ -190,11 +233,8 @@ def _read_structs(data: bytes, at: int, client: int, count: int) -> tuple[list[S
     structs: list[Struct] = []
     clock, at = read_varint(data, at)
     for _ in range(count):
-        info = data[at] if at < len(data) else _SKIP  # Reading the length then reports the end.
-        at += 1
-        if info == _SKIP:
-            length, at = read_varint(data, at)
-            clock += length
+        info, at, clock = read_kind(data, at, clock)
+        if info is None:
             continue
         kind = info & _KIND_AND_KEY
         # This also refuses GC structs, which only the children of a deleted nested type become.
@@ -211,19 +251,11 @@ def _read_structs(data: bytes, at: int, client: int, count: int) -> tuple[list[S
             at += len(_IN_TEXT_ROOT)
         text = None
         if kind == _STRING:
-            encoded, at = read_varbytes(data, at)
-            try:
-                text = encoded.decode()
-            except UnicodeDecodeError:
-                raise malformed("its text is not UTF-8") from None
+            text, at = read_text(data, at)
             length = utf16_length(text)
         else:
             length, at = read_varint(data, at)
-        if not length:
-            raise malformed("it has an empty insertion")
-        if clock + length > MAX_CLOCK:
-            raise malformed("a clock is out of range")
-        structs.append((client << CLOCK_BITS | clock, length, origin, right, text))
+        structs.append((first_id(client, clock, length), length, origin, right, text))
         clock += length
     return structs, at
 
@@ -236,38 +268,48 @@ def read_id(data: bytes, at: int) -> tuple[int, int]:
     return client << CLOCK_BITS | clock, at
 
 
-def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
-    """Each client has at least one struct, and no gap between its structs."""
+def write_clients(
+    structs: Mapping[int, Sequence[Any]],
+    deleted: Mapping[int, list[int]],
+    write: Callable[[bytearray, Any], None],
+) -> bytes:
+    """Each struct is a tuple that starts with its id. Each client has at least one, and no gap between them."""
     out = bytearray()
-    write_varint(out, len(update.structs))
+    write_varint(out, len(structs))
     # Yjs's mergeUpdates relies on falling client ids.
-    for client in sorted(update.structs, reverse=True):
-        structs = update.structs[client]
-        write_varint(out, len(structs))
-        write_id(out, structs[0][0])
-        for _, length, origin, right, text in structs:
-            kind = _DELETED if text is None else _STRING
-            out.append(kind | (origin != EDGE and _HAS_ORIGIN) | (right != EDGE and _HAS_RIGHT))
-            if origin != EDGE:
-                write_id(out, origin)
-            if right != EDGE:
-                write_id(out, right)
-            elif origin == EDGE:
-                out.append(1)
-                write_varbytes(out, root.encode())
-            if text is None:
-                write_varint(out, length)
-            else:
-                write_varbytes(out, text.encode())
-    write_varint(out, len(update.deleted))
-    for client in sorted(update.deleted, reverse=True):
-        edges = update.deleted[client]
+    for client in sorted(structs, reverse=True):
+        write_varint(out, len(structs[client]))
+        write_id(out, structs[client][0][0])
+        for struct in structs[client]:
+            write(out, struct)
+    write_varint(out, len(deleted))
+    for client in sorted(deleted, reverse=True):
         write_varint(out, client)
-        write_varint(out, len(edges) // 2)
-        for start, end in edge_ranges(edges):
+        write_varint(out, len(deleted[client]) // 2)
+        for start, end in edge_ranges(deleted[client]):
             write_varint(out, start)
             write_varint(out, end - start)
     return bytes(out)
+
+
+def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
+    def write(out: bytearray, struct: Struct) -> None:
+        _, length, origin, right, text = struct
+        kind = _DELETED if text is None else _STRING
+        out.append(kind | (origin != EDGE and _HAS_ORIGIN) | (right != EDGE and _HAS_RIGHT))
+        if origin != EDGE:
+            write_id(out, origin)
+        if right != EDGE:
+            write_id(out, right)
+        elif origin == EDGE:
+            out.append(1)
+            write_varbytes(out, root.encode())
+        if text is None:
+            write_varint(out, length)
+        else:
+            write_varbytes(out, text.encode())
+
+    return write_clients(*update, write)
 
 
 def write_id(out: bytearray, packed: int) -> None:
@@ -276,22 +318,16 @@ def write_id(out: bytearray, packed: int) -> None:
 
 
 @lru_cache(4096)
-def _varint(value: int) -> bytes:
-    write_varint(out := bytearray(), value)
-    return bytes(out)
+def continuation(client: int, right: int) -> bytes:
+    """The start of an update that only adds text after its client's last character, as far as the text's length.
 
-
-def continuation_head(first: int, right: int) -> bytes:
-    """An update that only adds text after its client's last character, as far as the text's length."""
-    client, clock = _varint(first >> CLOCK_BITS), first & CLOCK_MASK
-    out = bytearray(b"\1\1" + client)
-    write_varint(out, clock)
-    out.append(_STRING | _HAS_ORIGIN | (right != EDGE and _HAS_RIGHT))
-    out += client
-    write_varint(out, clock - 1)
-    if right != EDGE:
-        write_id(out, right)
-    return bytes(out)
+    It is a format for `%`, which takes the text's clock and the clock before it, as varints.
+    """
+    author = varint(client).replace(b"%", b"%%")
+    head = b"\1\1%b%%b%c%b%%b" % (author, _STRING | _HAS_ORIGIN | (right != EDGE and _HAS_RIGHT), author)
+    if right == EDGE:
+        return head
+    return head + (varint(right >> CLOCK_BITS) + varint(right & CLOCK_MASK)).replace(b"%", b"%%")
 
 
 def append_update(root: str, client: int, clock: int, text: str) -> bytes:
@@ -302,9 +338,14 @@ def append_update(root: str, client: int, clock: int, text: str) -> bytes:
     if not clock:
         return encode_update(Update({client: [(first, utf16_length(text), EDGE, EDGE, text)]}, {}), root)
     data = text.encode()
-    return b"%b%b%b\0" % (continuation_head(first, EDGE), _varint(len(data)), data)
+    return (continuation(client, EDGE) + b"%b%b\0") % (
+        varint(clock),
+        varint(clock - 1),
+        varint(len(data)),
+        data,
+    )
 
 
 def merge(updates: Sequence[bytes]) -> bytes:
     """One update for a few hundred trusted ones. The cost is quadratic: compact a log through a Doc."""
-    return pycrdt.merge_updates(*updates)
+    return updates[0] if len(updates) == 1 else pycrdt.merge_updates(*updates)
