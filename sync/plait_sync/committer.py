@@ -9,12 +9,12 @@ import structlog
 from plait_sync import crash, log, tallies
 from plait_sync.beat import Beat
 from plait_sync.bus import Bus
-from plait_sync.database import UNAVAILABLE
+from plait_sync.database import UNAVAILABLE, Pool, new_pool
 from plait_sync.hub import Hub
 from plait_sync.intake import Intake
 from plait_sync.log import Entry, Head
 
-FULL_WINDOW, MAX_DELAY = 0.075, 0.09
+FULL_WINDOW, MAX_DELAY = 0.06, 0.093
 """An edit waits out a window and then a commit, so the window passes the first only as far as the second allows."""
 BUSY_WINDOW = 0.02
 WINDOW_PER_DELIVERY = 0.0005
@@ -60,7 +60,14 @@ class Committer:
         if self._waiting:
             self._wake.set()
 
-    async def run(self) -> None:
+    async def run(self, database_url: str) -> None:
+        reserve = await new_pool(database_url, 1)
+        try:
+            await self._keep_committing(reserve)
+        finally:
+            reserve.terminate()
+
+    async def _keep_committing(self, reserve: Pool) -> None:
         failing = False
         while True:
             began = time.monotonic()
@@ -72,7 +79,10 @@ class Committer:
             self._wake.clear()
             batch = self._take()
             try:
-                window = await self._commit(batch)
+                # Everyone's text must not queue for a connection behind a crowd of commands.
+                window = await self._commit(
+                    self.hub.pool if self.hub.pool.get_idle_size() else reserve, batch
+                )
                 if window > FULL_WINDOW:
                     await asyncio.sleep(0)  # in which the sockets are written
                     window = min(window, max(FULL_WINDOW, MAX_DELAY - (time.monotonic() - began)))
@@ -103,11 +113,11 @@ class Committer:
                 size += len(entry.update)
         return batch
 
-    async def _commit(self, batch: dict[Source, Entry]) -> float:
+    async def _commit(self, pool: Pool, batch: dict[Source, Entry]) -> float:
         """Removes from `batch` what it settles, and returns the window that so many deliveries call for."""
         sources, began = list(batch), time.monotonic()
         crash.point("group.before_commit")
-        heads = await log.append(self.hub.pool, self._bus, list(batch.values()))
+        heads = await log.append(pool, self._bus, list(batch.values()))
         crash.point("group.after_commit")
         tallies.timings["commit",].add(time.monotonic() - began)
         self._bus.committed(batch[sources[index]].doc for index in heads)
@@ -118,7 +128,7 @@ class Committer:
         tallies.counts["committed_updates",] += len(heads)
         tallies.counts["delivered_updates",] += deliveries - len(heads)
         if batch:
-            found = await log.heads(self.hub.pool, {id for e in batch.values() for id in (e.doc, e.guard)})
+            found = await log.heads(pool, {id for e in batch.values() for id in (e.doc, e.guard)})
             for source, entry in list(batch.items()):
                 guard = found.get(entry.guard)
                 if entry.doc not in found or guard is None or entry.fence not in (None, guard.fence):

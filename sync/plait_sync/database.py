@@ -46,21 +46,27 @@ async def _connect(*arguments: Any, **options: Any) -> Any:
         raise ConnectionError(str(error) or "it does not answer") from error
 
 
-async def open_pool(url: str) -> Pool:
+async def new_pool(url: str, size: int) -> Pool:
+    """It connects when it is first used."""
+
     async def keep_as_is(_: object) -> None:
         """Nothing here changes session state, so the usual reset would be a wasted round trip."""
 
-    pool = await asyncpg.create_pool(
+    return await asyncpg.create_pool(
         url,
         # With a minimum, asyncpg logs a traceback for each try to reconnect during an outage.
         min_size=0,
-        max_size=10,
+        max_size=size,
         max_inactive_connection_lifetime=30,
         command_timeout=60,
         server_settings=SETTINGS,
         connect=_connect,
         reset=keep_as_is,
     )
+
+
+async def open_pool(url: str) -> Pool:
+    pool = await new_pool(url, 10)
     await pool.execute("SELECT")
     return pool
 

@@ -129,8 +129,7 @@ class EditQueue:
                 if edit.update:
                     parts.append(edit.update)
                     authors.add(edit.author.person.id)
-            update = parts[0] if len(parts) == 1 else updates.merge(parts)
-            self._entry = Entry(self._room.doc, update, self._room.doc, None, authors)
+            self._entry = Entry(self._room.doc, updates.merge(parts), self._room.doc, None, authors)
             self._taken = len(edits)
         return self._entry
 

@@ -36,7 +36,7 @@ class Engine:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self.committer.run())
+            tasks.create_task(self.committer.run(self.database_url))
             tasks.create_task(self.hub.refreshes.run())
             tasks.create_task(self.hub.compactor.run())
             tasks.create_task(self.presence.show())

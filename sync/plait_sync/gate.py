@@ -37,7 +37,7 @@ MAX_EFFORT = 5_000_000
 _MAX_CARETS = 64
 
 
-class Admitted(Record, frozen=True):
+class Admitted(Record, frozen=True, gc=False):
     """`update` holds only what is new, and is empty if nothing is."""
 
     update: bytes
@@ -71,6 +71,8 @@ def check_size(update: bytes) -> None:
 
 class Outline:
     """What is known of one text document, without its text."""
+
+    __slots__ = ("_carets", "_deleted", "_deleted_ranges", "_length", "_ordering", "_pair_middles")
 
     def __init__(self) -> None:
         self._ordering = Ordering()

@@ -94,7 +94,7 @@ class Hub:
         room = self.rooms.get(doc)
         if room is None:
             return 0
-        if (head.epoch, head.position) == (room.head.epoch, room.head.position + 1):
+        if head.position == room.head.position + 1 and head.epoch == room.head.epoch:
             return room.relay(head, update, admitted_here=admitted_in is room)
         self.refreshes.add(doc)
         return 0

@@ -129,23 +129,47 @@ async def load(sql: Pool | Sql, doc: str, since: Head | None = None) -> Loaded |
     return Loaded(Head(*head), [snapshot, *updates], True)
 
 
+async def load_all(sql: Pool | Sql, docs: Iterable[str]) -> dict[str, list[bytes]]:
+    """The updates that make each of these documents from nothing."""
+    rows = await sql.fetch(
+        """SELECT d.id, s.state, ARRAY(
+            SELECT update FROM document_log WHERE doc = d.id AND position > coalesce(s.position, 0) ORDER BY position)
+        FROM documents d LEFT JOIN document_snapshots s ON s.doc = d.id WHERE d.id = ANY($1)""",
+        list(docs),
+    )
+    return {doc: updates if state is None else [state, *updates] for doc, state, updates in rows}
+
+
+async def mentioning(sql: Sql, docs: Iterable[str], texts: Iterable[str]) -> set[str]:
+    """The documents that may hold one of these texts, if it was written in one piece. None is decoded."""
+    rows = await sql.fetch(
+        """SELECT doc FROM (
+            SELECT doc, state FROM document_snapshots WHERE doc = ANY($1)
+            UNION ALL SELECT doc, update FROM document_log WHERE doc = ANY($1)) stored
+        WHERE EXISTS (SELECT FROM unnest($2::bytea[]) text WHERE position(text IN state) > 0)""",
+        list(docs),
+        [text.encode() for text in texts],
+    )
+    return {doc for (doc,) in rows}
+
+
 # Locked documents are skipped: waiting for one would deadlock with the command that holds it.
 _APPEND = """
-WITH held AS MATERIALIZED (
-    SELECT id, fence FROM documents WHERE id = ANY($3) FOR NO KEY UPDATE SKIP LOCKED
+WITH batch AS MATERIALIZED (
+    SELECT doc, update, authors, coalesce(guard, doc) AS guard, fence, new_fence, n
+    FROM unnest($1::text[], $2::bytea[], $3::text[], $4::text[], $5::bigint[], $6::bigint[])
+        WITH ORDINALITY b(doc, update, authors, guard, fence, new_fence, n)
+), held AS MATERIALIZED (
+    SELECT id, fence FROM documents WHERE id = ANY(ARRAY(SELECT guard FROM batch)) FOR NO KEY UPDATE SKIP LOCKED
 ), moved AS (
-    UPDATE documents d SET position = d.position + 1, tag = $5, fence = coalesce(b.new_fence, d.fence)
-    FROM unnest($1::text[], $2::bytea[], $3::text[], $4::bigint[], $10::bigint[])
-        WITH ORDINALITY b(doc, update, guard, fence, new_fence, n)
-    JOIN held ON held.id = b.guard AND (b.fence IS NULL OR b.fence = held.fence)
+    UPDATE documents d SET position = d.position + 1, tag = $7, fence = coalesce(b.new_fence, d.fence)
+    FROM batch b JOIN held ON held.id = b.guard AND (b.fence IS NULL OR b.fence = held.fence)
     WHERE d.id = b.doc
-    RETURNING b.n, d.id, d.epoch, d.position, d.fence, b.update
+    RETURNING b.n, d.id, d.epoch, d.position, d.fence, b.update, b.authors
 ), logged AS (
     INSERT INTO document_log SELECT id, position, update FROM moved
 ), credited AS (
-    INSERT INTO document_authors
-    SELECT a.* FROM unnest($6::text[], $7::text[]) a(doc, person)
-    WHERE a.doc IN (SELECT id FROM moved)
+    INSERT INTO document_authors SELECT id, unnest(string_to_array(authors, ' ')) FROM moved
     ON CONFLICT DO NOTHING
 )
 SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($8, p)) FROM unnest($9::text[]) p) FROM moved
@@ -154,22 +178,22 @@ SELECT n - 1, epoch, position, fence, (SELECT count(pg_notify($8, p)) FROM unnes
 
 async def append(sql: Pool | Sql, bus: Bus, entries: list[Entry]) -> dict[int, Head]:
     """Appends in one round trip, and returns the new heads by the index of each entry that went in."""
-    docs = [entry.doc for entry in entries]
-    authors = [(entry.doc, author) for entry in entries for author in entry.authors]
-    tag = _random()
+    docs, tag = [entry.doc for entry in entries], _random()
+    # Devices' edits need no fences. Each value is costly to encode, and `unnest` pads a short array with nulls.
+    fenced = entries if any(e.guard != e.doc or e.fence is not None or e.new_fence for e in entries) else ()
     rows = await sql.fetch(
         _APPEND,
         docs,
         [entry.update for entry in entries],
-        [entry.guard for entry in entries],
-        [entry.fence for entry in entries],
+        [" ".join(entry.authors) for entry in entries],
+        [entry.guard for entry in fenced],
+        [entry.fence for entry in fenced],
+        [entry.new_fence for entry in fenced],
         tag,
-        *([author[column] for author in authors] for column in range(2)),
         CHANNEL,
         bus.news_of(docs),
-        [entry.new_fence for entry in entries],
     )
-    return {row[0]: Head(row[1], row[2], tag, row[3]) for row in rows}
+    return {index: Head(epoch, position, tag, fence) for index, epoch, position, fence, _ in rows}
 
 
 def collect(updates: list[bytes]) -> tuple[bytes, bytes]:

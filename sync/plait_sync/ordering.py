@@ -47,6 +47,8 @@ class _Run:
 
 
 class Ordering:
+    __slots__ = ("_children", "_root", "_runs", "clocks", "effort", "run_count")
+
     def __init__(self) -> None:
         self.clocks: dict[int, int] = {}
         self.run_count = 0

@@ -31,6 +31,19 @@ class Reader(Protocol):
 
 
 class Room:
+    __slots__ = (
+        "busy",
+        "doc",
+        "edits",
+        "gate",
+        "head",
+        "holders",
+        "outline",
+        "readers",
+        "watchers",
+        "witnesses",
+    )
+
     def __init__(self, doc: str, head: Head) -> None:
         self.doc = doc
         self.head = head

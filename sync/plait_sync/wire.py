@@ -20,8 +20,7 @@ from plait_sync.problems import Refusal
 from plait_sync.session import Session
 
 MAX_UNSENT_BYTES = 16 * 2**20
-_FLUSH_BYTES = 256 * 2**10
-_READ_BYTES = 16 * 2**10
+_FLUSH_BYTES = _READ_BYTES = 16 * 2**10
 _CLOSE_SECONDS = 2
 _WHOLE_BINARY, _MASKED = 0x82, 0x80
 
@@ -59,6 +58,10 @@ class Door(Protocol):
 
 
 class Socket(asyncio.Protocol):
+    __slots__ = (
+        *("_blocked", "_descriptor", "_door", "_fragments", "_header", "_intake", "_owed", "_protocol"),
+        *("_session", "_tasks", "_throttled", "_transport", "_unsent", "_unsent_limit", "silent_rounds"),
+    )
     _transport: asyncio.Transport
 
     def __init__(self, door: Door) -> None:
@@ -70,8 +73,7 @@ class Socket(asyncio.Protocol):
         self._header = b""
         self._owed = 0
         """The bytes of the present frame that `websockets` has yet to be given."""
-        self._unsent: list[bytes] = []
-        self._unsent_bytes = 0
+        self._unsent = b""
         self._tasks: set[asyncio.Task[None]] = set()
         self._blocked: asyncio.Event | None = None
         self._unsent_limit = MAX_UNSENT_BYTES
@@ -156,19 +158,18 @@ class Socket(asyncio.Protocol):
         """Frames written in one pass of the event loop share one system call."""
         if not self._unsent:
             self._door.flush_soon(self)
-        self._unsent.append(frame)
-        self._unsent_bytes += len(frame)
-        if self._unsent_bytes > _FLUSH_BYTES:
+        self._unsent += frame
+        if len(self._unsent) > _FLUSH_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        unsent, self._unsent, self._unsent_bytes = self._unsent, [], 0
+        unsent, self._unsent = self._unsent, b""
         if not unsent or self._session is None or self._transport.is_closing():
             return
         if self._blocked and self._transport.get_write_buffer_size() > self._unsent_limit:
             self._transport.abort()
         else:
-            self._transport.write(b"".join(unsent))
+            self._transport.write(unsent)
 
     def _send_control(self) -> None:
         for data in self._protocol.data_to_send():
