@@ -1,5 +1,6 @@
 import type { Problem } from '@plait/sync'
 import { useCommon } from '../i18n/common'
+import { reasonOf } from '../i18n/refusals'
 import { serverFetch } from './server'
 
 /** `status` is 0 when the server was not reached. `message` is fit to show. */
@@ -8,7 +9,7 @@ export class ApiError extends Error {
     readonly status: number,
     readonly problem: Problem,
   ) {
-    super(problem.message)
+    super(reasonOf(problem))
   }
 }
 
