@@ -45,6 +45,7 @@ SAVED = {
         [["Report", *[""] * 5], [""] * 6, HEADER, *ROWS, ["Total", "", "1324136.15"]]
     ),
     "a note underneath": f"{DEALS}\nPrices include tax\n",
+    "a report's footer": f"{DEALS}\n\nPipeline\nAll rights reserved\nSales\n",
     "labelled lines above": f"Account:,4711,,,,\nPeriod:,2026\n{DEALS}",
     "subtotals": as_csv(
         [
@@ -56,7 +57,7 @@ SAVED = {
             ["Grand total", "", "1324136.15"],
         ]
     ),
-    "a total without a name": as_csv([HEADER, *ROWS, ["", "", "1324136.15"]]),
+    "a total without a name": as_csv([HEADER, *ROWS, ["", "", "1324136.15", "", "", "67%"]]),
     "codes kept by a formula": DEALS.replace(",007,", ',="007",').replace(
         ",0301234567", ',"=""0301234567"""'
     ),
@@ -100,6 +101,11 @@ def test_a_file_as_people_save_it_imports_as_the_clean_one(form):
         ("Price", ["12 EUR", "€5", "3,5 eur"], "number", ["12", "5", "3.5"]),
         ("Price", ["12 EUR", "5 USD"], "text", None),
         ("Price", ["1 200 р.", "5руб"], "number", ["1200", "5"]),
+        ("Price", ["$ (1,250.00)", "$ -", "$ 75.00"], "number", ["-1250.00", "0", "75.00"]),
+        ("Change", ["(6.3)%", "(100.0%)", "2%"], "number", ["-6.3", "-100.0", "2"]),
+        ("Revenue", ["1.25E7", "250000.0"], "number", ["12500000", "250000.0"]),
+        ("Part", ["12E3", "45E6"], "text", None),
+        ("At", ["2026/01/05 2:22:01 PM GMT+3"], "datetime", ["2026-01-05T12:22:01+01:00"]),
         ("Drawing", ["CAD1042", "CAD1043"], "text", None),
         ("Flat", ["12 B", "7 A"], "text", None),
         ("Price", ["$1,200", "$6"], "number", ["1200", "6"]),
@@ -151,7 +157,8 @@ def test_a_value_with_two_readings_gets_a_question(text, option, answers):
 @pytest.mark.parametrize(
     ("above", "rows", "is_asked"),
     [
-        ("Stock, March 2026", "Item,Count\ntea,4\nmilk,n/a\nsalt,6", False),
+        ("Stock report, March", "Item,Count\ntea,4\nmilk,n/a\nsalt,6", False),
+        ("Stock,March 2026", "Item,Count\ntea,4\nmilk,5", True),
         ("North shop,Front room", "Item,Count\ntea,4\nmilk,5", True),
         ("Contacts,Exported in 2026", "Item,Count\ntea,some\nmilk,few", True),
     ],

@@ -12,7 +12,7 @@ from plait.files.computing import compute, staying_open
 from plait.files.tree import File
 from plait.files.versions import Author
 from plait.node import Node
-from plait.tables import exchange, importing, plans, shape, store
+from plait.tables import exchange, importing, plans, querying, shape, store
 from plait.tables.importing import Import
 from plait.tables.plans import ImportOptions
 from plait_sync.frames import Person
@@ -76,3 +76,5 @@ async def import_table(command: ImportTable, tx: Transaction, person: Person, no
         target = await tree.create(tx, source.project, command.table_id, path, "table")
     if any(draft.changes.values()):
         await store.apply(tx, target, draft, Author(person, "upload"), rows)
+        # People import a table in order to ask about it.
+        querying.prepare()

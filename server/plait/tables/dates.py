@@ -17,7 +17,7 @@ _MONTHS = {
 }
 _TIME = (
     r"(?:(?:t|,? (?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,9}))?)?"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<offset>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<offset>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY, _NAME = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<name>[a-zа-я]{3,9})\.?"
@@ -70,6 +70,10 @@ def of_serial(text: str) -> Moment | None:
     return Moment(moment, moment)
 
 
+def serial(moment: datetime) -> float:
+    return (moment.replace(tzinfo=None) - _SERIAL_ZERO) / timedelta(days=1)
+
+
 def _at(parts: dict[str, str], month: int, day: int) -> datetime | None:
     year, hour = int(parts["year"]), int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
@@ -84,10 +88,10 @@ def _at(parts: dict[str, str], month: int, day: int) -> datetime | None:
 
 
 def _zone(offset: str) -> tzinfo | None:
-    if not offset[1:2].isdigit():
+    if not (parts := re.search(r"([+-])(\d\d?):?(\d\d)?$", offset)):
         return UTC if offset else None
-    span = timedelta(hours=int(offset[1:3]), minutes=int(offset[3:].lstrip(":") or 0))
-    return timezone(-span if offset[0] == "-" else span)
+    span = timedelta(hours=int(parts[2]), minutes=int(parts[3] or 0))
+    return timezone(-span if parts[1] == "-" else span)
 
 
 def is_whole_day(moment: datetime) -> bool:

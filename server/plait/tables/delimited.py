@@ -12,7 +12,7 @@ from itertools import islice
 from plait.tables import limits, values
 from plait.tables.layout import Line, Sheet
 from plait.tables.plans import Unclear
-from plait.tables.shape import Column, Table
+from plait.tables.shape import Table
 from plait_sync.problems import Refusal
 
 # On a tie the comma loses, because it also turns up inside numbers and sentences.
@@ -30,24 +30,19 @@ _could_be_formula = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])").match
 def write(table: Table) -> str:
     if not table.columns:
         return ""
-    out = io.StringIO()
+    ids, out = [column.id for column in table.columns], io.StringIO()
+    numeric = [column.type == "number" for column in table.columns]
     writer = csv.writer(out)
-    writer.writerow(_guarded(column.name) for column in table.columns)
-    writer.writerows(zip(*(_written(table, column) for column in table.columns), strict=True))
+    writer.writerow(_guarded(column.name, False) for column in table.columns)
+    for row in table.rows:
+        cells = [row.cells.get(id, "") for id in ids]
+        writer.writerow(map(_guarded, cells, numeric) if any(map(_could_be_formula, cells)) else cells)
     return out.getvalue()
 
 
-def _guarded(value: str) -> str:
+def _guarded(value: str, is_numeric: bool) -> str:
     """A spreadsheet reads a cell that starts with an apostrophe as text."""
-    return f"'{value}" if _could_be_formula(value) else value
-
-
-def _written(table: Table, column: Column) -> list[str]:
-    is_numeric = column.type == "number"
-    return [
-        f"'{value}" if _could_be_formula(value) and not (is_numeric and values.is_number(value)) else value
-        for value in table.values(column)
-    ]
+    return f"'{value}" if _could_be_formula(value) and not (is_numeric and values.is_number(value)) else value
 
 
 def decoded(data: bytes, encoding: str | None = None) -> str:

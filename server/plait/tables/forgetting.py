@@ -33,8 +33,10 @@ def _without(state: bytes, columns: Collection[str]) -> bytes | None:
     fork: Doc[Any] = Doc(client_id=secrets.choice([id for id in _LOW_CLIENTS if id not in taken]))
     fork.apply_update(state)
     rows: dict[str, str | None] = {
-        id: msgspec.json.encode(shape.unpacked(packed, columns)).decode()
+        id: msgspec.json.encode(
+            {column: it for column, it in cells.items() if column not in columns}
+        ).decode()
         for id, packed in shape.maps_in(fork)["rows"].items()
-        if not shape.unpacked(packed).keys().isdisjoint(columns)
+        if not (cells := shape.unpacked(packed)).keys().isdisjoint(columns)
     }
     return changes.written_on(fork, {"rows": rows}) if rows else None

@@ -21,8 +21,11 @@ _names_total = re.compile(r"\b(?:(?:grand |sub)?totals?|sum|(?:общий )?ит
 # Fewer figures than this can add up to the next by chance.
 _LEAST_UNNAMED_PARTS = 3
 _is_year = re.compile(r"(?:19|20)\d\d").fullmatch
-_tells_of_title = re.compile(
-    r"\b(?:(?:19|20)\d\d|report|export(?:ed)?|statement|overview|generated|отч[её]т|выписка|выгрузка)\b", re.I
+# A total's shares and durations are not sums.
+_is_average = re.compile(r".*%|[0-9]+(?::[0-9]{2})+").fullmatch
+_has_year = re.compile(r"\b(?:19|20)\d\d\b").search
+_names_report = re.compile(
+    r"\b(?:report|export(?:ed)?|statement|overview|отч[её]т|выписка|выгрузка)\b", re.I
 ).search
 
 
@@ -185,10 +188,10 @@ def _later_header(lines: list[Line]) -> tuple[int, bool]:
         if recurs or has_rows_above:
             continue
         is_set_apart = line.number > lines[index - 1].number + 1
-        is_title = any(_tells_of_title(_joined(above)) for above in lines[:index])
-        if typed and all(line.cells[x] for x in typed):
-            return index, is_title or is_set_apart
-        if index == 1 and is_title and not any(map(str.isdigit, _joined(line))):
+        above = " ".join(map(_joined, lines[:index]))
+        if typed and all(line.cells[x][:1].isalpha() for x in typed):
+            return index, bool(is_set_apart or _names_report(above) or (_has_year(above) and len(typed) > 1))
+        if index == 1 and (_names_report(above) or _has_year(above)) and not re.search(r"\d", _joined(line)):
             return index, is_set_apart
     return 0, False
 
@@ -239,7 +242,7 @@ def _end(header: Line, lines: list[Line]) -> int:
     while end and len(lines[end - 1].cells) == 1 and len(header.cells) > 2:
         end -= 1
     is_set_apart = 0 < end < len(lines) and lines[end].number > lines[end - 1].number + 1
-    are_notes = is_set_apart and all(" " in line.cells[0] for line in lines[end:])
+    are_notes = is_set_apart and any(" " in line.cells[0] for line in lines[end:])
     return end if are_notes and not any(len(line.cells) == 1 for line in lines[:end]) else len(lines)
 
 
@@ -285,7 +288,8 @@ def _without_totals(lines: list[Line]) -> tuple[list[Line], list[Line]]:
                 and len(rows) >= _LEAST_UNNAMED_PARTS
                 and not line.cells[0]
                 and all(row.cells[0] for row in rows)
-                and all(sums.since(0, *cell) for cell in cells)
+                and bool(figures := [cell for cell in cells if not _is_average(cell[1])])
+                and all(sums.since(0, *cell) for cell in figures)
             )
         (totals if is_total else rows).append(line)
         group = len(rows) if is_total else group

@@ -17,11 +17,12 @@ _UNITS = {name.lower(): _SIGNS.get(name, name) for name in [*_SIGNS, *_OTHERS.sp
 _WORD = r"[^\W\d_]{0,3}[$€£₽¥₹₴₸₺₩₪]?"
 _FRAMED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−–]?)\s?(?P<before>{_WORD})\s?(?P<inner>[-−]?)"
-    rf"(?P<body>[0-9.,][0-9.,{_SPACE}]{{0,40}}?)(?P<exponent>[eE][-+][0-9]{{1,2}})?"
+    rf"(?P<body>[0-9.,][0-9.,{_SPACE}]{{0,40}}?)(?P<exponent>[eE][-+]?[0-9]{{1,2}})?"
     rf"\s?(?P<after>%|{_WORD})(?:(?<=[^\W\d])\.)?(?P<behind>-?)(?(open)\))"
 )
-# Accounting formats put the currency outside the brackets.
-_OUTSIDE = re.compile(rf"({_WORD})\s*\(([^()]+)\)\s*({_WORD})")
+# Accounting formats put the unit outside the brackets, and a dash for zero.
+_OUTSIDE = re.compile(rf"({_WORD}) ?\(([^()]+)\) ?(%|{_WORD})")
+_DASH = re.compile(r"^([$€£₽]) ?[-–]$|^[-–] ?([$€£₽])$")
 _WITH_POINT = re.compile(
     rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[,{_SPACE}][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|)(?:\.([0-9]+))?"
 )
@@ -48,6 +49,7 @@ def parse(text: str) -> Number | None:
         may_group = len(decimals) == 3 and len(digits := whole.lstrip("-")) <= 3 and digits != "0"
         return Number(text, whole + decimals if may_group or not decimals else None)
     text = " ".join((text if text.isascii() else text.translate(_FULL_WIDTH)).split())
+    text = _DASH.sub(r"0\1\2", text)
     if "(" in text and (outside := _OUTSIDE.fullmatch(text)):
         text = f"({' '.join(filter(None, outside.groups()))})"
     framed = _FRAMED.fullmatch(text)
@@ -56,8 +58,8 @@ def parse(text: str) -> Number | None:
     named = framed["before"] or framed["after"]
     if named and named.lower() not in _UNITS:
         return None
-    if framed["before"].isalpha() and text == framed["before"] + framed["body"] and framed["body"].isdigit():
-        return None  # a code, such as CAD1042
+    if text.isalnum() and (framed["before"] or framed["exponent"]):
+        return None  # a code, such as CAD1042 or 12E3
     signs = [sign for sign in framed.group("open", "sign", "inner", "behind") if sign]
     if len(signs) > 1:
         return None

@@ -2,6 +2,7 @@
 
 import gc
 import re
+from collections.abc import Callable
 from functools import partial
 
 import duckdb
@@ -11,7 +12,7 @@ import numpy
 from plait.documents import confinement
 from plait.tables import shape, values
 from plait.tables.querying import MEMORY_MEGABYTES, Query, Result
-from plait.tables.shape import ROW_ID, Column, Table
+from plait.tables.shape import ROW_ID, Column
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
@@ -53,13 +54,14 @@ def _typed(column: Column, stored: list[str], extreme: int | None = None) -> str
     return f"coalesce({typed}, CASE WHEN {text} IS NOT NULL THEN '{_EXTREMES[column.type][extreme]}'::{type} END)"
 
 
-def _needed(table: Table, sql: str) -> list[Column]:
+def _needed(sql: str) -> Callable[[Column], bool]:
     """The columns that a query names, if it is so plain that it can reach no other. Otherwise all."""
     sql = sql.lower().replace('""', '"').replace("(*)", "")
     is_plain = re.fullmatch(
         r"\s*select\b[^*#]*\bfrom\s+t(?:\s+(?:where|group|order|limit)\b[^*#]*)?[\s;]*", sql
     ) and re.findall(r"\b(?:from|join|t|columns|table)\b", sql) == ["from", "t"]
-    return [column for column in table.columns if not is_plain or column.name.lower() in sql]
+    # The first column of dates and times gives the time zone.
+    return lambda column: not is_plain or column.name.lower() in sql or column.type == "datetime"
 
 
 def _view(database: duckdb.DuckDBPyConnection, name: str, source: str, selected: dict[str, str]) -> None:
@@ -77,12 +79,12 @@ def _run(database: duckdb.DuckDBPyConnection, query: Query) -> Result:
     statements = database.extract_statements(query.sql)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         return Result("Give exactly one SELECT statement. A query cannot change anything.")
-    table = shape.of_state(query.state)
+    table = shape.read(shape.maps_of(query.state), _needed(query.sql))
     zones = (str(values.zone_of(column)) for column in table.columns if column.type == "datetime")
     result = Result(
         table_rows=len(table.rows), zone=query.zone or next(zones, "UTC"), disputed=table.disputed
     )
-    columns = [(column, table.values(column)) for column in _needed(table, query.sql)]
+    columns = [(column, table.values(column)) for column in table.columns]
     arrays = {ROW_ID: [row.id for row in table.rows]} | {
         f"c{column.id}": stored for column, stored in columns
     }

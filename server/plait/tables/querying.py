@@ -75,17 +75,22 @@ _slots = asyncio.Semaphore(confinement.AT_ONCE)
 _spare: list[_Child] = []
 
 
+def prepare() -> None:
+    """Call it when a query is likely."""
+    if not (_spare and _spare[0].is_waiting):
+        _spare[:] = [_Child()]
+
+
 async def run(query: Query) -> Result:
     async with _slots:
-        child = _spare.pop() if _spare else None
-        child = child if child and child.is_waiting else _Child()
+        prepare()
+        child = _spare.pop()
         try:
             async with asyncio.timeout(SECONDS):
                 output = await child.ask(msgspec.msgpack.encode(query))
         except TimeoutError:
             raise Refusal("too_large", f"The query takes over {SECONDS} s. Simplify it.") from None
-    if not _spare:
-        _spare.append(_Child())
+    prepare()
     if not output:
         raise Refusal(
             "too_large", "The query needs too much memory, or its result is too large. Simplify it."

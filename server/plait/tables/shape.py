@@ -15,9 +15,9 @@ values that were set at once all stay. The first by key that is not empty is the
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypedDict, get_args
 
 import msgspec
 from msgspec import Struct
@@ -115,33 +115,31 @@ def of_state(state: bytes) -> Table:
     return read(maps_of(state))
 
 
-def read(maps: Maps) -> Table:
-    """Devices write the maps, so anything malformed reads as absent."""
+def read(maps: Maps, wanted: Callable[[Column], bool] | None = None) -> Table:
+    """Devices write the maps, so anything malformed reads as absent. Columns that are not `wanted` are left out."""
     changed: dict[str, dict[str, str]] = defaultdict(dict)
     disputed = set()
     for key, value in sorted(maps["cells"].items()):
-        row, column = cell_of(key)
-        if not changed[row].get(column):
-            changed[row][column] = value
-        elif value not in ("", changed[row][column]):
-            disputed.add((row, column))
+        owner, field = cell = cell_of(key)
+        if not changed[owner].get(field):
+            changed[owner][field] = value
+        elif value not in ("", changed[owner][field]):
+            disputed.add(cell)
     written = {c for row, cells in changed.items() if _is_id(row) for c, value in cells.items() if value}
     described = _by_owner(maps["columns"])
-    columns = [
-        _column(id, fields)
-        for id in filter(_is_id, described.keys() | written)
-        for fields in [described.get(id, {})]
-        if id in written or ("name" in fields and not fields.get("deleted"))
-    ]
+    shown = written | {id for id, it in described.items() if "name" in it and not it.get("deleted")}
+    columns = [_column(id, described.get(id, {})) for id in filter(_is_id, shown)]
     columns.sort(key=_order)
     for column, name in zip(columns, distinct_names(column.name for column in columns), strict=True):
         column.name = name
-    emptied = [column.id for column in columns if column.deleted]
+    columns = list(filter(wanted, columns))
+    fields = dict.fromkeys([PLACE, *(column.id for column in columns if not column.deleted)], str)
+    decode = msgspec.json.Decoder(TypedDict("Packed", fields, total=False)).decode  # type: ignore[operator]
     rows = []
-    for id in filter(_is_id, maps["rows"].keys() | changed.keys()):
-        cells, packed = changed.get(id, {}), maps["rows"].get(id)
-        if packed:
-            cells = unpacked(packed, emptied) | cells if cells else unpacked(packed, emptied)
+    for id in filter(_is_id, maps["rows"] | changed):
+        cells = changed.get(id, {})
+        if packed := maps["rows"].get(id):
+            cells = unpacked(packed, decode) | cells if cells else unpacked(packed, decode)
         elif not any(value and _is_id(column) for column, value in cells.items()):
             continue
         rows.append(Row(id, _place(cells.pop(PLACE, "")), cells))
@@ -156,14 +154,11 @@ def cell_of(key: str) -> tuple[str, str]:
     return row, column
 
 
-def unpacked(packed: str, without: Iterable[str] = ()) -> dict[str, str]:
+def unpacked(packed: str, decode: Callable[[str], dict[str, str]] = _decode_row) -> dict[str, str]:
     try:
-        cells = _decode_row(packed)
+        return decode(packed)
     except (msgspec.DecodeError, RecursionError):
         return {}
-    for column in without:
-        cells.pop(column, None)
-    return cells
 
 
 def _by_owner(entries: dict[str, str]) -> dict[str, dict[str, str]]:

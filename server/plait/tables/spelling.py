@@ -18,12 +18,16 @@ _TRUTHS = dict.fromkeys(("true", "yes", "да", "истина"), "true") | dict.
     ("false", "no", "нет", "ложь"), "false"
 )
 _TICKS = _TRUTHS | {"1": "true", "x": "true", "y": "true", "✓": "true", "0": "false", "n": "false"}
-is_stand_in = re.compile(r"[-–—?.]+|#?n/?a|nan|null|none|tb[adc]|unknown|н/?д|#[a-z/0]+[!?]", re.I).fullmatch
+is_stand_in = re.compile(
+    r"[-–—?.]+|#?n/?a|nan|-?inf(?:inity)?|null|none|tb[adc]|unknown|н/?д|#[a-z/0]+[!?]", re.I
+).fullmatch
 _names_codes = re.compile(
     r"(?<![^\W\d_])(?:(?:tele|home|work|cell|mobile)?phone(?:n[or]|number)?|tel|telefon|mobile|fax|whatsapp"
     r"|zip|zip.?code|post(?:al)?.?code|postal|телефона?|тел|мобильный|инн)(?![^\W\d_])",
     re.I,
 ).search
+# As stored, and without the three decimals that could be thousands.
+_is_clear_number = re.compile(rf"(?!.*\.[0-9]{{3}}$){values.PATTERNS['number']}").fullmatch
 _names_dates = re.compile(r"(?<![^\W_])(?:date|дата)(?![^\W_])", re.I).search
 
 T = TypeVar("T")
@@ -141,6 +145,8 @@ def _chosen(
 
 
 def _numbers(column: Column, distinct: list[str], habits: Habits) -> Respelled:
+    if all(map(_is_clear_number, distinct)):
+        return Respelled({}, None, "." if any("." in value for value in distinct) else None)
     readings = {
         value: number[:2]
         for value in distinct

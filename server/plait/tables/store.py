@@ -56,15 +56,10 @@ async def apply(
 
 
 def _holds(state: bytes, expected: Mapping[str, Mapping[str, str] | None]) -> bool:
-    table = shape.of_state(state)
-    rows, columns = {row.id: row.cells for row in table.rows}, {column.id for column in table.columns}
-    return all(
-        id not in rows
-        if cells is None
-        else all(
-            c in columns and rows.get(id, {}).get(c, "") == value
-            for c, value in cells.items()
-            if value or id in rows
-        )
-        for id, cells in expected.items()
-    )
+    rows = {row.id: row.cells for row in shape.of_state(state).rows}
+
+    def holds(id: str, cells: Mapping[str, str]) -> bool:
+        row = rows.get(id, {})
+        return list(cells.values()) == [row.get(column, "") for column in cells]
+
+    return all(id not in rows if cells is None else holds(id, cells) for id, cells in expected.items())

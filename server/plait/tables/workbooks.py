@@ -5,25 +5,26 @@ import sys
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from functools import cache, partial
 from io import BytesIO
-from typing import Any
 
 import msgspec
-from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
-from plait.documents import confinement, sheets
+from plait.documents import confinement
 from plait.documents.containers import Allowance
 from plait.documents.formats import Unreadable
-from plait.tables import delimited, shape, values
+from plait.tables import dates, delimited, shape, values
 from plait.tables.layout import Line, Sheet
 from plait.tables.shape import Column
 from plait_sync.problems import Refusal
 
-# What a spreadsheet keeps of a number, and the first year that it has dates for.
-_DIGITS, _FIRST_YEAR = 15, 1901
+# What a spreadsheet keeps of a number, and the years that it has dates for.
+_DIGITS, _YEARS = 15, range(1901, 9999)
 
 
 def _read(data: bytes, wanted: str) -> Sheet:
+    from plait.documents import sheets
+
     book = list(sheets.each(data, Allowance().open(data, 0)))
     names = [sheet.name for sheet in book if not sheet.hidden]
     for sheet in book:
@@ -41,48 +42,49 @@ def _read(data: bytes, wanted: str) -> Sheet:
 
 
 def _write(state: bytes) -> bytes:
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
     table, out = shape.of_state(state), BytesIO()
     with Workbook(out, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True, "num_format": "@"})
+        shown_as = cache(lambda code: book.add_format({"num_format": code}))
         sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(table.columns), 20)
         for x, column in enumerate(table.columns):
-            sheet.set_column(x, x, 20)
             sheet.write_string(0, x, column.name, bold)
-            write = _writer(book, sheet, column)
-            for y, value in enumerate(table.values(column), 1):
-                if value and write(y, x, value):
-                    raise Refusal(
-                        "too_large", f"Row {y} of {column.name!r} is too long for XLSX. Export CSV."
-                    )
+        cells = [
+            (column.id, cache(partial(_cell, column, values.fitting(column)))) for column in table.columns
+        ]
+        writers = {str: sheet.write_string, float: sheet.write_number, bool: sheet.write_boolean}
+        for y, row in enumerate(table.rows, 1):
+            for x, (id, cell) in enumerate(cells):
+                if stored := row.cells.get(id):
+                    value, code = cell(stored)
+                    if writers[type(value)](y, x, value, shown_as(code)):
+                        name = table.columns[x].name
+                        raise Refusal("too_large", f"Row {y} of {name!r} is too long for XLSX. Export CSV.")
     return out.getvalue()
 
 
-def _writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, str], int]:
-    """Text is a string cell in the text format, so it stays text even when someone edits it."""
-    fits, zone = values.fitting(column), values.zone_of(column)
-    formats: dict[str, Any] = {}
-
-    def shown_as(code: str) -> Any:
-        return formats.get(code) or formats.setdefault(code, book.add_format({"num_format": code}))
-
-    def write(y: int, x: int, value: str) -> Any:
-        kind = column.type if fits(value) else "text"
-        if kind == "number" and len(value.lstrip("-0.").replace(".", "")) <= _DIGITS:
-            decimals = len(value.partition(".")[2])
-            code = f"0.{'0' * decimals}" if decimals else "0"
-            if column.unit == "%":
-                return sheet.write_number(y, x, float(Decimal(value) / 100), shown_as(f"{code}%"))
-            return sheet.write_number(y, x, float(value), shown_as(code))
-        if kind == "checkbox":
-            return sheet.write_boolean(y, x, value == "true")
-        if kind == "date" and int(value[:4]) >= _FIRST_YEAR:
-            return sheet.write_datetime(y, x, datetime.fromisoformat(value), shown_as("yyyy-mm-dd"))
-        if kind == "datetime" and _FIRST_YEAR <= int(value[:4]) < datetime.max.year:  # noqa: DTZ901
-            local = datetime.fromisoformat(value).astimezone(zone).replace(tzinfo=None)
-            return sheet.write_datetime(y, x, local, shown_as("yyyy-mm-dd hh:mm:ss"))
-        return sheet.write_string(y, x, value, shown_as("@"))
-
-    return write
+def _cell(column: Column, fits: Callable[[str], object], value: str) -> tuple[str | float | bool, str]:
+    """With its format. Text is a string cell in the text format, so it stays text even when someone edits it."""
+    kind = column.type if fits(value) else "text"
+    if kind == "number" and len(value.lstrip("-0.").replace(".", "")) <= _DIGITS:
+        code = f"0.{'0' * len(value.partition('.')[2])}".rstrip(".")
+        if column.unit == "%":
+            return float(Decimal(value) / 100), f"{code}%"
+        return float(value), '{} "{}"'.format(
+            code, column.unit[:20].replace('"', "")
+        ) if column.unit else code
+    if kind == "checkbox":
+        return value == "true", "General"
+    if kind == "date" and int(value[:4]) in _YEARS:
+        return dates.serial(datetime.fromisoformat(value)), "yyyy-mm-dd"
+    if kind == "datetime" and int(value[:4]) in _YEARS:
+        return dates.serial(
+            datetime.fromisoformat(value).astimezone(values.zone_of(column))
+        ), "yyyy-mm-dd hh:mm:ss"
+    return value, "@"
 
 
 def _answer(data: bytes) -> object:
