@@ -20,6 +20,7 @@ from plait.host import AnyCommand
 from plait.inbox import shape as inbox
 from plait.outside import routes as outside
 from plait.projects import shape as projects
+from plait.projects.deleting import DeletedProject
 from plait.providers import routes as settings
 from plait.providers import shape as providers
 from plait.schedules.hooks import HookSecret
@@ -102,7 +103,7 @@ def generated() -> dict[Path, str]:
     api.add(projects.Member, invitations.NewInvitation, invitation_routes.Offer, oidc_routes.SingleSignOn)
     api.add(tokens.SignedInDevice, accounts.WaysIn, administration.Standing, administration.SignInSettings)
     api.add(inbox.InboxEntry)
-    api.add(ImportReport, MovePreview)
+    api.add(ImportReport, MovePreview, DeletedProject, accounts.Visitor, administration.Waiting)
     api.add(Agent, CrewMode=chats.CrewMode)
     api.add(Schedule, HookSecret, SkillEntry)
     api.add(Hits, Dictated, Speech)
