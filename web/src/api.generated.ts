@@ -592,6 +592,31 @@ export interface MovePreview {
   has_memory: boolean
 }
 
+export interface DeletedProject {
+  id: string
+  name: string
+  deleted: number
+}
+
+export interface Session {
+  person: Person
+  admin: boolean
+  project: string
+  max_upload_mb: number
+}
+
+export interface Visitor {
+  session: Session | null
+  needs_setup: boolean
+  keeps_copies: boolean
+}
+
+export interface Waiting {
+  id: string
+  name: string
+  roles: Array<[string, "admin" | "editor" | "owner" | "viewer"]>
+}
+
 export interface AgentSettings {
   name: string
   about: string
@@ -723,13 +748,6 @@ export interface Pairing {
 
 export interface PairingState {
   used: boolean
-}
-
-export interface Session {
-  person: Person
-  admin: boolean
-  project: string
-  max_upload_mb: number
 }
 
 export interface PairedApp {
