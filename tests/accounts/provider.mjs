@@ -12,14 +12,25 @@ const newKey = (half) => ({
   ...generateKeyPairSync('rsa', { modulusLength: 2048 })[half].export({ format: 'jwk' }),
   kid: 'key',
 })
+const removed = new Set()
 const provider = new Provider(issuer, {
-  clients: [{ client_id: 'plait', client_secret: secret, redirect_uris: redirects }],
+  clients: [
+    {
+      client_id: 'plait',
+      client_secret: secret,
+      redirect_uris: redirects,
+      grant_types: ['authorization_code', 'refresh_token'],
+    },
+  ],
+  issueRefreshToken: () => true,
+  rotateRefreshToken: true,
   pkce: { required: () => true },
   jwks: { keys: [newKey('privateKey')] },
   cookies: { keys: [secret] },
   claims: { openid: ['sub'], profile: ['name'] },
   // An account is written as "subject/name".
-  findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, name: id.split('/')[1] }) }),
+  findAccount: (_, id) =>
+    removed.has(id) ? undefined : { accountId: id, claims: () => ({ sub: id, name: id.split('/')[1] }) },
   // The built-in pages load fonts from the internet.
   features: { devInteractions: { enabled: false } },
   renderError(context, error) {
@@ -43,6 +54,7 @@ let wrongKey = false
 server.on('request', (request, response) => {
   const { pathname, searchParams } = new URL(request.url, issuer)
   if (pathname.startsWith('/interaction/')) return interact(request, response, searchParams.get('account'))
+  if (pathname === '/remove') return response.end(String(removed.add(searchParams.get('account')).size))
   if (pathname === '/publish-a-wrong-key-once') {
     wrongKey = true
     return response.end()

@@ -1,14 +1,19 @@
 import subprocess
 import sys
+from copy import copy
+from datetime import timedelta
 from uuid import uuid4
 
 import aiohttp
 import pytest
 from yarl import URL
 
+from plait.accounts import vouching
 from tests.accounts.provider import SECRET, running_provider
 from tests.accounts.visitor import PASSWORD, Visitor, invite, status_of
+from tests.operating.inside import node_of
 from tests.support.account import Refused
+from tests.support.waiting import until
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +98,50 @@ async def test_the_only_way_in_cannot_be_unlinked(workspace, administrator):
     await newcomer.call("PUT", "/api/password", {"password": PASSWORD})
     await newcomer.call("DELETE", "/api/oidc/link")
     await Visitor(workspace).sign_in(newcomer.name, PASSWORD)
+
+
+async def review(workspace, person, **ago):
+    """As if the provider had last been asked about the person, and last confirmed them, that long ago."""
+    await workspace.sql(
+        "UPDATE identities SET asked = now() - $2::interval, vouched = now() - $2::interval WHERE person = $1",
+        *(person.id, timedelta(**ago)),
+    )
+    await vouching.review(await node_of(workspace))
+
+
+async def test_someone_removed_at_the_provider_is_shut_out(workspace, administrator, provider, owner):
+    account, token = (
+        await linked(workspace, owner),
+        await owner.call("POST", "/api/tokens", {"name": "script"}),
+    )
+    script = copy(owner)
+    script.token = token["token"]
+    for _ in range(2):
+        await review(workspace, owner, days=8)
+        await owner.call("GET", "/api/session")
+    await workspace.http.get(f"{provider['issuer']}/remove", params={"account": account})
+    await review(workspace, owner, hours=1)
+    await until(lambda: is_refused(owner))
+    assert await is_refused(script)
+    with pytest.raises(Refused, match="has to confirm"):
+        await Visitor(workspace).sign_in(owner.name, owner.password)
+    await administrator.call("DELETE", "/api/admin/oidc")
+    await Visitor(workspace).sign_in(owner.name, owner.password)
+
+
+async def test_with_no_refresh_token_a_sign_in_through_the_provider_lasts_a_week(workspace, owner):
+    account = await linked(workspace, owner)
+    await workspace.sql("UPDATE identities SET sealed_refresh = NULL WHERE person = $1", owner.id)
+    await review(workspace, owner, days=6)
+    assert not await is_refused(owner)
+    await review(workspace, owner, days=8)
+    assert await is_refused(owner)
+    assert (await sign_in(Visitor(workspace), account)).id == owner.id
+    await Visitor(workspace).sign_in(owner.name, owner.password)
+
+
+async def is_refused(account):
+    return await status_of(account.call("GET", "/api/session")) == 401
 
 
 async def test_a_code_works_only_in_the_browser_and_the_attempt_that_asked_for_it(workspace, owner):

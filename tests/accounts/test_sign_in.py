@@ -4,6 +4,7 @@ from websockets import InvalidStatus
 from websockets.asyncio.client import connect
 
 from plait_sync.problems import Refusal
+from tests.accounts.visitor import Visitor
 from tests.support.account import Refused
 
 
@@ -96,3 +97,17 @@ async def test_a_host_name_that_is_not_the_servers_is_refused(owner):
     response = await owner.request("GET", "/api/session", headers={"host": "rebound.example"})
     assert response.status == 403
     assert "PLAIT_URL" in (await response.json())["message"]
+
+
+async def test_a_browser_learns_whether_its_session_was_ended_or_only_lost(workspace, owner):
+    ended, lost = Visitor(workspace), Visitor(workspace)
+    await (await ended.sign_in(owner.name, owner.password)).call("DELETE", "/api/session")
+    token = (await lost.sign_in(owner.name, owner.password)).token
+    assert (await lost.call("GET", "/api/visitor"))["session"]["person"]["id"] == owner.id
+    await workspace.sql("DELETE FROM tokens WHERE digest = sha256($1)", token.encode())
+    answers = [await each.call("GET", "/api/visitor") for each in (ended, lost, Visitor(workspace))]
+    assert [(it["session"], it["keeps_copies"]) for it in answers] == [
+        (None, False),
+        (None, True),
+        (None, False),
+    ]

@@ -235,7 +235,7 @@ async def test_failed_install_is_explained(hub, cache, tmp_path):
     hub.outage = 404
     async with running(cache) as reach:
         await reach("installing")
-        assert "put `llama-server` on PATH" in (await reach("failed")).message
+        assert "install it on the system" in (await reach("failed")).message
 
 
 async def test_unusable_cache_folder_is_explained(hub, cache):

@@ -4,11 +4,16 @@ from plait.blobs.store import Blobs
 from plait.config import Config
 from plait.files import upkeep
 from plait.node import Node
+from plait.vault import Vault
+
+
+async def node_of(workspace, **settings):
+    vault, blobs = Vault.open(None, workspace.data / "secret.key"), Blobs.open(None, workspace.data)
+    return Node(Config(**settings), workspace.data, await workspace.engine(), vault, None, blobs)
 
 
 async def clean(workspace, **settings):
-    blobs = Blobs.open(None, workspace.data)
-    node = Node(Config(**settings), workspace.data, await workspace.engine(), None, None, blobs)
+    node = await node_of(workspace, **settings)
     await upkeep.note_typing(node)
     await upkeep.clean(node)
 

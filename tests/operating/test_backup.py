@@ -16,12 +16,14 @@ from plait.operating.adopting import adopt
 from plait.operating.backup import back_up, draft_of
 from plait.operating.doctor import examine
 from plait.operating.restore import restore
+from plait_sync.database import own_connection
+from tests.accounts.visitor import Visitor, status_of
 from tests.device.browsers import Node, essentials
 from tests.faults.site import paused
 from tests.operating.command_line import assert_done, assert_refused, plait
 from tests.operating.inside import chunks_of, clean, found
 from tests.operating.make_stored import STORED
-from tests.support.account import Refused
+from tests.support.account import Refused, records
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import QUESTION, Card, approve, order, outcomes
 from tests.support.transcript import said, statuses
@@ -33,6 +35,7 @@ SAMPLE = min(STORED.glob("*/backup.zip"))
 # What ending the turns, the new epochs and the running server touch.
 SETTLED = {"documents", "document_log", "document_snapshots", "rewinds", "installation", "discarded_blobs"}
 SETTLED |= {"chats", "messages", "projects", "audit", "invitations"}
+SETTLED |= {"people", "tokens", "ended_sessions", "members", "boards"}
 SETTLED |= {"passages", "passage_removals", "search_sources", "search_state", "search_indexes"}
 
 
@@ -77,6 +80,56 @@ async def delegated(workspace, owner, project):
     return aiming, tasked
 
 
+class Sharing:
+    """Access that is given before a backup, and in part taken away after it."""
+
+    async def give(self, workspace, owner):
+        self.workspace, self.owner = workspace, owner
+        self.removed, self.demoted, self.disabled = [await workspace.account("member") for _ in range(3)]
+        self.project = await owner.new_project(editor=self.removed, admin=self.demoted)
+        self.deleted = await owner.new_project(editor=self.demoted)
+        self.token = await owner.call("POST", "/api/tokens", {"name": "script"})
+        file, self.links = await owner.new_file(text="Published", project=self.project), {}
+        for board in (str(uuid4()), str(uuid4())):
+            fields = {"board_id": board, "name": "Board", "file_ids": [file], "audience": "link"}
+            await owner.command("board.publish", project_id=self.project, **fields)
+            self.links[board] = (await owner.call("GET", f"/api/boards/{board}/link"))["path"]
+        return self
+
+    async def take_away(self):
+        owner = self.owner
+        await owner.command("member.set", project_id=self.project, user=self.removed.name, role=None)
+        await owner.command("member.set", project_id=self.project, user=self.demoted.name, role="viewer")
+        await owner.command("project.delete", project_id=self.deleted, name="Shared")
+        await owner.command("board.revoke", board_id=next(iter(self.links)))
+        await owner.call("PATCH", f"/api/admin/people/{self.disabled.id}", {"disabled": True})
+        await owner.call("DELETE", f"/api/tokens/{self.token['id']}")
+        await self.demoted.call(
+            "PUT", "/api/password", {"current": self.demoted.password, "password": "changed one"}
+        )
+        self.later = await Visitor(self.workspace).sign_in(self.removed.name, self.removed.password)
+
+    async def assert_still_taken(self):
+        workspace, device = self.workspace, await self.owner.connect()
+        index = await device.open(f"project:{self.project}")
+        assert sorted(member["role"] for member in records(index, "members").values()) == ["owner", "viewer"]
+        assert [records(index, "boards")[board]["audience"] for board in self.links] == ["project", "link"]
+        assert [(await workspace.http.get(workspace.url + link)).status for link in self.links.values()] == [
+            404,
+            200,
+        ]
+        assert [await status_of(each.new_chat(self.project)) for each in (self.later, self.demoted)] == [
+            404,
+            403,
+        ]
+        await self.demoted.new_chat(self.deleted)
+        for token in (self.token["token"], self.disabled.token):
+            headers = {"authorization": f"Bearer {token}"}
+            assert (await workspace.http.get(f"{workspace.url}/api/session", headers=headers)).status == 401
+        old = (self.demoted, self.disabled)
+        assert [await status_of(Visitor(workspace).sign_in(it.name, it.password)) for it in old] == [401, 403]
+
+
 async def differing_tables(workspace, backup):
     pool, differing = (await workspace.engine()).pool, set()
     with zipfile.ZipFile(backup) as zip:
@@ -110,6 +163,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     quiet = await owner.new_chat(project)
     first = await owner.say(quiet, "Before")
     before = await owner.settled(quiet)
+    sharing = await Sharing().give(workspace, owner)
     await workspace.tidy()
     chats, card, holds = await under_way(workspace, owner, project)
     aiming, tasked = await delegated(workspace, owner, project)
@@ -137,6 +191,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     await clean(workspace)
     assert not chunks_of(workspace, unused)
 
+    await sharing.take_away()
     node = await Node.start()
     workspace.cleanup.push_async_callback(node.stop)
     tab = await (await node.browser(workspace.url, owner)).tab()
@@ -167,6 +222,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     await workspace.start()
 
     assert await differing_tables(workspace, backup) <= SETTLED
+    await sharing.assert_still_taken()
     assert await owner.messages(quiet) == before
     assert await owner.file_bytes(binary) == data
     assert chunks_of(workspace, unused)
@@ -205,6 +261,17 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     await Card.shown(owner, chats[0], "approval")
     assert len(workspace.outside.effects) == 2
     assert said(await owner.messages(quiet)) == said(before)
+
+    # Restored into another database, it asks the data folder that it came from.
+    await workspace.sql("CREATE DATABASE elsewhere")
+    url, key = (
+        workspace.postgres.url.replace("@/postgres", "@/elsewhere"),
+        (workspace.data / "secret.key").read_text(),
+    )
+    config = replace(CONFIG, database_url=url, secret_key=key)
+    assert "last had them" in await restore(
+        config, tmp_path / "copy", backup, replace=False, without_key=False
+    )
 
 
 def altered(target, change):
@@ -270,10 +337,12 @@ async def test_adopting_a_database_keeps_its_own_blob_store_and_a_backup_makes_i
     data = tmp_path / "data"
     await workspace.sql(f"CREATE DATABASE {(name := f'copy_{uuid4().hex}')}")
     config = replace(CONFIG, database_url=workspace.postgres.url.replace("@/postgres", f"@/{name}"))
-    await restore(config, data, SAMPLE, replace=False, without_key=False)
+    await restore(config, data, SAMPLE, replace=False, without_key=False, keep_access=True)
+    async with own_connection(config.database_url) as sql:
+        assert await sql.fetchval("SELECT count(*) FROM tokens") == 2
     with pytest.raises(SetupError, match="not the one that this database uses"):
         await adopt(replace(config, blob_url=(tmp_path / "other").as_uri()), data, "database")
-    await adopt(config, tmp_path / "elsewhere", "database")
+    assert "wait to be let in" in await adopt(config, tmp_path / "elsewhere", "database")
     _, is_whole = await back_up(config, data, folder := tmp_path / "backups", with_key=False)
     assert (is_whole, [file.suffix for file in folder.iterdir()]) == (True, [".zip"])
     await workspace.sql(f"DROP DATABASE {name} (FORCE)")

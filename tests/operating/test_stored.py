@@ -7,12 +7,13 @@ from importlib.metadata import version
 import pytest
 
 from plait.vault import Vault
+from tests.accounts.visitor import Visitor
 from tests.device.browsers import Node, essentials
 from tests.device.wire import Wire
 from tests.operating.command_line import assert_done, plait
 from tests.operating.inside import found
 from tests.operating.make_stored import STORED
-from tests.support.account import Account
+from tests.support.account import Account, Refused
 from tests.support.tool_cards import outcomes
 from tests.support.transcript import said
 from tests.support.waiting import until
@@ -44,6 +45,14 @@ async def test_a_backup_and_a_device_that_is_ahead_of_it_open_and_meet(release):
     chat, doc = site["chat"], f"file:{site['canvas']}"
     async with Restored.running(PLAIT_SEARCH="true") as workspace:
         owner = await signed_in(workspace, site["owner"])
+        # Nothing shows what the site did after this backup, so only its administrator gets in unasked.
+        assert len(await owner.call("GET", "/api/devices")) == 1
+        [editor] = await owner.call("GET", "/api/admin/waiting")
+        assert editor["roles"] == [["Shared", "editor"]]
+        with pytest.raises(Refused, match="restored from a backup"):
+            await Visitor(workspace).sign_in(editor["name"], owner.password)
+        await owner.call("POST", "/api/admin/waiting", {"people": [editor["id"]]})
+        await (await Visitor(workspace).sign_in(editor["name"], owner.password)).messages(chat)
         assert essentials(await owner.messages(chat)) == site["messages"]
         for file, digest in site["files"].items():
             assert hashlib.sha256(await owner.file_bytes(file)).hexdigest() == digest

@@ -11,10 +11,11 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from plait.exports import elements, formulas, to_html
+from plait.exports import elements, fonts, formulas, routes, to_html
 from plait.exports.child import export
 from plait.exports.job import Export
 from plait.exports.job import Image as Attached
+from plait_sync.problems import Refusal
 from tests.publishing.boards import SVG, png
 from tests.support.account import Refused
 
@@ -31,7 +32,9 @@ async def report(owner):
 @pytest.fixture
 def made(tmp_path):
     """Exports in this process, which is quicker for what does not involve the server."""
-    return lambda format, text, *images: export(Export(format, "a.md", text, list(images), str(tmp_path)))
+    return lambda format, text, *images: (
+        export(Export(format, "a.md", text, list(images), str(tmp_path))).document
+    )
 
 
 async def exported(account, file, format):
@@ -78,6 +81,10 @@ async def test_docx_has_words_own_headings_lists_tables_links_and_equations(owne
 
 
 async def test_pdf_has_the_text_images_and_outline(owner, report):
+    # These would have the server fetch fonts.
+    await owner.request(
+        "PUT", f"/api/files/{report}/content", data=SAMPLE.replace("你好，世界 🎉", "").encode()
+    )
     response, data = await exported(owner, report, "pdf")
     assert response.content_type == "application/pdf"
     text = pdf_text(data)
@@ -89,6 +96,22 @@ async def test_pdf_has_the_text_images_and_outline(owner, report):
         "Figures",
         "Formulas",
     ]
+
+
+async def test_a_pdf_never_shows_a_box_for_a_character(made, tmp_path, monkeypatch):
+    assert pdf_text(made("pdf", "a\U0010fff0b")) == "a(U+10FFF0)b"
+    monkeypatch.setattr(fonts, "place", tmp_path.joinpath)
+    monkeypatch.setenv("PLAIT_CONDA_CHANNEL", (tmp_path / "no channel").as_uri())
+    with pytest.raises(Refusal, match="no font for some of this text"):
+        # An ideograph too rare for a system's own fonts.
+        await routes.made("pdf", "a.md", "\U0002a6d5", [])
+
+
+@pytest.mark.soak
+async def test_fonts_are_fetched_for_a_pdf():
+    words = ["你好", "한국어", "สวัสดี", "🎉"]
+    text = pdf_text(await routes.made("pdf", "a.md", " ".join(words), []))
+    assert [word for word in words if word not in text] == []
 
 
 async def test_html_is_one_file_with_its_images(owner, report):

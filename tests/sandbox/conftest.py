@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from platformdirs import user_cache_path
 
 from plait.sandbox import bubblewrap
 from plait.sandbox.cache import Cache
@@ -11,7 +10,7 @@ from plait.sandbox.runner import Sandbox
 
 @pytest.fixture(scope="session")
 def cache():
-    return Cache(user_cache_path("plait") / "sandbox")
+    return Cache()
 
 
 @pytest.fixture(scope="session")
@@ -28,4 +27,4 @@ async def namespaces(cache):
 @pytest.fixture(scope="session")
 async def libraries(namespaces, cache):
     if not cache.find_libraries():
-        await cache.install("libraries", print)
+        await cache.install_libraries(print)

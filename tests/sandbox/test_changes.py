@@ -41,6 +41,14 @@ async def test_a_script_and_a_person_change_one_file_and_the_two_merge(workspace
     assert await owner.file_text(file) == "Typed first. The 😀 draft.\nTyped last.\n"
 
 
+async def test_a_text_stays_one_under_a_pictures_name(owner, chat):
+    file = (await start(owner, chat, "pass", {"notes.txt": b"One"}))["notes.txt"]
+    await finish(owner, chat)
+    await owner.command("file.rename", file_id=file, path=(await owner.files())[file]["path"] + ".png")
+    await run(owner, chat, "open('notes.txt.png', 'a').write(' two')")
+    assert await owner.file_text(file) == "One two"
+
+
 async def test_a_binary_file_changed_by_both_keeps_both_versions(workspace, owner, chat, model):
     code = f"{HOLD}\nopen('data.bin', 'ab').write(b' script')"
     file = (await start(owner, chat, code, {"data.bin": b"\0first"}))["data.bin"]

@@ -98,15 +98,15 @@ async def test_libraries_install_at_first_use_and_hold_up_only_scripts_that_need
 async def test_an_installation_that_was_cut_short_is_redone_once_for_all_who_wait(index, tmp_path):
     cache, said = Cache(tmp_path), []
     index.open.clear()
-    cut = asyncio.create_task(cache.install("libraries", print))
+    cut = asyncio.create_task(cache.install_libraries(print))
     await index.asked.wait()
     cut.cancel()
     with suppress(asyncio.CancelledError):
         await cut
-    (cache.place("libraries") / "half.py").touch()
+    (cache.libraries / "half.py").touch()
     assert cache.find_libraries() is None
 
-    both = asyncio.gather(cache.install("libraries", said.append), cache.install("libraries", said.append))
+    both = asyncio.gather(cache.install_libraries(said.append), cache.install_libraries(said.append))
     await until(lambda: any("Waiting" in line for line in said))
     index.open.set()
     await both

@@ -1,4 +1,4 @@
-"""Runs a module in a child process, under limits on time and memory. `run` is the server's side, `serve` the child's."""
+"""Runs a module in a child process, in the sandbox and under limits. `run` is the server's side, `serve` the child's."""
 
 import asyncio
 import os
@@ -7,12 +7,15 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from plait.documents import formats
 
 AT_ONCE = 2
 # None of the server's secrets, and no pool of threads whose stacks would count as memory.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
+# Expat already refuses outside entities and runaway expansion, and is much quicker than defusedxml.
+_ENVIRONMENT["OPENPYXL_DEFUSEDXML"] = "False"
 
 slots = asyncio.Semaphore(AT_ONCE)
 """Hold one around `run`."""
@@ -25,9 +28,18 @@ async def run(
     max_bytes: int,
     seconds: float | None = None,
     descriptors: Sequence[int] = (),
+    reads: Sequence[Path] = (),
+    writes: Sequence[Path] = (),
 ) -> bytes:
-    """Gives nothing if the child fails or writes too much. Raises `TimeoutError`."""
-    command = (sys.executable, "-I", "-m", module, *arguments)
+    """Gives nothing if the child fails or writes too much. Raises `TimeoutError`.
+
+    Besides code and fonts, the child sees only the paths in `reads` and `writes`.
+    """
+    # Children import this module too, and need none of that.
+    from plait.sandbox import parsers
+
+    wrapper = await parsers.wrapper(reads, writes)
+    command = (*wrapper, sys.executable, "-I", "-m", module, *arguments)
     child = await asyncio.create_subprocess_exec(
         *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT, pass_fds=descriptors
     )
@@ -77,6 +89,10 @@ def _confine(cpu_seconds: int, memory_bytes: int) -> None:
     with suppress(ValueError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     os.nice(5)
+    if "PLAIT_CONFINED" in os.environ:
+        from plait.sandbox.guest import enter
+
+        enter.restrict_system_calls()
 
     def refuse_reaching_out(event: str, _: object) -> None:
         if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):

@@ -1,17 +1,14 @@
-"""The Meilisearch that Plait runs when it is given no outside one. As a script, it installs it into a cache."""
+"""The Meilisearch that Plait runs when it is given no outside one."""
 
 import asyncio
-import os
 import secrets
 import shutil
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
+from plait.embedded import conda
 from plait.embedded.errors import SetupError
 from plait.embedded.listening import HOST, free_port, until_healthy
 from plait.embedded.processes import last_lines, tethered
@@ -26,27 +23,21 @@ class Running(NamedTuple):
 
 
 def find(cache: Path) -> str | None:
-    prefix = cache / PROGRAM
-    return shutil.which(PROGRAM) or (
-        str(prefix / "bin" / PROGRAM) if (prefix / "installed").exists() else None
-    )
+    return conda.find(PROGRAM, cache / PROGRAM)
 
 
-async def fetch(cache: Path, log: Path) -> str:
+async def fetch(cache: Path) -> str:
     """The program's path, after installing it if need be."""
     if not find(cache):
-        async with tethered([sys.executable, "-P", "-m", __name__, cache], log, os.environ) as child:
-            await child.wait()
-    if program := find(cache):
-        return program
-    raise SetupError(last_lines(log))
+        await conda.fetch(f"{PROGRAM} >=1.5", cache / PROGRAM)
+    return str(find(cache))
 
 
 @asynccontextmanager
 async def running(cache: Path, folder: Path) -> AsyncIterator[Running]:
     """Serves the indexes in `folder` on the loopback address, under a new key. Only one process may at a time."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    program = await fetch(cache, folder / "install.log")
+    program = await fetch(cache)
     port, key, log = free_port(), secrets.token_urlsafe(32), folder / "meilisearch.log"
     # Otherwise it would read a config.toml, and write dumps, wherever Plait was started.
     (settings := folder / "config.toml").write_text("")
@@ -63,24 +54,3 @@ async def running(cache: Path, folder: Path) -> AsyncIterator[Running]:
             shutil.rmtree(folder / "indexes", ignore_errors=True)
             raise SetupError(f"Meilisearch did not start:\n{last_lines(log)}\nThe full log is {log}.")
         yield Running(f"http://{HOST}:{port}", key, process)
-
-
-def _install(cache: Path) -> None:
-    from plait.embedded import conda
-
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / f"{PROGRAM}.lock"):
-        if not find(cache):
-            conda.install(f"{PROGRAM} >=1.5", PROGRAM, cache / PROGRAM, cache / "downloads" / PROGRAM)
-            (cache / PROGRAM / "installed").touch()
-
-
-if __name__ == "__main__":
-    try:
-        _install(Path(sys.argv[1]))
-    except SetupError as error:
-        sys.exit(str(error))
-    except OSError as error:
-        sys.exit(
-            f"Meilisearch cannot be stored in {sys.argv[1]}: {error}. Check that the folder is writable."
-        )

@@ -1,9 +1,10 @@
 """The local models that Plait knows, and where they and their server are kept."""
 
-import shutil
 from pathlib import Path
 
 from msgspec import Struct
+
+from plait.embedded import conda
 
 
 class Model(Struct, frozen=True):
@@ -30,7 +31,6 @@ class ModelCache:
         self.folder = folder.resolve()
         self.lock = self.folder / "lock"
         self.llama = self.folder / "llama.cpp"
-        self.llama_installed = self.llama / "installed"
 
     def weights(self, model: Model) -> Path:
         return self.folder / f"{model.name}.gguf"
@@ -42,6 +42,4 @@ class ModelCache:
         return next((model for model in MODELS if self.weights(model).exists()), None)
 
     def find_server(self) -> str | None:
-        if found := shutil.which("llama-server"):
-            return found
-        return str(self.llama / "bin/llama-server") if self.llama_installed.exists() else None
+        return conda.find("llama-server", self.llama)

@@ -40,8 +40,7 @@ class Reporter:
 
 
 def install_server(cache: ModelCache) -> None:
-    conda.install(LLAMA_CPP, "llama-server", cache.llama, cache.downloads("llama.cpp"))
-    cache.llama_installed.touch()
+    conda.install(LLAMA_CPP, cache.llama)
 
 
 def fetch_weights(cache: ModelCache, model: Model, reporter: Reporter) -> None:

@@ -8,13 +8,13 @@ import msgspec
 
 from plait.documents import confinement
 from plait.exports import elements, pictures, references, to_html, web_page
-from plait.exports.job import Export, Image
+from plait.exports.job import Export, Exported, Image
 from plait.exports.pictures import Picture
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
-def export(job: Export) -> bytes:
+def export(job: Export) -> Exported:
     folder = Path(job.folder)
     images = {name: image for image in job.images for name in image.names}
     prepared: dict[str, Picture] = {}
@@ -41,14 +41,16 @@ def export(job: Export) -> bytes:
     if job.format == "pdf":
         from plait.exports import to_pdf
 
-        return to_pdf.draw(tree, title, prepared, folder)
+        return to_pdf.draw(tree, title, prepared, folder, job.fonts)
     if job.format == "docx":
         from plait.exports import to_docx
 
-        return to_docx.draw(tree, title, prepared)
+        return Exported(to_docx.draw(tree, title, prepared))
     head = f'<meta http-equiv="content-security-policy" content="{_POLICY}">'
-    return web_page.framed(title, f"<article>{to_html.draw(tree)}</article>", head=head).encode()
+    return Exported(web_page.framed(title, f"<article>{to_html.draw(tree)}</article>", head=head).encode())
 
 
 if __name__ == "__main__":
-    confinement.serve(lambda request: export(msgspec.msgpack.decode(request, type=Export)))
+    confinement.serve(
+        lambda request: msgspec.msgpack.encode(export(msgspec.msgpack.decode(request, type=Export)))
+    )

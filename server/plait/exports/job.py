@@ -20,3 +20,11 @@ class Export(Struct):
     images: list[Image]
     folder: str
     """Scratch space. The server removes it, because a child that is killed cannot."""
+    fonts: dict[str, str] = {}
+    """The folders of the font packages that are installed."""
+
+
+class Exported(Struct):
+    document: bytes = b""
+    lacking: list[str] = []
+    """In place of a PDF, the font packages that it needs first."""

@@ -2,8 +2,6 @@
 
 import asyncio
 
-from platformdirs import user_cache_path
-
 from plait.config import Config
 from plait.models.conversation import Endpoint, ModelError
 from plait.models.gateway import Gateway
@@ -45,12 +43,18 @@ async def models(pool: Pool, config: Config, vault: Vault | None) -> list[Findin
 
 
 async def sandbox(config: Config) -> Finding:
-    cache = Cache(user_cache_path("plait") / "sandbox")
+    cache = Cache()
     if config.sandbox == "auto" and not cache.find_bubblewrap():
-        return Finding("ok", "sandbox", "It is chosen, and bubblewrap fetched, when the first script runs")
+        return Finding(
+            "ok", "sandbox", "It is chosen, and bubblewrap fetched, at the first script or document"
+        )
     trial = Sandbox(cache, Limits(10, 2**28, 2**20), namespaces=config.sandbox == "auto")
     await trial.prepare(lambda _: None)
     if trial.is_full:
         return Finding("ok", "sandbox", "bubblewrap works")
     grade: Grade = "ok" if config.sandbox == "monty" else "warning"
-    return Finding(grade, "sandbox", f"Scripts run in Monty, without libraries: {trial.lack}")
+    return Finding(
+        grade,
+        "sandbox",
+        f"Scripts run in Monty, without libraries, and documents are read unconfined: {trial.lack}",
+    )

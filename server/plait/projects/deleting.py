@@ -124,7 +124,7 @@ async def list_deleted(node: Node, session: Session) -> list[DeletedProject]:
 
 _EXPIRED = """SELECT p.id FROM projects p JOIN documents d ON d.id = 'project:' || p.id
     WHERE deleted < now() - $1::interval"""
-_DOCUMENTS = """SELECT id FROM documents WHERE id = 'project:' || $1::uuid
+_DOCUMENTS = """SELECT id FROM documents WHERE id = 'project:' || $1::uuid OR id LIKE 'draft:%:' || $1
     UNION ALL SELECT d.id FROM documents d JOIN files f ON d.id = 'file:' || f.id WHERE project = $1
     UNION ALL SELECT d.id FROM documents d JOIN chats c
     ON c.id::text = split_part(d.id, ':', CASE WHEN d.id LIKE 'draft:%' THEN 3 ELSE 2 END)

@@ -10,6 +10,8 @@ import msgspec
 from plait.sandbox.guest import enter
 from plait.sandbox.job import Job
 
+PYTHON = os.path.realpath(vars(sys)["_base_executable"])
+_PREFIX = os.path.realpath(sys.base_prefix)
 _SYSTEM = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo")
 _ENVIRONMENT = {
     "HOME": "/tmp",
@@ -30,21 +32,28 @@ def is_supported() -> bool:
     return sys.platform == "linux" and os.uname().machine in enter.MACHINES
 
 
-def command(program: str, job: Job, temporary: Path, libraries: Path | None) -> list[str]:
-    python, prefix = os.path.realpath(vars(sys)["_base_executable"]), os.path.realpath(sys.base_prefix)
-    line = [program, "--die-with-parent", "--clearenv", "--cap-drop", "ALL", "--hostname", "sandbox"]
+def isolation(program: str) -> list[str]:
+    line = [program, "--die-with-parent", "--cap-drop", "ALL", "--hostname", "sandbox", "--dev", "/dev"]
     line += ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
-    line += (
-        ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"] if os.geteuid() == 0 else ["--unshare-user"]
-    )
+    return line if os.geteuid() == 0 else [*line, "--unshare-user"]
+
+
+def interpreter() -> list[str]:
     # There is no /proc, from which the loader would learn where the interpreter is.
-    for name, value in {**_ENVIRONMENT, "LD_ORIGIN_PATH": str(Path(python).parent)}.items():
-        line += ["--setenv", name, value]
-    line += ["--dev", "/dev"]
-    line += ["--bind", str(temporary), "/tmp", "--bind", str(temporary), "/dev/shm"]
-    for path in dict.fromkeys([*_SYSTEM, f"{prefix}/lib", f"{prefix}/{sys.platlibdir}", python]):
+    line = ["--setenv", "LD_ORIGIN_PATH", str(Path(PYTHON).parent)]
+    for path in dict.fromkeys([*_SYSTEM, f"{_PREFIX}/lib", f"{_PREFIX}/{sys.platlibdir}", PYTHON]):
         line += _mount("--ro-bind-try", path, path)
-    for path in site.getsitepackages([prefix]):
+    return line
+
+
+def command(program: str, job: Job, temporary: Path, libraries: Path | None) -> list[str]:
+    line = [*isolation(program), "--clearenv"]
+    if os.geteuid() == 0:
+        line += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    for name, value in _ENVIRONMENT.items():
+        line += ["--setenv", name, value]
+    line += ["--bind", str(temporary), "/tmp", "--bind", str(temporary), "/dev/shm", *interpreter()]
+    for path in site.getsitepackages([_PREFIX]):
         if Path(path).is_dir():
             line += ["--tmpfs", path, "--remount-ro", path]
     if libraries:
@@ -55,7 +64,7 @@ def command(program: str, job: Job, temporary: Path, libraries: Path | None) -> 
         line += _mount("--bind" if mount.writable else "--ro-bind", mount.source, mount.target)
     line += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
     limits = msgspec.json.encode(job.limits).decode()
-    return [*line, python, "-I", "-S", "/plait/enter.py", "/plait/script.py", job.directory, limits]
+    return [*line, PYTHON, "-I", "-S", "/plait/enter.py", "/plait/script.py", job.directory, limits]
 
 
 def _mount(option: str, source: str, target: str) -> list[str]:

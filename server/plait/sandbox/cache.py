@@ -3,19 +3,18 @@
 import hashlib
 import os
 import re
-import shutil
 import sys
 import sysconfig
 import tempfile
 from asyncio.subprocess import PIPE
 from pathlib import Path
-from typing import Literal
 
+from platformdirs import user_cache_path
+
+from plait.embedded import conda
 from plait.embedded.errors import SetupError
 from plait.embedded.processes import last_lines, tethered
 from plait.sandbox.job import Output
-
-Part = Literal["bubblewrap", "libraries"]
 
 REQUIREMENTS = Path(__file__).with_name("libraries.txt")
 _MODULES = (
@@ -32,26 +31,25 @@ def imports_libraries(code: str) -> bool:
 class Cache:
     """What its methods find is whole."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = (folder or user_cache_path("plait") / "sandbox").resolve()
         build = f"{sysconfig.get_config_var('SOABI')} {REQUIREMENTS.read_text()}"
-        self._names = {"libraries": f"libraries-{hashlib.sha256(build.encode()).hexdigest()[:12]}"}
-
-    def place(self, part: Part) -> Path:
-        return self.folder / self._names.get(part, part)
-
-    def mark(self, part: Part) -> Path:
-        return self.place(part) / "installed"
+        self.libraries = self.folder / f"libraries-{hashlib.sha256(build.encode()).hexdigest()[:12]}"
+        self.mark = self.libraries / "installed"
 
     def find_libraries(self) -> Path | None:
-        return self.place("libraries") if self.mark("libraries").exists() else None
+        return self.libraries if self.mark.exists() else None
 
     def find_bubblewrap(self) -> str | None:
-        installed = str(self.place("bubblewrap") / "bin/bwrap") if self.mark("bubblewrap").exists() else None
-        return shutil.which("bwrap") or installed
+        return conda.find("bwrap", self.folder / "bubblewrap")
 
-    async def install(self, part: Part, progress: Output) -> None:
-        command = [sys.executable, "-P", "-m", "plait.sandbox.installer", str(self.folder), part]
+    async def fetch_bubblewrap(self) -> str:
+        if not self.find_bubblewrap():
+            await conda.fetch("bubblewrap >=0.8", self.folder / "bubblewrap")
+        return str(self.find_bubblewrap())
+
+    async def install_libraries(self, progress: Output) -> None:
+        command = [sys.executable, "-P", "-m", "plait.sandbox.installer", str(self.folder)]
         with tempfile.TemporaryDirectory(prefix="plait-") as scratch:
             log = Path(scratch, "install.log")
             async with tethered(command, log, os.environ, PIPE) as process:

@@ -1,4 +1,4 @@
-"""Fills the sandbox's cache, printing its progress. It runs as a process of its own, which ends with the server."""
+"""Installs the sandbox's libraries, printing its progress. It runs as a process of its own, which ends with the server."""
 
 import os
 import shutil
@@ -6,14 +6,12 @@ import subprocess
 import sys
 from collections import deque
 from pathlib import Path
-from typing import cast
 
 from filelock import FileLock, Timeout
 from uv import find_uv_bin
 
-from plait.embedded import conda
 from plait.embedded.errors import SetupError
-from plait.sandbox.cache import REQUIREMENTS, Cache, Part
+from plait.sandbox.cache import REQUIREMENTS, Cache
 
 _PROGRESS = ("Downloading", "Prepared", "Installed", "Bytecode")
 
@@ -51,30 +49,25 @@ def install_libraries(place: Path, downloads: Path) -> None:
     os.sync()
 
 
-def install(cache: Cache, part: Part) -> None:
-    place, downloads = cache.place(part), cache.folder / "downloads" / part
+def install(cache: Cache) -> None:
     cache.folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(cache.folder / f"{part}.lock")
+    lock = FileLock(cache.folder / "libraries.lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        say(f"Waiting for another run to install the sandbox's {part}…")
+        say("Waiting for another run to install the sandbox's libraries…")
     with lock:
-        if cache.mark(part).exists():
-            return
-        say(f"Installing the sandbox's {part}. This happens once.")
-        if part == "libraries":
-            install_libraries(place, downloads)
-        else:
-            conda.install("bubblewrap >=0.8", "bwrap", place, downloads)
-        cache.mark(part).touch()
+        if not cache.find_libraries():
+            say("Installing the sandbox's libraries. This happens once.")
+            install_libraries(cache.libraries, cache.folder / "downloads" / "libraries")
+            cache.mark.touch()
 
 
 if __name__ == "__main__":
     # Under a server that is root, scripts run as nobody.
     os.umask(0o022)
     try:
-        install(Cache(Path(sys.argv[1])), cast(Part, sys.argv[2]))
+        install(Cache(Path(sys.argv[1])))
     except SetupError as error:
         sys.exit(str(error))
     except OSError as error:

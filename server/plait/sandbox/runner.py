@@ -42,17 +42,15 @@ class Sandbox:
         async with self._choosing:
             if not self.is_full and time.monotonic() >= self._next_trial:
                 try:
-                    self._bwrap = await self._working_bubblewrap(progress)
+                    self._bwrap = await self._working_bubblewrap()
                 except SetupError as error:
                     self.lack, self._next_trial = str(error), time.monotonic() + _RETRY_SECONDS
                     logger.warning("Scripts run in Monty, without libraries", reason=self.lack)
         if libraries and self.is_full and not self.cache.find_libraries():
-            await self.cache.install("libraries", progress)
+            await self.cache.install_libraries(progress)
 
-    async def _working_bubblewrap(self, progress: Output) -> str:
-        if not self.cache.find_bubblewrap():
-            await self.cache.install("bubblewrap", progress)
-        program = str(self.cache.find_bubblewrap())
+    async def _working_bubblewrap(self) -> str:
+        program = await self.cache.fetch_bubblewrap()
         with tempfile.TemporaryDirectory(prefix="plait-") as folder:
             trial = await self._run(program, "", Path(folder), [], "/tmp", _TRIAL, lambda _: None)
         if trial.failure:

@@ -14,6 +14,7 @@ from plait.files.contents import Content
 from plait.files.tree import File
 from plait.files.versions import Snapshot
 from plait.node import Node
+from plait.projects.shape import FileKind
 from plait.sandbox.checkout import Checkout, Root
 from plait.sandbox.job import MB, Mount
 from plait_sync.problems import Refusal
@@ -51,14 +52,16 @@ class Survey:
             await asyncio.to_thread(self._scan, open_files)
             room = MAX_TEXT_BYTES
             for target, root, source in self._found:
-                content = None
+                content, (file, base) = None, await self._base(node, target)
                 if source:
                     blob = await node.blobs.put(node.engine.pool, _pieces(source))
-                    content = await contents.classify(node.blobs, blob, target)
+                    # A table is never written back, so only a text has a kind to keep.
+                    kind: FileKind = "text" if base and isinstance(base.content, str) else "blob"
+                    content = await contents.replacing(node.blobs, blob, target, kind)
                     if isinstance(content, str) and (room := room - blob.size) < 0:
                         self.refused.append((target, f"One run can save {MAX_TEXT_BYTES // MB} MB of text."))
                         continue
-                self.changed.append(Changed(target, root, content, *await self._base(node, target)))
+                self.changed.append(Changed(target, root, content, file, base))
         return self
 
     async def _base(self, node: Node, target: str) -> tuple[File | None, Snapshot | None]:

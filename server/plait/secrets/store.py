@@ -102,12 +102,14 @@ async def mask(sql: Pool | Sql, node: Node, person: str, project: UUID) -> Mask:
         WHERE sealed_key IS NOT NULL AND (project IS NULL OR project = $2)""",
         *(person, project),
     )
-    return _unsealed(node.vault, node.config.model_key, tuple(map(tuple, rows)))
+    config = node.config
+    keys = (config.model_key, config.embedding_key, config.speech_key)
+    return _unsealed(node.vault, keys, tuple(map(tuple, rows)))
 
 
 @lru_cache(256)
-def _unsealed(vault: Vault, model_key: str, rows: Sequence[tuple[str, bytes]]) -> Mask:
-    pairs = [(_PROVIDER_KEY, model_key), *((name, vault.unseal(sealed) or "") for name, sealed in rows)]
+def _unsealed(vault: Vault, keys: Sequence[str], rows: Sequence[tuple[str, bytes]]) -> Mask:
+    pairs = [(_PROVIDER_KEY, key) for key in keys] + [(name, vault.unseal(it) or "") for name, it in rows]
     return Mask(
         (name, value)
         for name, value in pairs

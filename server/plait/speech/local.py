@@ -48,6 +48,8 @@ async def listen(config: Config, samples: bytes) -> list[Passage]:
                 *(str(folder), config.speech_language or ""),
                 max_bytes=2**20,
                 seconds=PIECE_SECONDS,
+                # One by one, since they may be links into a cache.
+                reads=list(folder.iterdir()),
             )
         except TimeoutError:
             raise EngineError(

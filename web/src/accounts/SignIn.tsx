@@ -1,6 +1,7 @@
 import type { Session } from '../sync/account'
 import { api } from '../sync/api'
 import { Credentials } from './Credentials'
+import { LeftBehind } from './LeftBehind'
 import { Page } from './Page'
 import { SingleSignOn } from './SingleSignOn'
 import { useStrings } from './strings'
@@ -14,6 +15,7 @@ export default function SignIn({ onSignedIn }: Props) {
   const usedLink = location.pathname === '/setup'
   return (
     <Page title={t.signInTitle} text={usedLink ? t.linkUsed : undefined}>
+      <LeftBehind />
       <SignInForm onSignedIn={onSignedIn} />
     </Page>
   )

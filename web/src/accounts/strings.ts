@@ -19,6 +19,16 @@ export const useStrings = defineStrings(
     linkUsed: 'This setup link has already been used. Sign in, or ask the administrator for an account.',
     tooManyAttempts:
       'Too many wrong passwords. Try again in 15 minutes, or ask the administrator to reset yours.',
+    signedOut: 'You have been signed out.',
+    unsent: (name: string) =>
+      `This device holds work that ${name} has not sent. Sign in as ${name} to send it.`,
+    waitingTitle: 'Waiting after a restore',
+    waitingText:
+      'The server was restored from a backup, with the accounts, passwords and roles of that time. Let in those who still belong. If someone has since lost a role, have an owner of that project remove it first.',
+    noShared: 'No shared projects',
+    admit: 'Let in',
+    admitOne: (name: string) => `Let in ${name}`,
+    admitAll: 'Let everyone in',
     or: 'or',
     continueWith: (provider: string) => `Continue with ${provider}`,
     notSignedIn: 'That did not work',
@@ -60,6 +70,16 @@ export const useStrings = defineStrings(
     linkUsed: 'Эта ссылка для настройки уже использована. Войдите или обратитесь к администратору.',
     tooManyAttempts:
       'Слишком много неверных паролей. Повторите через 15 минут или попросите администратора сбросить пароль.',
+    signedOut: 'Сеанс завершён.',
+    unsent: (name: string) =>
+      `На этом устройстве есть неотправленная работа пользователя ${name}. Войдите под этим именем, чтобы отправить её.`,
+    waitingTitle: 'Ждут допуска после восстановления',
+    waitingText:
+      'Сервер восстановлен из резервной копии с учётными записями, паролями и ролями на тот момент. Допустите тех, кто по-прежнему с вами. Если кто-то с тех пор лишился роли, пусть владелец проекта сначала снимет её.',
+    noShared: 'Общих проектов нет',
+    admit: 'Допустить',
+    admitOne: (name: string) => `Допустить: ${name}`,
+    admitAll: 'Допустить всех',
     or: 'или',
     continueWith: (provider: string) => `Войти через ${provider}`,
     notSignedIn: 'Не получилось',

@@ -5,6 +5,7 @@ import { fileIcon } from '../files/content'
 import type { File } from '../files/expected'
 import { isWithin, nameOf } from '../files/paths'
 import { useCommon } from '../i18n/common'
+import { reasonOf } from '../i18n/refusals'
 import { useAccount, useOutbox, useStatus } from '../sync/account'
 import { send } from '../sync/commands'
 import { useTree } from '../sync/indexes'
@@ -108,7 +109,7 @@ export function PublishDialog({ projectId, fileIds, boardId, onClose }: Props) {
           <Fields terms={terms} board={board} now={device.now()} onChange={setEdited} />
           <Sources sources={sources} onLeaveOut={(id) => setLeftOut([...leftOut, id])} />
         </fieldset>
-        {refused && <Notice tone="danger">{refused.problem.message}</Notice>}
+        {refused && <Notice tone="danger">{reasonOf(refused.problem)}</Notice>}
         {busy && !online && <Notice>{t.queued}</Notice>}
         <div className="sticky -bottom-5 -mt-2 -mb-5 bg-raised pt-2 pb-5">
           <DialogActions>

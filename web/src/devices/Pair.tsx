@@ -3,6 +3,7 @@
 import type { Person } from '@plait/sync'
 import { useEffect, useState } from 'react'
 import { navigate, useLocationProperty } from 'wouter/use-browser-location'
+import { LeftBehind } from '../accounts/LeftBehind'
 import { Page } from '../accounts/Page'
 import { useRequest } from '../accounts/useRequest'
 import type { PairedApp, Session } from '../api.generated'
@@ -32,6 +33,7 @@ function LinkForm() {
   const [wrong, setWrong] = useState(false)
   return (
     <Page title={t.connect} text={t.connectText}>
+      <LeftBehind />
       <form
         className={CARD}
         onSubmit={(event) => {

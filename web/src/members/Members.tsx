@@ -4,6 +4,8 @@ import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
 import type { Member, Role } from '../api.generated'
 import { go } from '../app/place'
+import { FEW, useFilter } from '../app/useFilter'
+import { byName } from '../files/paths'
 import { Row, Rows, Section } from '../settings/layout'
 import { useLink, useSession } from '../sync/account'
 import { api } from '../sync/api'
@@ -16,10 +18,13 @@ import { Notice } from '../ui/Notice'
 import { Column, Page } from '../ui/Page'
 import { Loading } from '../ui/Spinner'
 import { AddMember } from './AddMember'
+import { DeleteProject } from './DeleteProject'
 import { Invitations } from './Invitations'
 import { Named } from './Named'
 import { ROLES, RoleSelect } from './RoleSelect'
 import { useStrings } from './strings'
+
+const SHOWN = 25
 
 export function Members({ project }: { project: string }) {
   const t = useStrings()
@@ -33,6 +38,7 @@ export function Members({ project }: { project: string }) {
         <Column sections>
           <People project={project} />
           {admin && <Invitations project={project} mine={role} />}
+          {role === 'owner' && <DeleteProject project={project} />}
         </Column>
       )}
     </Page>
@@ -59,8 +65,9 @@ function People({ project }: { project: string }) {
     role && name !== me ? run(() => setRole(name, role)) : setAsking({ name, role })
 
   const sorted = [...members].sort(
-    ([, a], [, b]) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role) || a.name.localeCompare(b.name),
+    ([, a], [, b]) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role) || byName(a.name, b.name),
   )
+  const { found, field, more } = useFilter(sorted, ([, { name }]) => name)
   const lastOwner = mine === 'owner' && owners === 1
   const question =
     asking && (asking.role ? t.stepDown : asking.name === me ? t.leaving : t.removing(asking.name))
@@ -69,11 +76,12 @@ function People({ project }: { project: string }) {
       {offline && <Notice>{t.offline}</Notice>}
       {admin && <AddMember mine={mine} members={members} disabled={offline} onAdd={setRole} />}
       {error && <Notice tone="danger">{error.status === 409 ? t.needsOwner : error.message}</Notice>}
+      {sorted.length > FEW && field}
       {members.size === 0 ? (
         <Loading />
       ) : (
         <Rows>
-          {sorted.map(([id, { name, role }]) => {
+          {found.slice(0, SHOWN).map(([id, { name, role }]) => {
             const own = id === session.person.id
             const changeable = admin && (role !== 'owner' || mine === 'owner') && !(own && lastOwner)
             return (
@@ -104,6 +112,7 @@ function People({ project }: { project: string }) {
           })}
         </Rows>
       )}
+      {more(found.length - SHOWN)}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
         <Button icon={LogOut} disabled={offline || lastOwner} onClick={() => choose(me, null)}>
           {t.leaving.action}

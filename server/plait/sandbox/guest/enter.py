@@ -69,6 +69,14 @@ def _call(name: str, *arguments: object) -> None:
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
 
 
+def restrict_system_calls() -> None:
+    """Only inside bubblewrap, which has already ruled out new privileges."""
+    program = _filter(MACHINES.index(os.uname().machine))
+    buffer = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
+    _call("prctl", _PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), header)
+
+
 def main(script: str, directory: str, limits: dict[str, int]) -> None:
     os.setsid()
     os.nice(10)
@@ -88,10 +96,7 @@ def main(script: str, directory: str, limits: dict[str, int]) -> None:
         resource.RLIMIT_CORE: 0,
     }.items():
         resource.setrlimit(limit, (value, value))
-    program = _filter(MACHINES.index(os.uname().machine))
-    buffer = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-    _call("prctl", _PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), header)
+    restrict_system_calls()
     os.chdir(directory)
     # Until here standard error is a log on the host, which the script must not hold.
     os.dup2(1, 2)

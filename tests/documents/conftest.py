@@ -1,0 +1,1 @@
+from tests.sandbox.conftest import cache, namespaces  # noqa: F401

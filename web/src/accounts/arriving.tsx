@@ -1,0 +1,66 @@
+/** Who is at this device, and what becomes of the copies of someone who no longer is. */
+
+import { Device } from '@plait/sync'
+import { useEffect, useEffectEvent } from 'react'
+import type { Visitor } from '../api.generated'
+import { native } from '../shell/native'
+import { eraseRecordings, unsentRecordings } from '../speech/kept'
+import { remembered, type Session, useStatus } from '../sync/account'
+import { api } from '../sync/api'
+import { deviceOptions } from '../sync/server'
+import { preference } from '../ui/preference'
+
+type Person = Session['person']
+
+/** People who were signed out while their store was here. `unsent` is unknown until it has been looked at. */
+export const departed = preference<(Person & { keepsCopies: boolean; unsent?: boolean })[]>('departed', [])
+
+const NO_SOCKET = { send() {}, close() {} }
+
+const others = (id?: string) => departed.get().filter((each) => each.id !== id)
+
+/** Puts `next` in the place of whoever was signed in. */
+export function admit(next: Session | null, keepsCopies = false) {
+  const last = remembered.get()?.person
+  if (last) departed.set([...others(last.id), { ...last, keepsCopies }])
+  departed.set(others(next?.person.id))
+  remembered.set(next)
+  // The page first lets go of the device that it had open.
+  setTimeout(() => {
+    for (const person of departed.get()) clear(person.id, person.keepsCopies).catch(() => {})
+  })
+}
+
+/** Unsent work stays for its author, with the files that it changes. */
+async function clear(id: string, keepsCopies: boolean) {
+  const device = await Device.open({ ...deviceOptions(id), lock: null, connect: () => NO_SOCKET })
+  const unsent =
+    !!unsentRecordings.get()[id] ||
+    device.status.get().work !== 'saved' ||
+    device.returned.get().length + device.uploads.get().length > 0
+  if (!departed.get().some((each) => each.id === id)) return device.close()
+  if (unsent || keepsCopies) {
+    await device.forget(() => !keepsCopies).finally(() => device.close())
+    departed.set(departed.get().map((each) => (each.id === id ? { ...each, unsent } : each)))
+  } else {
+    eraseRecordings(id)
+    await device.erase()
+    departed.set(others(id))
+  }
+}
+
+export async function askServer(): Promise<'open' | 'sign_in' | 'setup'> {
+  if (native && !remembered.get()) return 'sign_in'
+  const { session, needs_setup, keeps_copies } = await api<Visitor>('GET', '/api/visitor')
+  admit(session, keeps_copies)
+  return session ? 'open' : needs_setup ? 'setup' : 'sign_in'
+}
+
+/** Calls `run` once the server has turned this device away, unless that would lose work that is only in memory. */
+export function WhenSignedOut({ run }: { run(): void }) {
+  const { link, work } = useStatus()
+  const isDue = link === 'signed_out' && (work === 'saved' || work === 'on_device')
+  const act = useEffectEvent(run)
+  useEffect(() => void (isDue && act()), [isDue])
+  return null
+}
