@@ -24,6 +24,10 @@ export class Calls {
     this.#pauses = new Pauses(context.timing, context.step)
   }
 
+  get isDraining(): boolean {
+    return this.#flying.size > 0 && this.#context.outbox.hasBacklog
+  }
+
   /** Returns the commands that can never be sent. This needs no server. */
   screen(): void {
     const { outbox, refuse } = this.#context

@@ -34,6 +34,7 @@ export class Connection {
   #timer = new Timer()
   #attempts = 0
   #openedAt = 0
+  #wokeAt = -Infinity
   #handshake = 0
   /** For each unanswered ping, the bytes that were sent ahead of it; and the bytes sent since the last. */
   #pings: number[] = []
@@ -78,6 +79,7 @@ export class Connection {
   wake(): void {
     const { timing } = this.#parts
     const patience = Math.min(Math.max(timing.wake, this.#handshake), timing.pong)
+    this.#wokeAt = performance.now()
     if (this.online) {
       this.#probe(patience)
     } else if (this.#socket ? performance.now() - this.#openedAt > patience : this.#timer.running) {
@@ -152,7 +154,8 @@ export class Connection {
     this.close()
     // A server that welcomes and then closes at once is backed away from like one that never answers.
     if (welcomed && performance.now() - this.#openedAt > timing.retryLongest) this.#attempts = 0
-    if (!final) this.#timer.set(backoff(timing, this.#attempts++), () => this.open())
+    const longest = performance.now() - this.#wokeAt < timing.awake ? timing.retryAwake : Infinity
+    if (!final) this.#timer.set(backoff(timing, this.#attempts++, longest), () => this.open())
     if (welcomed) this.#set({ link: final ?? 'connecting' })
     else this.#set({ link: final ?? 'offline', failures: this.state.failures + 1 })
   }

@@ -1,5 +1,6 @@
 import { Copy } from './copy.ts'
 import type { Journal } from './journal.ts'
+import type { Outbox } from './outbox.ts'
 import { type Budget, isFull, type Store, type StoredCopy } from './store.ts'
 import { Timer, type Timing } from './timing.ts'
 
@@ -13,6 +14,7 @@ const USE_PRECISION = 3_600_000
 
 interface Parts {
   store: Store
+  outbox: Outbox
   journal: Journal
   timing: Timing
   loaded(doc: string): void
@@ -94,7 +96,7 @@ export class Copies {
     await this.#parts.store.evict(budget, this.#wanted).catch(() => {})
   }
 
-  writeSoon(delay = this.#parts.timing.batch): void {
+  writeSoon(delay = this.#parts.timing[this.#parts.outbox.hasBacklog ? 'progress' : 'batch']): void {
     if (this.#stopped || this.#writing || !(this.#dirty.size || this.#parts.journal.taken.size)) return
     this.#timer.within(delay, () => {
       this.#writing = this.#write().then((written) => {

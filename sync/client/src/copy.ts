@@ -15,6 +15,8 @@ export class Copy {
   generation: string | null = null
   writable = true
   #clocks = new Map<number, number>()
+  /** Updates that the clocks do not count yet. Reading a large one can wait until it has been shown. */
+  #uncounted: Uint8Array[] = []
   /** The stored revision whose log is the start of this one. */
   #revision: string | null = null
 
@@ -30,6 +32,11 @@ export class Copy {
   }
 
   get vector(): Uint8Array {
+    for (const update of this.#uncounted.splice(0)) {
+      for (const [client, clock] of Y.parseUpdateMeta(update).to) {
+        this.#clocks.set(client, Math.max(clock, this.#clocks.get(client) ?? 0))
+      }
+    }
     return Y.encodeStateVector(this.#clocks)
   }
 
@@ -43,9 +50,7 @@ export class Copy {
     this.generation ??= newId()
     if (!update) return
     this.log.push(update)
-    for (const [client, clock] of Y.parseUpdateMeta(update).to) {
-      this.#clocks.set(client, Math.max(clock, this.#clocks.get(client) ?? 0))
-    }
+    this.#uncounted.push(update)
   }
 
   /** The next write to the store. If it fails, the store's revision differs and the one after is whole. */

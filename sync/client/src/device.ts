@@ -12,7 +12,7 @@ import { type Channel, type Platform, platformFor } from './platform.ts'
 import type { Replica } from './replica.ts'
 import { Replicas } from './replicas.ts'
 import { ImpatientStore, type Store } from './store.ts'
-import { coalesced, TIMING, type Timing } from './timing.ts'
+import { afterSleep, coalesced, TIMING, type Timing } from './timing.ts'
 import { docFrom } from './updates.ts'
 import type { CommandEntry, Pending, Returned, Upload } from './work.ts'
 
@@ -217,6 +217,13 @@ export class Device<C extends { type: string }> {
     return this.#store.evict({ docs: 0, bytes: 0 }, { has: (doc) => !isGone(doc) })
   }
 
+  /** The documents for which `cached` has something. */
+  async held(): Promise<string[]> {
+    const stored = await this.#store.docs().catch(() => [])
+    const open = this.#replicas.all().flatMap(({ id, state }) => (state.get().ready ? id : []))
+    return [...new Set([...stored, ...open, ...this.#outbox.edits.keys()])]
+  }
+
   /** What the device holds of a document, detached from all changes. */
   async cached(doc: string): Promise<Y.Doc | null> {
     const open = this.#replicas.get(doc)?.state.get()
@@ -255,6 +262,7 @@ export class Device<C extends { type: string }> {
     this.#intervals = [
       setInterval(() => this.#leadership.call(), timing.rollCall),
       setInterval(() => this.#review(), timing.review),
+      afterSleep(timing, () => this.#leadership.call({ wake: true })),
     ]
   }
 

@@ -2,7 +2,7 @@ import { type Address, Connection } from './connection.ts'
 import type { FromServer } from './frames.generated.ts'
 import type { Journal } from './journal.ts'
 import type { DocNews, FromEngine, ToEngine } from './messages.ts'
-import { BACKLOG, type Outbox } from './outbox.ts'
+import type { Outbox } from './outbox.ts'
 import type { Connect } from './platform.ts'
 import { Session } from './session.ts'
 import type { Store } from './store.ts'
@@ -119,20 +119,22 @@ export class Engine {
     if (this.#stopped) return
     const { outbox, timing } = this.#parts
     const { online } = this.#connection
+    const { calls, copies, edits, subscriptions, uploads } = this.#session
     for (const [id, tab] of this.#tabs)
       if (performance.now() - tab.heard > timing.tabGone) this.#tabs.delete(id)
     const urgent = new Set([...this.#open(), ...outbox.edits.keys()])
     const kept = [...this.#tabs.values()].flatMap((tab) => tab.keep)
-    const wanted = new Set([...urgent, ...kept, ...this.#session.subscriptions.awaited()])
-    void this.#session.copies.hold(wanted, urgent)
-    this.#session.copies.writeSoon()
-    this.#session.calls.screen()
-    this.#session.subscriptions.align(wanted, online)
-    if (!online) return
-    for (const doc of [...outbox.edits.keys()])
-      if (this.#session.subscriptions.isSynced(doc)) this.#session.edits.send(doc)
-    this.#session.calls.send()
-    this.#session.uploads.send()
+    const wanted = new Set([...urgent, ...kept, ...subscriptions.awaited()])
+    void copies.hold(wanted, urgent)
+    copies.writeSoon()
+    calls.screen()
+    if (online) {
+      for (const doc of [...outbox.edits.keys()]) if (subscriptions.isSynced(doc)) edits.send(doc)
+      calls.send()
+      uploads.send()
+    }
+    // What nobody has open is fetched after a backlog, in one piece, and not once for each of its commands.
+    subscriptions.align(wanted, online, calls.isDraining ? urgent : wanted)
   })
 
   #receive(frame: FromServer): void {
@@ -177,10 +179,9 @@ export class Engine {
   }
 
   #publish(news: DocNews): void {
-    const { outbox, timing } = this.#parts
     this.#unpublished.push(news)
-    if (news.type !== 'update' || outbox.commands.length <= BACKLOG) this.#flush()
-    else this.#publishing.within(timing.progress, () => this.#flush())
+    if (news.type !== 'update' || !this.#session.calls.isDraining) this.#flush()
+    else this.#publishing.within(this.#parts.timing.progress, () => this.#flush())
   }
 
   #flush(): void {

@@ -1,5 +1,14 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb'
-import type { Batch, Budget, CopyWrite, Head, Spared, Store, StoredCopy } from './store.ts'
+import {
+  type Batch,
+  type Budget,
+  type CopyWrite,
+  type Head,
+  overBudget,
+  type Spared,
+  type Store,
+  type StoredCopy,
+} from './store.ts'
 import type { UploadEntry, Work } from './work.ts'
 
 const SCHEMA_VERSION = 1
@@ -47,6 +56,10 @@ export class IndexedDbStore implements Store {
     })
   }
 
+  docs() {
+    return this.#transact('readonly', (tx) => tx.objectStore('heads').getAllKeys())
+  }
+
   load(docs: string[]) {
     return this.#transact('readonly', (tx) => Promise.all(docs.map((doc) => readCopy(tx, doc))))
   }
@@ -79,15 +92,11 @@ export class IndexedDbStore implements Store {
   evict(budget: Budget, spare: Spared) {
     return this.#transact('readwrite', async (tx) => {
       const heads = await tx.objectStore('heads').getAll()
-      let docs = heads.length
-      let bytes = heads.reduce((sum, head) => sum + head.bytes, 0)
-      for (const head of heads.sort((a, b) => a.used - b.used)) {
-        if (docs <= budget.docs && bytes <= budget.bytes) break
-        if (spare.has(head.doc) || (await tx.objectStore('outbox').index('doc').count(head.doc))) continue
-        await dropCopy(tx, head.doc)
-        docs -= 1
-        bytes -= head.bytes
-      }
+      const edited = new Set<string>()
+      let cursor = await tx.objectStore('outbox').index('doc').openKeyCursor(null, 'nextunique')
+      for (; cursor; cursor = await cursor.continue()) edited.add(cursor.key)
+      const dropped = overBudget(heads, budget, (doc) => spare.has(doc) || edited.has(doc))
+      await Promise.all(dropped.map((doc) => dropCopy(tx, doc)))
     })
   }
 

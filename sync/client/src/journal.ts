@@ -21,7 +21,7 @@ interface Parts {
 export class Journal {
   /** Keys that the server has taken and the store still holds. They leave it with the bytes that replace them. */
   readonly taken = new Set<string>()
-  /** Whether the last write failed for lack of room. */
+  /** Whether writes fail for lack of room. */
   full = false
   #parts: Parts
   #unstored = new Set<string>()
@@ -83,7 +83,8 @@ export class Journal {
   settle(keys: string[]): void {
     for (const key of keys) this.taken.add(key)
     const change = { remove: keys, taken: true }
-    this.#parts.tell([change], false)
+    // Other tabs hear of a backlog's progress as it is cleared from the store.
+    if (!this.#parts.outbox.hasBacklog || this.#failing) this.#parts.tell([change], false)
     this.hear(change, false)
   }
 
@@ -139,10 +140,16 @@ export class Journal {
 
   /** Does not wait for earlier writes: the page may be about to close. */
   #write(): void {
-    const { outbox, store } = this.#parts
-    const keys = [...this.#due]
-    if (!keys.length) return
+    const keys = new Set(this.#due)
     this.#due.clear()
+    // A file that does not fit must not keep what is typed out of the store.
+    for (const { key } of this.#failing ? this.#parts.outbox.uploads : [])
+      if (keys.delete(key)) this.#store([key])
+    if (keys.size) this.#store([...keys])
+  }
+
+  #store(keys: string[]): void {
+    const { outbox, store } = this.#parts
     const last = this.#untold.at(-1)
     const add = keys.flatMap((key) => outbox.entries.get(key) ?? [])
     const failure = store.write({ add, remove: keys.filter((key) => !outbox.entries.has(key)) }).then(
@@ -152,12 +159,12 @@ export class Journal {
     this.#writes = this.#writes.then(async () => {
       const failed = await failure
       const stored = failed === null
-      this.full = isFull(failed?.error)
       for (const key of keys) {
         if (stored) this.#unstored.delete(key)
         else this.#due.add(key)
       }
       this.#failing = !stored || (this.#failing && this.#due.size > 0)
+      this.full = stored ? this.full && this.#failing : isFull(failed.error)
       if (this.#failing) this.#retryLater()
       this.#tell(last ? this.#untold.indexOf(last) + 1 : 0, !stored)
       this.#notify()

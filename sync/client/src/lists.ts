@@ -54,7 +54,7 @@ export class Lists<C> {
     const kinds = new Set([...added, ...removed].map((entry) => entry.kind))
     if (kinds.has('returned'))
       this.returned.set(this.#outbox.returned.map((entry) => entry.returned as Returned<C>))
-    if (kinds.has('command')) this.#listPending(taken && this.#outbox.commands.length > BACKLOG)
+    if (kinds.has('command')) this.#listPending(taken && this.#outbox.hasBacklog)
     kinds.delete('edit')
     if (kinds.size) this.#listUploads()
   }

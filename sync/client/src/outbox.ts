@@ -9,7 +9,7 @@ import {
 } from './work.ts'
 
 const REMEMBERED_REMOVALS = 50_000
-/** Beyond this many commands, drawing the outcome of each would take longer than sending them. */
+/** Beyond this many commands, drawing and storing the outcome of each would take longer than sending them. */
 export const BACKLOG = 32
 
 /** The part of a change that was news to this tab. */
@@ -31,6 +31,10 @@ export class Outbox {
   #removed = new Set<string>()
   #order = 0
   #listeners = new Set<(applied: Applied) => void>()
+
+  get hasBacklog(): boolean {
+    return this.commands.length > BACKLOG
+  }
 
   nextOrder(): number {
     return ++this.#order

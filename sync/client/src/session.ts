@@ -39,6 +39,7 @@ export class Session<U extends Carrier> {
     const { store, outbox, journal, timing, send, step, publish } = parts
     const copies = new Copies({
       store,
+      outbox,
       journal,
       timing,
       loaded: (doc) => {

@@ -1,5 +1,14 @@
 /// <reference lib="esnext.typedarrays" />
-import type { Batch, Budget, CopyWrite, Head, Spared, Store, StoredCopy } from './store.ts'
+import {
+  type Batch,
+  type Budget,
+  type CopyWrite,
+  type Head,
+  overBudget,
+  type Spared,
+  type Store,
+  type StoredCopy,
+} from './store.ts'
 import type { UploadEntry, Work } from './work.ts'
 
 export type Statement = [sql: string, ...parameters: string[]]
@@ -51,6 +60,10 @@ export class SqliteStore implements Store {
     })
   }
 
+  docs() {
+    return this.#inTurn(async () => (await this.#rows('SELECT doc FROM heads')).flat())
+  }
+
   load(docs: string[]) {
     return this.#inTurn(async () => {
       const [heads = [], logs = []] = await this.#transact([
@@ -91,16 +104,12 @@ export class SqliteStore implements Store {
         ['SELECT head FROM heads'],
         ['SELECT DISTINCT doc FROM outbox'],
       ])
-      const heads = [...headsIn(rows).values()].sort((a, b) => a.used - b.used)
       const busy = new Set(edited.flat())
-      const dropped: string[] = []
-      let bytes = heads.reduce((sum, head) => sum + head.bytes, 0)
-      for (const head of heads) {
-        if (heads.length - dropped.length <= budget.docs && bytes <= budget.bytes) break
-        if (spare.has(head.doc) || busy.has(head.doc)) continue
-        dropped.push(head.doc)
-        bytes -= head.bytes
-      }
+      const dropped = overBudget(
+        [...headsIn(rows).values()],
+        budget,
+        (doc) => spare.has(doc) || busy.has(doc),
+      )
       if (dropped.length) await this.#transact(dropCopies(dropped))
     })
   }

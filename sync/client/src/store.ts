@@ -47,6 +47,8 @@ export interface Store {
   readonly shared?: boolean
   /** The keys of all stored work, and the entries that are not `known`. */
   work(known: (key: string) => boolean): Promise<{ keys: string[]; unknown: Work[] }>
+  /** The documents that have a copy. */
+  docs(): Promise<string[]>
   load(docs: string[]): Promise<(StoredCopy | null)[]>
   write(batch: Batch): Promise<void>
   /** Drops the least recently used copies, except those in `spare` and those with edits in the outbox. */
@@ -56,6 +58,19 @@ export interface Store {
   /** Lets go of the store. The next call opens it again. */
   close(): void
   erase(): Promise<void>
+}
+
+/** The copies that have to go for the rest to fit, least recently used first. */
+export function overBudget(heads: Head[], budget: Budget, isSpared: (doc: string) => boolean): string[] {
+  const dropped: string[] = []
+  let bytes = heads.reduce((sum, head) => sum + head.bytes, 0)
+  for (const head of heads.toSorted((a, b) => a.used - b.used)) {
+    if (heads.length - dropped.length <= budget.docs && bytes <= budget.bytes) break
+    if (isSpared(head.doc)) continue
+    dropped.push(head.doc)
+    bytes -= head.bytes
+  }
+  return dropped
 }
 
 export function isFull(error: unknown): boolean {
@@ -86,6 +101,10 @@ export class ImpatientStore implements Store {
   /** The one call that is tried on a stalled store, which is how its recovery is noticed. */
   work(known: (key: string) => boolean) {
     return this.#timed(() => this.#store.work(known), this.#closed)
+  }
+
+  docs() {
+    return this.#timed(() => this.#store.docs())
   }
 
   load(docs: string[]) {

@@ -55,8 +55,8 @@ export class Subscriptions {
     ]
   }
 
-  /** Subscribes and unsubscribes until the socket carries `wanted`. */
-  align(wanted: ReadonlySet<string>, online: boolean): void {
+  /** Subscribes and unsubscribes until the socket carries `wanted`. Only those of `now` are asked for yet. */
+  align(wanted: ReadonlySet<string>, online: boolean, now: ReadonlySet<string>): void {
     const { outbox, copies, send } = this.#context
     const unwanted = [...this.#all.keys()].filter((doc) => !wanted.has(doc))
     for (const doc of unwanted) {
@@ -74,7 +74,7 @@ export class Subscriptions {
     }
     if (!online) return
     for (const docs of inFrames(unwanted)) send({ type: 'unsubscribe', docs })
-    this.ask(due)
+    this.ask(due.filter((doc) => now.has(doc)))
   }
 
   /** Subscribes to documents whose copies are loaded. */

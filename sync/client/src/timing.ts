@@ -3,6 +3,12 @@ export const TIMING = {
   /** The first and the longest pause before another try. */
   retryFirst: 250,
   retryLongest: 5_000,
+  /** The longest pause for a while after a wake, when the network is about to return and the person is waiting. */
+  retryAwake: 1_000,
+  awake: 30_000,
+  /** How often the clock is read, and the jump in it that shows a sleep. */
+  pulse: 400,
+  slept: 5_000,
   /** How long a new socket may take to be welcomed. */
   connect: 10_000,
   /** The silence that prompts a ping, and how long the answer may take. */
@@ -23,8 +29,8 @@ export const TIMING = {
   storeRetry: 1_000,
   /** How long updates from the server gather before they are stored. */
   batch: 300,
-  /** How often a tab is shown the progress of a backlog. */
-  progress: 150,
+  /** How often the progress of a backlog is shown and stored. */
+  progress: 750,
   /** How often the outbox in memory is compared with the stored one. */
   review: 5_000,
   evict: 60_000,
@@ -37,8 +43,18 @@ export const TIMING = {
 export type Timing = typeof TIMING
 
 /** Jittered, so that devices do not all return to a restarted server at once. */
-export function backoff(timing: Timing, attempt: number): number {
-  return Math.min(timing.retryFirst * 2 ** attempt, timing.retryLongest) * (0.5 + Math.random() / 2)
+export function backoff(timing: Timing, attempt: number, longest = Infinity): number {
+  return Math.min(timing.retryFirst * 2 ** attempt, timing.retryLongest, longest) * (0.5 + Math.random() / 2)
+}
+
+/** A page that stays in view gets no event when its computer wakes, but its clock jumps. */
+export function afterSleep(timing: Timing, action: () => void): ReturnType<typeof setInterval> {
+  let last = Date.now()
+  return setInterval(() => {
+    const gap = Date.now() - last
+    last += gap
+    if (gap > timing.slept) action()
+  }, timing.pulse)
 }
 
 /** One pending call at most. */

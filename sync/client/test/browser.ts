@@ -15,7 +15,7 @@ import {
 import type { Store } from '../src/store.ts'
 
 export type Command = { type: string; [field: string]: unknown }
-export type StoreFault = 'full' | 'broken' | 'hung' | null
+export type StoreFault = 'full' | 'nearly full' | 'broken' | 'hung' | null
 type Options = Pick<DeviceOptions, 'url' | 'person' | 'token' | 'timing' | 'connect' | 'fetch'> & {
   locks?: boolean
 }
@@ -103,17 +103,22 @@ export class Tab {
   #store(): Store {
     const browser = this.#browser
     const store = new IndexedDbStore(browser.name)
-    const check = async (grows = false) => {
+    const check = async (grows = false, hasFile = false) => {
       if (this.#crashed || browser.fault === 'broken') throw new DOMException('Lost', 'UnknownError')
       if (browser.fault === 'hung') await new Promise(() => {})
-      if (browser.fault === 'full' && grows) throw new DOMException('Full', 'QuotaExceededError')
+      if ((browser.fault === 'full' && grows) || (browser.fault === 'nearly full' && hasFile))
+        throw new DOMException('Full', 'QuotaExceededError')
     }
     return {
       work: (known) => check().then(() => store.work(known)),
+      docs: () => check().then(() => store.docs()),
       load: (docs) => check().then(() => store.load(docs)),
       evict: (budget, spare) => check().then(() => store.evict(budget, spare)),
       write: async (batch) => {
-        await check(Boolean(batch.add?.length || batch.copies?.length))
+        await check(
+          Boolean(batch.add?.length || batch.copies?.length),
+          batch.add?.some(({ kind }) => kind === 'upload'),
+        )
         browser.writes += 1
         await store.write(batch)
       },

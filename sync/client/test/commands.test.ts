@@ -164,3 +164,19 @@ test('a backlog is shown in batches, and its end at once', async () => {
   }
   expect([seen.size, left(), content(replica).length]).toEqual([34, 0, 100])
 })
+
+test('kept documents are fetched after a backlog, and other tabs hear of its end', async () => {
+  const scene = new Scene({ progress: 5 })
+  const [device, other] = [await scene.device(), await scene.device()]
+  device.keep(['page:a:0'])
+  for (let count = 0; count < 40; count++) device.send(rename, { lane: 'chat:a' })
+  await work(other, 'on_device')
+  const socket = await scene.welcome()
+  for (let count = 0; count < 40; count++) {
+    const { id } = await socket.next('call')
+    if (count < 8) expect(socket.all('subscribe')).toEqual([])
+    socket.say({ type: 'done', id })
+  }
+  expect((await socket.next('subscribe')).docs).toEqual([{ doc: 'page:a:0' }])
+  await work(other, 'saved')
+})

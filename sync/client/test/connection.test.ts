@@ -126,3 +126,16 @@ test('C4: a slow download is waited for, and twice as long the next time', () =>
     expect(socket.closed).toBe(true)
   }
 })
+
+test('after a wake the network is tried every second, and later less often again', () => {
+  const { connection, latest } = connected()
+  const pause = () => {
+    const start = Date.now()
+    latest().hangUp()
+    vi.advanceTimersToNextTimer()
+    return Date.now() - start
+  }
+  connection.wake()
+  for (const end = Date.now() + TIMING.awake; Date.now() < end; ) expect(pause()).toBeLessThanOrEqual(1000)
+  expect(pause()).toBeGreaterThan(2000)
+})

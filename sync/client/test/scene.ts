@@ -13,7 +13,7 @@ const NEVER = 3_600_000
 /** Nothing times out unless a test asks for it, so a slow machine changes no outcome. */
 const TIMING: Partial<Timing> = {
   ...{ connect: NEVER, quiet: NEVER, pong: NEVER, wake: NEVER, store: NEVER, linger: NEVER },
-  ...{ leader: NEVER, leaderAwaited: NEVER },
+  ...{ leader: NEVER, leaderAwaited: NEVER, slept: NEVER },
   ...{ retryFirst: 2, retryLongest: 10, storeRetry: 10, batch: 5, review: 50 },
 }
 

@@ -204,3 +204,16 @@ test('a store with a newer schema is left alone, and work is delivered from memo
     0,
   ])
 })
+
+test('a file that does not fit keeps no other work out of the store', async () => {
+  const scene = new Scene()
+  const device = await scene.device()
+  scene.browser.fault = 'nearly full'
+  device.upload(new Blob(['large']), { name: 'film.mov' })
+  await work(device, 'at_risk')
+  content(device.open('file:a')).insert(0, 'typed')
+  await until(async () => (await scene.browser.rows()).outbox.some(({ kind }) => kind === 'edit'))
+  expect([device.status.get().work, await device.held()]).toEqual(['at_risk', ['file:a']])
+  scene.browser.fault = null
+  await work(device, 'on_device')
+})
