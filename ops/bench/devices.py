@@ -1,19 +1,26 @@
 """A device that was offline: how soon it shows a chat, and how soon its work is on the server."""
 
+import asyncio
+import json
 import os
 import shutil
 import time
+from contextlib import asynccontextmanager
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
 from playwright.async_api import async_playwright
+from websockets.asyncio.client import connect
 
 from ops.bench.measuring import default_server, long_chat, within
 from tests.bridge.phone import Phone, build_bundle
 from tests.bridge.queued import Queued
 from tests.browser.network import Network
 from tests.browser.screen import asked, saved, status_is
+from tests.support.waiting import until
 
+CHROMIUM = os.environ.get("PLAIT_TEST_BROWSER") or shutil.which("chromium")
 REPEATS = 3
 MESSAGES = 2000
 CHATS, FILES = 10, 20
@@ -38,7 +45,7 @@ STORE_WORK = """async ([person, entries]) => {
 DRAIN = """async () => {
   const start = performance.now()
   dispatchEvent(new Event('online'))
-  while (!document.querySelector('nav').textContent.includes('Saved on the server')) await new Promise(requestAnimationFrame)
+  while (!document.querySelector('nav').textContent.includes('Saved on the server')) await new Promise((resolve) => setTimeout(resolve, 10))
   return (performance.now() - start) / 1000
 }"""
 
@@ -87,22 +94,51 @@ async def backlog(owner, messages):
     return work.entries, check
 
 
-async def by_socket(browser, network, messages, owner):
-    entries, check = await backlog(owner, messages)
-    context = await browser.new_context(base_url=network.url, locale="en-US")
+@asynccontextmanager
+async def plain_chromium():
+    """Gives its debugging address. It outlives Playwright's connection to it."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        options = ["--headless", "--no-sandbox", "--lang=en-US", "--window-size=1280,860"]
+        options += ["--remote-debugging-port=0", f"--user-data-dir={profile}", "about:blank"]
+        process = await asyncio.create_subprocess_exec(CHROMIUM, *options, stdout=DEVNULL, stderr=DEVNULL)
+        try:
+            port = Path(profile, "DevToolsActivePort")
+            await until(lambda: port.exists() and port.read_text())
+            yield f"127.0.0.1:{port.read_text().split()[0]}"
+        finally:
+            process.terminate()
+            await process.wait()
+
+
+async def go_offline_with(entries, context, network, owner):
+    """Returns the id of a page that has these entries in its outbox."""
     await context.add_cookies([{"name": "plait_session", "value": owner.token, "url": network.url}])
-    page = await context.new_page()
-    await page.goto("/")
+    (page,) = context.pages
+    await page.goto(network.url)
     await saved(page)
     await page.wait_for_function("() => navigator.serviceWorker.controller")
     network.cut()
     await page.evaluate(STORE_WORK, [owner.id, entries])
     await page.reload()
     await status_is(page, "saved on this device")
-    network.restore()
-    seconds = await page.evaluate(DRAIN)
+    return (await (await context.new_cdp_session(page)).send("Target.getTargetInfo"))["targetInfo"][
+        "targetId"
+    ]
+
+
+async def by_socket(playwright, network, messages, owner):
+    entries, check = await backlog(owner, messages)
+    async with plain_chromium() as address:
+        # Playwright has the browser report every frame of a socket to it, which takes longer than the app does.
+        async with await playwright.chromium.connect_over_cdp(f"http://{address}") as browser:
+            page = await go_offline_with(entries, browser.contexts[0], network, owner)
+        async with connect(f"ws://{address}/devtools/page/{page}", proxy=None) as debugger:
+            await asyncio.sleep(1)  # for the page to finish starting
+            network.restore()
+            drain = {"expression": f"({DRAIN})()", "awaitPromise": True}
+            await debugger.send(json.dumps({"id": 1, "method": "Runtime.evaluate", "params": drain}))
+            seconds = json.loads(await debugger.recv())["result"]["result"]["value"]
     await check()
-    await context.close()
     return seconds
 
 
@@ -119,24 +155,19 @@ async def in_background(bundle, messages, owner):
 
 
 async def run():
-    options = {"executable_path": os.environ.get("PLAIT_TEST_BROWSER") or shutil.which("chromium")}
     async with default_server() as site, Network(site.port) as network, async_playwright() as playwright:
         with TemporaryDirectory() as folder:
 
             def launch():
                 return playwright.chromium.launch_persistent_context(
-                    Path(folder, "profile"), base_url=network.url, locale="en-US", **options
+                    Path(folder, "profile"), base_url=network.url, locale="en-US", executable_path=CHROMIUM
                 )
 
             yield await cold_starts(launch, network, await site.account())
-            browser, bundle = (
-                await playwright.chromium.launch(**options),
-                build_bundle(Path(folder, "bundle")),
-            )
+            bundle = build_bundle(Path(folder, "bundle"))
             for messages, mix in ((100, "900 edits and 100 messages"), (1000, "all messages")):
                 measure = f"1,000 queued operations drained, {mix}"
-                seconds = await by_socket(browser, network, messages, await site.account())
+                seconds = await by_socket(playwright, network, messages, await site.account())
                 yield within(f"{measure}, by the socket", [seconds], 2000)
                 seconds = await in_background(bundle, messages, await site.account())
                 yield within(f"{measure}, in the background", [seconds], 2000)
-            await browser.close()
