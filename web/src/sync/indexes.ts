@@ -1,31 +1,25 @@
-import { useMemo, useRef } from 'react'
+import { useCallback, useMemo, useRef } from 'react'
 import type { ChatEntry, FileEntry, Marks, Membership, Project } from '../api.generated'
 import { expectedFiles, type File } from '../files/expected'
 import { useCommon } from '../i18n/common'
 import { useDevice, useOutbox, useSession } from './account'
 import type { Command } from './commands'
-import { useRecords, useReplica } from './replica'
+import { useDocument, useRecord, useRecords } from './replica'
 
 // The indexes as this device expects them to be: the replicas, with pending commands drawn over them.
 
-/** The outbox's commands of one family, such as `chat.`. The list keeps its identity while they stay the same. */
-function usePending(prefix: string): Command[] {
-  const outbox = useOutbox()
-  const next = outbox.filter((entry) => entry.command.type.startsWith(prefix))
+/** The outbox's commands of some families, such as `chat.`. The list keeps its identity while they stay the same. */
+function usePending(...prefixes: string[]): Command[] {
+  const next = useOutbox().filter(({ command }) => prefixes.some((prefix) => command.type.startsWith(prefix)))
   const key = next.map((entry) => entry.id).join()
   const held = useRef({ key: '', commands: [] as Command[] })
   if (held.current.key !== key) held.current = { key, commands: next.map((entry) => entry.command) }
   return held.current.commands
 }
 
-function patch<T>(records: Map<string, T>, id: string, change: Partial<T>) {
-  const record = records.get(id)
-  if (record) records.set(id, { ...record, ...change })
-}
-
 export function useMemberships(): ReadonlyMap<string, Membership> {
   const session = useSession()
-  const { state } = useReplica(`person:${session.person.id}`)
+  const state = useDocument(`person:${session.person.id}`)
   const stored = useRecords<Membership>(state?.doc, 'projects')
   const pending = usePending('project.create')
   return useMemo(() => {
@@ -49,7 +43,7 @@ export function useRights(projectId: string) {
 }
 
 export function useProject(projectId: string): Project | undefined {
-  const { state } = useReplica(`project:${projectId}`)
+  const state = useDocument(`project:${projectId}`)
   let project = useRecords<Project>(state?.doc, 'project').get('project')
   const { personal } = useCommon()
   // The server names a private project before it knows the person's language.
@@ -72,7 +66,7 @@ const lists = new WeakMap<object, File[]>()
 
 /** A project's files and folders by id, with those in the trash and those still being uploaded. */
 export function useTree(projectId: string): ReadonlyMap<string, File> {
-  const { state } = useReplica(`project:${projectId}`)
+  const state = useDocument(`project:${projectId}`)
   const stored = useRecords<FileEntry>(state?.doc, 'files')
   const queued = useOutbox().filter(({ command }) => command.type.startsWith('file.'))
   // The index can be one command behind. An older one is in it, and its path may mean something else by now.
@@ -110,51 +104,92 @@ export const newsIn = ({ answered, written }: ChatEntry, person: string) =>
 export const firstLine = (text: string) =>
   text.trimStart().slice(0, 80).split('\n', 1)[0]?.toWellFormed() ?? ''
 
+const NEW_CHAT = {
+  title: '',
+  titled: 'first_line',
+  state: 'idle',
+  answered: 0,
+  archived: false,
+  written: null,
+  card: 0,
+  parent: null,
+  task: false,
+  outcome: null,
+  pinned: false,
+  read: 0,
+} as const
+
+/** Returns what a chat, or the lack of one, becomes by a command that names it. */
+function useChatChange(projectId: string) {
+  const creator = useSession().person.id
+  const device = useDevice()
+  return useCallback(
+    (chat: Chat | undefined, command: Command): Chat | undefined => {
+      if (command.type === 'chat.create' && command.project_id === projectId)
+        return chat ?? { ...NEW_CHAT, id: command.chat_id, creator, updated: device.now() }
+      if (!chat || command.type === 'chat.delete') return
+      if (command.type === 'chat.rename') return { ...chat, title: command.title }
+      if (command.type === 'chat.pin') return { ...chat, pinned: command.pinned }
+      if (command.type === 'chat.archive') return { ...chat, archived: command.archived }
+      if (command.type === 'chat.read') return { ...chat, read: Math.max(chat.read, command.number) }
+      if (command.type !== 'message.send') return chat
+      const title = chat.title || firstLine(command.text || (command.attachments?.[0]?.name ?? ''))
+      return { ...chat, title, updated: device.now(), archived: false }
+    },
+    [projectId, creator, device],
+  )
+}
+
+const chatNamedBy = (command: Command) => ('chat_id' in command && command.chat_id) || ''
+
+const marked = (id: string, entry: ChatEntry, marks?: Marks): Chat => ({
+  id,
+  pinned: false,
+  read: 0,
+  ...entry,
+  ...marks,
+})
+
+/** One chat of a project. What it costs does not depend on the others. */
+export function useChat(projectId: string, id = ''): Chat | undefined {
+  const entry = useRecord<ChatEntry>(useDocument(`project:${projectId}`)?.doc, 'chats', id)
+  const marks = useRecord<Marks>(useDocument(`person:${useSession().person.id}`)?.doc, 'marks', id)
+  const pending = usePending('chat.', 'message.send')
+  const change = useChatChange(projectId)
+  return useMemo(
+    () => pending.filter((one) => chatNamedBy(one) === id).reduce(change, entry && marked(id, entry, marks)),
+    [id, entry, marks, pending, change],
+  )
+}
+
+/** A chat keeps its identity until its entry or its marks change, so a list draws only that row again. */
+const chatsByEntry = new WeakMap<ChatEntry, { marks?: Marks; chat: Chat }>()
+
+function storedChat(id: string, entry: ChatEntry, marks?: Marks): Chat {
+  const known = chatsByEntry.get(entry)
+  if (known && known.marks === marks) return known.chat
+  const chat = marked(id, entry, marks)
+  chatsByEntry.set(entry, { marks, chat })
+  return chat
+}
+
 /** A project's chats, newest first, those in the archive included. */
 export function useChats(projectId: string): Chat[] {
-  const person = useSession().person.id
-  const stored = useRecords<ChatEntry>(useReplica(`project:${projectId}`).state?.doc, 'chats')
-  const marks = useRecords<Marks>(useReplica(`person:${person}`).state?.doc, 'marks')
-  const pending = usePending('chat.')
-  const sent = usePending('message.send')
-  const device = useDevice()
+  const stored = useRecords<ChatEntry>(useDocument(`project:${projectId}`)?.doc, 'chats')
+  const marks = useRecords<Marks>(useDocument(`person:${useSession().person.id}`)?.doc, 'marks')
+  const pending = usePending('chat.', 'message.send')
+  const change = useChatChange(projectId)
   return useMemo(() => {
-    const chats = new Map<string, Chat>()
-    for (const [id, entry] of stored)
-      chats.set(id, { id, pinned: false, read: 0, ...entry, ...marks.get(id) })
-    for (const command of [...pending, ...sent]) {
-      if (!('chat_id' in command)) continue
-      const id = command.chat_id
-      const chat = chats.get(id)
-      if (command.type === 'chat.create' && command.project_id === projectId && !chat) {
-        const entry = {
-          creator: person,
-          updated: device.now(),
-          title: '',
-          answered: 0,
-          archived: false,
-          written: null,
-          card: 0,
-          parent: null,
-          task: false,
-          outcome: null,
-        }
-        chats.set(id, { ...entry, id, titled: 'first_line', state: 'idle', pinned: false, read: 0 })
-      }
-      if (!chat) continue
-      if (command.type === 'chat.rename') patch(chats, id, { title: command.title })
-      if (command.type === 'chat.pin') patch(chats, id, { pinned: command.pinned })
-      if (command.type === 'chat.archive') patch(chats, id, { archived: command.archived })
-      if (command.type === 'chat.read') patch(chats, id, { read: Math.max(chat.read, command.number) })
-      if (command.type === 'chat.delete') chats.delete(id)
-      if (command.type === 'message.send') {
-        patch(chats, id, {
-          updated: device.now(),
-          archived: false,
-          title: chat.title || firstLine(command.text || (command.attachments?.[0]?.name ?? '')),
-        })
-      }
+    const chatOf = (id: string) => {
+      const entry = stored.get(id)
+      return entry && storedChat(id, entry, marks.get(id))
     }
-    return [...chats.values()].sort((a, b) => b.updated - a.updated)
-  }, [stored, marks, pending, sent, projectId, person, device])
+    const changed = new Map<string, Chat | undefined>()
+    for (const command of pending) {
+      const id = chatNamedBy(command)
+      changed.set(id, change(changed.has(id) ? changed.get(id) : chatOf(id), command))
+    }
+    const chats = [...stored.keys()].filter((id) => !changed.has(id)).map(chatOf)
+    return [...chats, ...changed.values()].filter((chat) => !!chat).sort((a, b) => b.updated - a.updated)
+  }, [stored, marks, pending, change])
 }

@@ -1,12 +1,37 @@
-import type { Live, Replica, ReplicaState } from '@plait/sync'
-import { useLayoutEffect, useState } from 'react'
+import type { Device, Live, Replica, ReplicaState } from '@plait/sync'
+import { useLayoutEffect, useMemo, useState } from 'react'
 import type * as Y from 'yjs'
 import { useDevice } from './account'
+import type { Command } from './commands'
 import { useLive } from './live'
 
 export type { ReplicaState }
 
-/** Holds a document open. Both fields are undefined for a null id, and for one render before the first paint. */
+/** A released replica lingers, so it can be read while drawing, which may be abandoned, and held only afterwards. */
+function stateOf(device: Device<Command>, id: string): Live<ReplicaState> {
+  let replica = device.open(id)
+  replica.release()
+  return {
+    get: () => replica.state.get(),
+    subscribe(listener) {
+      const held = device.open(id)
+      const stop = held.state.subscribe(listener)
+      replica = held
+      return () => {
+        stop()
+        held.release()
+      }
+    },
+  }
+}
+
+/** Holds a document open, and has its state from the first render on. */
+export function useDocument(id: string | null): ReplicaState | undefined {
+  const device = useDevice()
+  return useLive(useMemo(() => (id ? stateOf(device, id) : null), [device, id]))
+}
+
+/** `useDocument` with presence. Both fields are undefined for a null id, and for one render before the first paint. */
 export function useReplica(id: string | null): { replica?: Replica; state?: ReplicaState } {
   const device = useDevice()
   const [held, setHeld] = useState<Replica>()
@@ -57,4 +82,10 @@ const NONE: ReadonlyMap<string, never> = new Map<string, never>()
 
 export function useRecords<T>(doc: Y.Doc | undefined, name: string): ReadonlyMap<string, T> {
   return useLive(doc && recordsOf<T>(doc, name)) ?? NONE
+}
+
+/** One record of a map. A change to the others draws nothing. */
+export function useRecord<T>(doc: Y.Doc | undefined, name: string, key = ''): T | undefined {
+  const records = doc && recordsOf<T>(doc, name)
+  return useLive(records && { subscribe: records.subscribe, get: () => records.get().get(key) })
 }

@@ -1,10 +1,10 @@
 import type { Choices, LocalStatus, Model, Retention } from '../api.generated'
-import { useRecords, useReplica } from './replica'
+import { useDocument, useRecords } from './replica'
 
 const NO_CHOICES: Choices = { default: null, fallback: null, light: null }
 
 export function useSite() {
-  const { state } = useReplica('site')
+  const state = useDocument('site')
   return {
     ready: state?.ready ?? false,
     models: useRecords<Model>(state?.doc, 'models'),
