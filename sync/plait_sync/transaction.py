@@ -48,6 +48,7 @@ class Transaction:
         self.afterwards: list[Callable[[bool], None]] = []
         """Told whether the transaction is known to have committed."""
         self._cache = cache
+        self._cached: tuple[str, ...] | None = None
         self._fences: dict[str, int] = {}
         self._replicas: dict[str, Replica] = {}
         self._editing = ExitStack()
@@ -97,6 +98,10 @@ class Transaction:
         # Fences are watched through the log, so one moves with an append.
         self.changes.setdefault(doc, EMPTY_UPDATE)
 
+    def cache_only(self, *docs: str) -> None:
+        """For a bulk write: the other replicas would push the busy ones out of the cache."""
+        self._cached = docs
+
     async def delete(self, docs: list[str]) -> None:
         await log.delete(self.sql, docs)
         self.deleted += docs
@@ -128,7 +133,8 @@ class Transaction:
     def finish(self, *, committed: bool) -> None:
         self._editing.close()
         for doc, replica in self._replicas.items():
-            if self._cache is not None and (committed or doc not in self.changes):
+            is_wanted = self._cached is None or doc in self._cached
+            if self._cache is not None and is_wanted and (committed or doc not in self.changes):
                 with suppress(ValueError):  # larger than the whole cache
                     self._cache[doc] = replica
         for tell in self.afterwards:
