@@ -1,16 +1,14 @@
 import { useLive } from '../sync/live'
 import { Notice } from '../ui/Notice'
-import { departed } from './arriving'
+import { departed, wasSignedOut } from './arriving'
 import { useStrings } from './strings'
 
-/** Says whose unsent work waits on this device. */
+/** Says that the session has ended, and whose unsent work waits on this device. */
 export function LeftBehind() {
   const t = useStrings()
-  return useLive(departed)
-    .filter(({ unsent }) => unsent)
-    .map(({ id, name }) => (
-      <Notice key={id} tone="warning">
-        {t.signedOut} {t.unsent(name)}
-      </Notice>
-    ))
+  const authors = useLive(departed).filter(({ unsent }) => unsent)
+  if (!authors.length) return wasSignedOut() && <Notice>{t.signedOut}</Notice>
+  return (
+    <Notice tone="warning">{[t.signedOut, ...authors.map(({ name }) => t.unsent(name))].join(' ')}</Notice>
+  )
 }

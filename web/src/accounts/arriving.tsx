@@ -19,9 +19,21 @@ const NO_SOCKET = { send() {}, close() {} }
 
 const others = (id?: string) => departed.get().filter((each) => each.id !== id)
 
+let turnedAway = false
+
+/** Whether this page has seen its session end. */
+export const wasSignedOut = () => turnedAway
+
+/** For someone who has signed out here, which erases everything of theirs. */
+export function dismiss(person: string) {
+  departed.set(others(person))
+  remembered.set(null)
+}
+
 /** Puts `next` in the place of whoever was signed in. */
 export function admit(next: Session | null, keepsCopies = false) {
   const last = remembered.get()?.person
+  turnedAway = !next && (turnedAway || !!last)
   if (last) departed.set([...others(last.id), { ...last, keepsCopies }])
   departed.set(others(next?.person.id))
   remembered.set(next)

@@ -7,10 +7,12 @@ import { type Account, useAccount } from '../sync/account'
 import { request } from '../sync/api'
 import { type File, useRights } from '../sync/indexes'
 import { IconButton } from '../ui/Button'
+import { deferred } from '../ui/deferred'
 import { Menu, MenuItem, MenuLabel } from '../ui/Menu'
 import { toast } from '../ui/toast'
-import { PublishDialog } from './PublishDialog'
 import { useStrings } from './strings'
+
+const PublishDialog = deferred(async () => (await import('./PublishDialog')).PublishDialog)
 
 const SAVE_WAIT_MS = 10_000
 const MARKDOWN = /\.(md|markdown)$/i
