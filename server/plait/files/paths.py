@@ -26,6 +26,8 @@ for _suffix, _type in {
 }.items():
     _types.add_type(_type, _suffix)
 
+IMAGE_SUFFIXES = [suffix for suffix, name in _types.types_map[True].items() if name.startswith("image/")]
+
 
 def media_type(path: str) -> str:
     return _types.types_map[True].get("." + path.rpartition(".")[2].lower(), "application/octet-stream")

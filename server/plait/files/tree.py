@@ -74,6 +74,16 @@ async def below(sql: Pool | Sql, project: UUID, folder: str | None = None) -> li
     return [File(*row) for row in rows]
 
 
+async def with_suffixes(sql: Pool | Sql, project: UUID, suffixes: list[str]) -> list[File]:
+    """The project's files whose names end so, in any letter case."""
+    rows = await sql.fetch(
+        f"""SELECT {_COLUMNS} FROM files WHERE project = $1 AND NOT trashed AND kind <> 'folder'
+        AND '.' || split_part(folded_path, '.', -1) = ANY($2)""",
+        *(project, suffixes),
+    )
+    return [File(*row) for row in rows]
+
+
 async def in_trash(sql: Pool | Sql, project: UUID) -> list[File]:
     rows = await sql.fetch(
         f"SELECT {_COLUMNS} FROM files WHERE project = $1 AND trashed ORDER BY path", project

@@ -12,6 +12,7 @@ from plait.blobs import sweeping
 from plait.blobs.store import StoreError
 from plait.files import retention, states, tree, versions
 from plait.node import Node
+from plait.projects import deleting
 from plait.providers.shape import Retention
 from plait.tables import forgetting
 from plait_sync import log
@@ -81,6 +82,9 @@ async def clean(node: Node) -> None:
             for project, group in await retention.expired_trash(sql, kept):
                 with _next_time_if_it_fails():
                     files += await retention.purge(node.engine, project, group, kept)
+            for project in await deleting.expired(sql, kept):
+                with _next_time_if_it_fails():
+                    await deleting.purge(node.engine, project, kept)
         if kept := timedelta(days=config.version_days):
             old_versions = await retention.drop_versions(sql, kept)
         # A log holds deleted text. Only documents that have changed since the last time have one.

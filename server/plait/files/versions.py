@@ -3,11 +3,12 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 import msgspec
 from msgspec import Struct
+from pycrdt import Doc
 
 from plait.blobs.store import Blob
 from plait.files import states, tree
@@ -111,10 +112,12 @@ async def load(sql: Pool | Sql, file: UUID, number: int) -> Snapshot:
     return await asyncio.to_thread(of_state, await states.unpack(*stored), number)
 
 
+def text_in(doc: Doc[Any]) -> str:
+    return delimited.write(tables.read(tables.maps_in(doc))) if tables.is_table(doc) else str(SharedText(doc))
+
+
 def of_state(state: bytes, version: int = 0) -> Snapshot:
-    doc = new_doc(state)
-    text = delimited.write(tables.read(tables.maps_in(doc))) if tables.is_table(doc) else str(SharedText(doc))
-    return Snapshot(text, state, version)
+    return Snapshot(text_in(new_doc(state)), state, version)
 
 
 async def state_of(sql: Pool | Sql, file: UUID, number: int) -> bytes:

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from plait.projects.shape import BoardEntry, ChatEntry, FileEntry, Marks, Member, Membership, Project
+from plait_sync.engine import Engine
 from plait_sync.records import Records
 from plait_sync.transaction import Transaction
 
@@ -33,3 +34,10 @@ async def memberships(tx: Transaction, person: str) -> Records[Membership]:
 
 async def marks(tx: Transaction, person: str) -> Records[Marks]:
     return Records(await tx.open(f"person:{person}"), "marks", Marks)
+
+
+async def titles(engine: Engine, project: UUID, ids: list[UUID]) -> dict[UUID, str]:
+    """Call it outside any transaction. One that only reads has no cache, and would decode the whole index."""
+    async with engine.transaction() as tx:
+        entries = await chats(tx, project)
+        return {id: entry.title for id in ids if (entry := entries.get(id))}
