@@ -1,6 +1,6 @@
 """Puts entries into inboxes and takes them out. Call these last: people are locked after their project, by id."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 from uuid import UUID
 
@@ -8,6 +8,7 @@ from plait.devices import queue as pushes
 from plait.inbox.shape import InboxEntry
 from plait.projects import indexes
 from plait.projects.shape import Role
+from plait_sync import log
 from plait_sync.records import Records
 from plait_sync.transaction import Transaction
 
@@ -70,9 +71,14 @@ async def follow_role(tx: Transaction, person: str, project: UUID, role: Role | 
         await drop(tx, person, lambda entry: entry.project == project and (role is None or entry.card > 0))
 
 
-async def forget_chat(tx: Transaction, project: UUID, *chats: UUID) -> None:
-    for person in sorted((await indexes.members(tx, project)).all()):
-        await drop(tx, person, lambda entry: entry.chat in chats)
-        marks = await indexes.marks(tx, person)
-        for chat in chats:
-            marks.discard(chat)
+async def forget_chat(
+    tx: Transaction, project: UUID, *chats: UUID, keeping_marks: Container[str] = ()
+) -> None:
+    """Only the members whose indexes name one of the chats are opened."""
+    people = {f"person:{person}": person for person in (await indexes.members(tx, project)).all()}
+    for doc in sorted(await log.mentioning(tx.sql, people, map(str, chats))):
+        await drop(tx, people[doc], lambda entry: entry.chat in chats)
+        if people[doc] not in keeping_marks:
+            marks = await indexes.marks(tx, people[doc])
+            for chat in chats:
+                marks.discard(chat)
