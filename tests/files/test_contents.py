@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.account import Refused
 from tests.support.transcript import said
+from tests.support.typists import Typist
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
 
@@ -67,6 +68,25 @@ async def test_a_put_from_an_older_version_merges_once_however_often_it_is_retri
     assert (await put(owner, file, "Alpha, edited twice.\n\nBeta 😀.\n".encode(), written.headers["etag"])).ok
     await device.until(lambda: str(replica.text) == "Alpha, edited twice.\n\nBeta 😀.\nTyped.\n")
     assert (await put(owner, file, b"x", '"unknown"')).status == 409
+
+
+async def test_a_plain_put_keeps_what_others_are_typing_and_its_sender_has_not_seen(workspace, owner):
+    editor = await workspace.account("editor")
+    file = await editor.new_file(text="Old.", project=await owner.new_project(editor=editor))
+    typist = await Typist.open(editor, file)
+    await typist.type("Old.", " One.")
+    for text in (b"New.", b"Newer."):
+        await put(owner, file, text)
+        await typist.sees(f"{text.decode()} One.")
+    seen = await owner.file_text(file)
+    await typist.type("One.", " Two.")
+    await put(owner, file, seen.replace("One", "First").encode())
+    await typist.sees("Newer. First. Two.")
+    await put(owner, file, b"Alone.", "*")
+    await typist.sees("Alone.")
+    await (await Typist.open(owner, file)).type("Alone.", " Mine.")
+    await put(owner, file, b"Replaced.")
+    await typist.sees("Replaced.")
 
 
 async def test_bytes_cannot_bury_a_text(owner):

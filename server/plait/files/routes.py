@@ -56,7 +56,7 @@ async def read_file(
         is_live = version is None and file.kind != "blob"
         etag = tx.head(tree.doc_of(id)).cursor if is_live else f"v{snapshot.version}"
     if is_live:
-        await writing.remember_read(node.engine.pool, id, etag, snapshot.state)
+        await writing.remember_read(node.engine.pool, id, etag, snapshot.state, by=session.person)
     name = f"{file.path.removesuffix('.csv')}.csv" if file.kind == "table" else file.path
     return responses.send(request, node.blobs, name, snapshot.content, etag, download=download)
 
@@ -75,14 +75,15 @@ async def _base(node: Node, file: UUID, etag: str) -> Snapshot:
     "/files/{id:uuid}/content",
     status_code=204,
     request_max_body_size=None,
-    summary="Write a file; with If-Match, merge the difference from that version",
+    summary="Write a file, keeping what others are typing; with If-Match, merge the difference from that version",
 )
 async def write_file(
     id: UUID, request: Request[Any, Any, Any], node: Node, session: Session
 ) -> Response[None]:
     pool, person, digest = node.engine.pool, session.person, hashlib.sha256()
     await rights.require(pool, person, "file", id, "editor")
-    etag = request.headers.get("if-match", "").removeprefix("W/").strip('"*')
+    condition = request.headers.get("if-match", "")
+    etag = condition.removeprefix("W/").strip('"*')
     base = await _base(node, id, etag) if etag else None
     uploads.check_size(node, request.content_length or 0)
 
@@ -100,9 +101,11 @@ async def write_file(
     async with node.engine.transaction() as tx:
         if await commands.is_first(tx, command, person, b""):
             await rights.require(tx.sql, person, "file", id, "editor")
+            if not condition and isinstance(content, str):
+                base = await writing.before_others_typed(tx, id, person)
             written = await writing.write(tx, id, content, Author(person, "upload"), base)
             if written.state:
-                await writing.remember_read(tx.sql, id, command.hex, written.state)
+                await writing.remember_read(tx.sql, id, command.hex, written.state, by=person)
         etag = command.hex if isinstance(content, str) else f"v{await versions.newest(tx.sql, id)}"
     return Response(None, headers={"etag": f'"{etag}"'})
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
@@ -16,11 +17,14 @@ from plait.tables.shape import Maps
 from plait_sync import text as texts
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
+from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.text import SharedText
 from plait_sync.transaction import Transaction
 
 READS_KEPT = 200
+# Typing becomes a version within about 5 minutes, and is dated then.
+_STILL_TYPING = timedelta(minutes=10)
 
 
 class Written(NamedTuple):
@@ -129,15 +133,17 @@ async def _write_csv(
     return Written(await change_table(tx, file.id, change, author), written)
 
 
-async def remember_read(sql: Pool | Sql, file: UUID, name: str, state: bytes) -> None:
-    """Keeps a state under a name, for a writer who will come back with a change to it."""
+async def remember_read(
+    sql: Pool | Sql, file: UUID, name: str, state: bytes, *, by: Person | None = None
+) -> None:
+    """Keeps a state under a name, for a writer who will come back with a change to it. It is also the last seen `by`."""
     await sql.execute(
         """WITH old AS (
-            DELETE FROM file_reads WHERE file = $1 AND name <> $2 AND name IN (
+            DELETE FROM file_reads WHERE file = $1 AND name <> ALL($2) AND name IN (
                 SELECT name FROM file_reads WHERE file = $1 ORDER BY used DESC OFFSET $3))
-        INSERT INTO file_reads (file, name, state, base) VALUES ($1, $2, $4, $5)
+        INSERT INTO file_reads (file, name, state, base) SELECT $1, unnest($2::text[]), $4, $5
         ON CONFLICT (file, name) DO UPDATE SET state = $4, base = $5, used = now()""",
-        *(file, name, READS_KEPT, *await states.pack(sql, file, state)),
+        *(file, [name, by.id] if by else [name], READS_KEPT, *await states.pack(sql, file, state)),
     )
 
 
@@ -159,3 +165,23 @@ async def recall_read(sql: Pool | Sql, file: UUID, name: str) -> Snapshot | None
         f"SELECT {states.COLUMNS} FROM file_reads WHERE file = $1 AND name = $2", file, name
     )
     return None if row is None else await asyncio.to_thread(versions.of_state, await states.unpack(*row))
+
+
+async def before_others_typed(tx: Transaction, file: UUID, person: Person) -> Snapshot | None:
+    """The base for a write that names none, if others are typing: the newest state that its writer can have seen."""
+    await versions.note_typing(tx, file)
+    [(is_typed_in, settled, has_read_since)] = await tx.sql.fetch(
+        """WITH history AS (
+            SELECT number, at, cause = 'typing' AND at > now() - $4::interval AND NOT authors <@ ARRAY[$3] AS is_live
+            FROM file_versions WHERE file = $1)
+        SELECT bool_or(is_live), coalesce(max(number) FILTER (WHERE NOT is_live), 0),
+            (SELECT used FROM file_reads WHERE file = $1 AND name = $2)
+                >= coalesce(max(at) FILTER (WHERE NOT is_live), '-infinity')
+        FROM history""",
+        *(file, person.id, person.name, _STILL_TYPING),
+    )
+    if not is_typed_in:
+        return None
+    return await (
+        recall_read(tx.sql, file, person.id) if has_read_since else versions.load(tx.sql, file, settled)
+    )
