@@ -18,6 +18,7 @@ from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
 from plait_sync.undoing import Edit
+from plait_sync.updates import EMPTY_UPDATE
 
 
 class Difference(NamedTuple):
@@ -26,14 +27,18 @@ class Difference(NamedTuple):
     after: Snapshot
 
 
+async def _steps(sql: Sql, file: UUID, numbers: list[int]) -> list[tuple[bytes, bytes]]:
+    """The states before and after each version. That of a version which is not text is empty."""
+    states = {
+        each: await versions.state_of(sql, file, each) for each in {*numbers, *(n - 1 for n in numbers)}
+    }
+    return [(states[number - 1], states[number]) for number in numbers]
+
+
 async def _edits(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
     """People's typing has versions of its own, so a version differs from the one before by its author's work."""
-    edits = []
-    for number in numbers:
-        before, after = await versions.load(sql, file, number - 1), await versions.load(sql, file, number)
-        if isinstance(after.content, str):
-            edits.append(await compute(sql, Edit, before.state, after.state))
-    return edits
+    pairs = [pair for pair in await _steps(sql, file, numbers) if pair[1] != EMPTY_UPDATE]
+    return await compute(sql, lambda: [Edit(*pair) for pair in pairs])
 
 
 async def _with_undone_since(sql: Sql, file: UUID, numbers: list[int]) -> list[Edit]:
@@ -57,12 +62,15 @@ async def _with_undone_since(sql: Sql, file: UUID, numbers: list[int]) -> list[E
 
 
 async def _undoing_table(sql: Sql, file: UUID, numbers: list[int], now: Maps) -> Changes:
-    states = [
-        [await versions.state_of(sql, file, each) for each in (number - 1, number)] for number in numbers
-    ]
+    states = await _steps(sql, file, numbers)
     return await compute(
         sql, lambda: changes.undoing([(tables.maps_of(old), tables.maps_of(new)) for old, new in states], now)
     )
+
+
+async def _replaced(sql: Sql, file: UUID, numbers: list[int]) -> Snapshot:
+    """The last version that the turn found there."""
+    return await versions.load(sql, file, max(set(range(numbers[-1])) - set(numbers)))
 
 
 async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
@@ -73,7 +81,7 @@ async def difference(sql: Sql, file: UUID, numbers: list[int]) -> Difference:
         return Difference(
             await compute(sql, lambda: delimited.write(tables.read(changes.applied(maps, back)))), after
         )
-    replaced = await versions.load(sql, file, max(set(range(numbers[-1])) - set(numbers)))
+    replaced = await _replaced(sql, file, numbers)
     if isinstance(after.content, str) and isinstance(replaced.content, str):
         undone = await compute(sql, undoing.undo, await _edits(sql, file, numbers), after.state)
         return Difference(undone.text, after)
@@ -90,7 +98,10 @@ async def _take_back(tx: Transaction, change: Change, file: UUID, author: Author
             return False
         await writing.change_table(tx, file, back, author)
         return True
-    without, after = await difference(tx.sql, file, numbers)
+    after, without = (
+        await versions.load(tx.sql, file, numbers[-1]),
+        (await _replaced(tx.sql, file, numbers)).content,
+    )
     await versions.note_typing(tx, file)
     now = await versions.current(tx, file)
     if all(isinstance(content, str) for content in (without, after.content, now.content)):
