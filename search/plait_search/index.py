@@ -9,14 +9,13 @@ import secrets
 from collections.abc import Sequence
 from operator import methodcaller
 from typing import Any, NamedTuple
-from uuid import UUID
 
 import msgspec
 from asyncpg import Record
 
 from plait_search import words
 from plait_search.meili import SEARCH_SECONDS, Meili, Missing
-from plait_search.passages import MEANING
+from plait_search.passages import MEANING, Filter
 from plait_sync import crash
 from plait_sync.database import Pool, Sql
 
@@ -32,13 +31,6 @@ _SETTINGS: dict[str, Any] = {
 # Meilisearch prefers a text that starts with the query, which in a set of words means nothing.
 _FIRST_WORD = "0qz0"
 _HOUR = 3600
-
-
-class Filter(NamedTuple):
-    projects: Sequence[UUID]
-    kinds: Sequence[str] = ()
-    author: str = ""
-    since: float = 0
 
 
 class Proposed(NamedTuple):

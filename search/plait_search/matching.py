@@ -13,7 +13,6 @@ MAX_WORDS = 10
 _WHOLE, _INFLECTED, _BEGUN, _INSIDE, _TYPO = 0, 1, 2, 3, 4
 _NEAR_CHARACTERS = 120
 _SPANS_PER_WORD = 200
-_MARKUP = re.compile(r"\*\*|`+|^#+ |^\|(?: ?:?-{3,}:? ?\|)+$", re.MULTILINE)
 
 Span = tuple[int, int]
 
@@ -80,8 +79,9 @@ class Query:
     def __init__(self, text: str) -> None:
         typed = WORD.findall(fold(clean(text)))
         self.words = list(dict.fromkeys(typed))[:MAX_WORDS]
+        self.phrase = " ".join(typed) if len(typed) > 1 else ""
         self._words = [_Word(word, is_last=word == self.words[-1]) for word in self.words]
-        self._phrase = re.compile(rf"(?<!{LETTER})" + r"[\W_]+".join(map(re.escape, typed)))
+        self._together = re.compile(rf"(?<!{LETTER})" + r"[\W_]+".join(map(re.escape, typed)))
 
     def match(self, text: str, *, every_word: bool = True) -> Match | None:
         folded, cost = fold(text), 0
@@ -96,7 +96,7 @@ class Query:
             return None
         places.sort()
         words, spans = frozenset(word for _, word in places), [span for span, _ in places]
-        if len(self.words) > 1 and (phrase := self._phrase.search(folded)):
+        if self.phrase and (phrase := self._together.search(folded)):
             return Match(cost, words, spans, phrase.start())
         start, together = _densest(places)
         return Match(cost + (len(words) > 1) + (together < len(words)), words, spans, start)
@@ -130,5 +130,5 @@ def excerpt(text: str, at: int, before: int, after: int) -> str:
         start += space.end()
     if end < len(text) and (space_at := text.rfind(" ", at + after // 2, end)) > 0:
         end = space_at
-    shown = " ".join(_MARKUP.sub("", text[start:end]).split())
+    shown = " ".join(text[start:end].split())
     return f"{'…' if start else ''}{shown}{'…' if text[end : end + 20].strip() else ''}"

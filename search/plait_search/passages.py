@@ -4,6 +4,7 @@ What an index knows of a passage never changes: an edit removes it and adds anot
 numbered by one sequence, which makes them a log that an index follows.
 """
 
+import asyncio
 import hashlib
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -11,12 +12,18 @@ from uuid import UUID
 
 import msgspec
 
+from plait_search import words
 from plait_sync.database import Pool
 
 MEANING = "meaning"
 """The kind of the passages that are embedded. Those of every other kind are indexed by word."""
 
 _DAY = 24 * 3600
+# A transaction must not fall silent for long while their pairs are worked out.
+_COPIED_AT_ONCE = 300
+
+Key = tuple[str, bytes]
+"""A passage's source and digest."""
 
 
 class Passage(NamedTuple):
@@ -30,6 +37,13 @@ class Passage(NamedTuple):
     line: int = 0
     """Where it starts in the thing's text, counting from 1. It is 0 for the thing's name."""
     page: int = 0
+
+
+class Filter(NamedTuple):
+    projects: Sequence[UUID]
+    kinds: Sequence[str] = ()
+    author: str = ""
+    since: float = 0
 
 
 class Reading(NamedTuple):
@@ -51,13 +65,22 @@ def _digest(passage: Passage, model: str) -> bytes:
     return hashlib.blake2b(msgspec.msgpack.encode(fixed), digest_size=16).digest()
 
 
-async def store(pool: Pool, readings: list[Reading]) -> bool:
-    """Writes what differs, in one commit with the marks, and returns whether any passage came or went."""
-    wanted = {
+def _by_digest(readings: list[Reading]) -> dict[Key, Passage]:
+    """The last first. Of those that say the same, the earliest stands."""
+    return {
         (reading.source, _digest(passage, reading.model)): passage
         for reading in readings
         for passage in reversed(reading.passages)
     }
+
+
+def _rows(added: list[tuple[Key, Passage]]) -> list[tuple[object, ...]]:
+    return [(*key, *it, [] if it.kind == MEANING else words.pairs(it.text)) for key, it in added]
+
+
+async def store(pool: Pool, readings: list[Reading]) -> bool:
+    """Writes what differs, in one commit with the marks, and returns whether any passage came or went."""
+    wanted = await asyncio.to_thread(_by_digest, readings)
     whole = [reading.source for reading in readings if reading.things is None]
     parts = [(reading.source, thing) for reading in readings for thing in reading.things or ()]
     async with pool.acquire() as sql, sql.transaction():
@@ -82,11 +105,12 @@ async def store(pool: Pool, readings: list[Reading]) -> bool:
             )
         if moved:
             await sql.executemany("UPDATE passages SET line = $2, page = $3 WHERE id = $1", moved)
-        if wanted:
+        added = list(reversed(wanted.items()))
+        for start in range(0, len(added), _COPIED_AT_ONCE):
             await sql.copy_records_to_table(
                 "passages",
-                columns=["source", "digest", *Passage._fields],
-                records=[(*key, *passage) for key, passage in reversed(wanted.items())],
+                columns=["source", "digest", *Passage._fields, "pairs"],
+                records=await asyncio.to_thread(_rows, added[start : start + _COPIED_AT_ONCE]),
             )
         await sql.execute(
             """WITH read AS (SELECT * FROM unnest($1::text[], $2::text[]) read (source, mark)),
@@ -96,3 +120,16 @@ async def store(pool: Pool, readings: list[Reading]) -> bool:
             *([reading.source for reading in readings], [reading.mark for reading in readings]),
         )
     return bool(gone or wanted)
+
+
+async def with_phrase(pool: Pool, phrase: str, within: Filter, limit: int) -> list[int]:
+    """Those in which each two neighbouring words of a phrase are neighbours: names first, then the newest."""
+    rows = await pool.fetch(
+        f"""WITH paired AS MATERIALIZED (
+            SELECT id, project, kind, thing, author, at, line FROM passages WHERE pairs @> $1 AND kind <> '{MEANING}')
+        SELECT min(id) FROM paired WHERE project = ANY($2) AND (kind = ANY($3) OR cardinality($3) = 0)
+            AND $4 IN ('', split_part(author, ' ', 1)) AND at >= $5
+        GROUP BY thing ORDER BY min(line) > 0, max(at) DESC LIMIT $6""",
+        *(words.pairs(phrase), *within, limit),
+    )
+    return [id for (id,) in rows]

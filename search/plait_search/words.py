@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+import zlib
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -51,3 +53,10 @@ def terms(text: str) -> list[str]:
     """A text's words and their stems, each once."""
     words = dict.fromkeys(WORD.findall(fold(text)))
     return list(words if text.isascii() else words | dict.fromkeys(map(stem, words)))
+
+
+def pairs(text: str) -> list[int]:
+    """A checksum of each two words that stand side by side, as a 32-bit signed integer."""
+    return list(
+        {zlib.crc32(f"{one} {other}".encode()) >> 1 for one, other in pairwise(WORD.findall(fold(text)))}
+    )

@@ -82,6 +82,25 @@ async def test_hits_are_ranked_filtered_and_limited(owner, editor, project):
             await search(owner, **wrong)
 
 
+async def test_an_old_phrase_comes_first_among_any_number_of_newer_texts_with_its_words(owner):
+    _, (old,) = await filled_chat(
+        owner, [r"A **Brass** [lantern](https://a.example/wick) of $\frac{1}{2}$ kg"]
+    )
+    code = await owner.new_file("a.py", "# brass ** 2\nwick = lantern\n")
+    await found(owner, "wick", old, code)
+    _, newer = await filled_chat(owner, ["A lantern of brass"] * 110)
+    await found(owner, "lantern brass", old, code, *newer, limit=200)
+    hit = (await search(owner, "brass lantern"))["hits"][0]
+    assert (hit["id"], hit["snippet"], marked(hit)) == (
+        old,
+        "A Brass lantern of 1/2 kg",
+        ["Brass", "lantern"],
+    )
+    assert old not in await ids(owner, "brass lantern", author="agent")
+    in_address, in_code = await found(owner, "wick", old, code)
+    assert (marked(in_address), in_code["snippet"]) == (["wick"], "# brass ** 2 wick = lantern")
+
+
 async def test_edits_renames_and_new_versions_replace_what_was_indexed(workspace, owner, chat):
     file = await owner.new_file("old name.md", f"{filler(1000)}Quince.")
     archive = await owner.upload_file("a.zip", zipped({"a.txt": "Medlar"}))

@@ -4,6 +4,7 @@ import pytest
 
 from plait_search.cutting import cut
 from plait_search.matching import Query, excerpt
+from plait_search.unmarking import blocks_around
 
 
 def marked(query, text):
@@ -37,9 +38,31 @@ def test_a_phrase_fits_better_than_its_words_apart_and_those_better_than_a_typo(
 
 
 def test_an_excerpt_is_cut_between_words():
-    text = "alpha beta gamma\n**delta** epsilon zeta eta"
-    assert excerpt(text, text.index("delta"), 10, 20) == "…gamma delta epsilon…"
-    assert excerpt("| a | b |\n|---:| --- |\n| 1 | - |", 0, 10, 80) == "| a | b | | 1 | - |"
+    text = "alpha beta gamma\ndelta ** epsilon zeta eta"
+    assert excerpt(text, text.index("delta"), 10, 20) == "…gamma delta ** epsilon…"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "shown"),
+    [
+        ("## A **bold** _plan_ ~~not~~ `a ** b`", "A bold plan not a ** b"),
+        ("> See [the map](https://a.example/b) ![of it](c.png)", "See the map of it"),
+        ("- one\n- two\n\n3. three", "one two 3. three"),
+        ("| a | b |\n|---:| --- |\n| 1 | - |", "a b 1 -"),
+        ("```py\nrate ** 2\n\n# snake_case_name\n```", "rate ** 2 # snake_case_name"),
+        (r"So $A = P\left(1 + \frac{r}{n}\right)^{n t}$.", "So A = P (1 + r/n )^(n t)."),
+        ("$$\n" r"\frac{a + 1}{\sqrt{b}} \leq \alpha \cdot \text{cost}" "\n$$", "(a + 1)/(√b) ≤ α · cost"),
+        (r"\(a_1 * b_2 * c\) and \[\sin x\]", "a_1 * b_2 * c and sin x"),
+        ("From $5 to $10, in $HOME/$USER <b>", "From $5 to $10, in $HOME/$USER <b>"),
+    ],
+)
+def test_markdown_and_tex_are_shown_as_they_read(markdown, shown):
+    assert " ".join(blocks_around(markdown, 0, len(markdown)).split()) == shown
+
+
+def test_code_keeps_its_marks_where_its_fence_is_out_of_sight():
+    text = "Intro\n\n```\nfirst\n\n# a *b* c\n\nlast\n```"
+    assert blocks_around(text, text.index("a *"), text.index(" c")) == "# a *b* c"
 
 
 @pytest.mark.parametrize("gap", ["\n", ". ", " "])

@@ -15,8 +15,9 @@ from plait.node import Node
 from plait.search import finding, meaning, sources
 from plait.search.finding import Kind, Readable
 from plait.spending.reservations import OverLimit, Payer
-from plait_search.index import Filter
+from plait_search import passages
 from plait_search.matching import MAX_WORDS, Query, excerpt
+from plait_search.passages import Filter
 from plait_search.words import WORD, clean
 from plait_sync.problems import Refusal
 
@@ -60,14 +61,18 @@ async def _by_words(
     """A model asks in sentences, so a passage may lack some words, and the rare ones count most."""
     if not query.words:
         return Cited([], [])
-    asked = [query.words, *([word] for word in query.words)]
-    proposed, behind = await finding.propose(node, asked, Filter([payer.project], [kind]), limit)
+    asked, within = [query.words, *([word] for word in query.words)], Filter([payer.project], [kind])
+    proposed, behind = await finding.propose(node, asked, within, limit)
     rarities = [1 / math.log(2 + one.total) for one in proposed[1:]]
     weights = {word: rarity / sum(rarities) for word, rarity in zip(query.words, rarities, strict=True)}
     promise: defaultdict[int, float] = defaultdict(float)
     for one, weight in zip(proposed, [1, *weights.values()], strict=True):
         for id in one.passages:
             promise[id] += weight
+    for id in (
+        await passages.with_phrase(node.engine.pool, query.phrase, within, limit) if query.phrase else ()
+    ):
+        promise[id] += 3
     ids, rows = sorted(promise, key=lambda id: -promise[id]), list[Readable]()
     while ids and len(rows) < _CANDIDATES:
         rows += filter(

@@ -7,10 +7,11 @@ from uuid import UUID
 
 from plait.node import Node
 from plait.search import service
-from plait_search import index
-from plait_search.index import Filter, Proposed
+from plait_search import index, passages
+from plait_search.index import Proposed
 from plait_search.matching import Match, Query
 from plait_search.meili import MeiliError, Missing
+from plait_search.passages import Filter
 from plait_sync.database import Pool
 
 Kind = Literal["chat", "message", "file"]
@@ -55,8 +56,8 @@ class Found(NamedTuple):
     behind: bool
 
 
-async def readable(pool: Pool, passages: list[int], person: str, projects: Sequence[UUID]) -> list[Readable]:
-    return [Readable(*row) for row in await pool.fetch(_READABLE, passages, person, projects)]
+async def readable(pool: Pool, ids: list[int], person: str, projects: Sequence[UUID]) -> list[Readable]:
+    return [Readable(*row) for row in await pool.fetch(_READABLE, ids, person, projects)]
 
 
 async def propose(
@@ -78,18 +79,25 @@ async def find(node: Node, person: str, query: Query, within: Filter, wanted: in
     """One match for each chat, message or file that has every word: the closest first, then names, then the newest."""
     best: dict[UUID, tuple[Readable, Match]] = {}
     size = max(_CANDIDATES, 2 * wanted)
-    for round in range(_ROUNDS):
-        (proposed,), behind = await propose(node, [query.words], within, size, round * size)
-        rows = await readable(node.engine.pool, proposed.passages, person, within.projects)
+
+    async def consider(ids: list[int]) -> tuple[int, set[int]]:
+        """How many of these passages the person may read, and which of those match."""
+        rows = await readable(node.engine.pool, ids, person, within.projects)
         matches = await asyncio.to_thread(_matches, query, rows, within.since)
         for row, match in matches:
             best[row.id] = min(best.get(row.id, (row, match)), (row, match), key=_within_thing)
+        return len(rows), {row.passage for row, _ in matches}
+
+    for round in range(_ROUNDS):
+        (proposed,), behind = await propose(node, [query.words], within, size, round * size)
+        count, matched = await consider(proposed.passages)
         # Meilisearch counts a word's length in bytes, so a Russian one is followed by a long tail of false typos.
-        is_tail = len(rows) == size and not any(
-            row.passage in proposed.passages[size // 2 :] for row, _ in matches
-        )
+        is_tail = count == size and matched.isdisjoint(proposed.passages[size // 2 :])
         if len(best) >= wanted or len(proposed.passages) < size or is_tail:
             break
+    # Meilisearch knows no order of words, so a phrase may lie in what it left out, even elsewhere in the same text.
+    if query.phrase and sum(not match.cost for _, match in best.values()) < wanted:
+        await consider(await passages.with_phrase(node.engine.pool, query.phrase, within, 2 * wanted))
     return Found(sorted(best.values(), key=lambda found: _rank(query, *found))[:wanted], behind)
 
 

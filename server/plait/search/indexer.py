@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Collection
 from contextlib import ExitStack
 from itertools import islice
 from typing import NamedTuple, NoReturn
@@ -16,6 +17,7 @@ from plait.search.sources import Source
 from plait_search import index, leading, passages
 from plait_search.meili import MeiliError
 from plait_search.passages import Reading
+from plait_sync import log
 from plait_sync.database import UNAVAILABLE
 from plait_sync.problems import Refusal
 
@@ -26,7 +28,7 @@ _CHECK_SECONDS = 2
 _FAULT_SECONDS = 10
 _RETRY_SECONDS = 60
 # A new message waits for one round at most, however much is being imported.
-_ROUND_SECONDS = 0.3
+_ROUND_BYTES = 2**21
 _ROUND_SOURCES = 400
 
 logger = structlog.get_logger()
@@ -58,7 +60,7 @@ class Indexer:
         """These can take a minute each, so they have a line of their own."""
         self._has_blobs = asyncio.Event()
         self._affected: set[str] = set()
-        """What the listings that were just read may have added, removed or moved."""
+        """What the listings of the last round may have added, removed or moved."""
         self._failed: dict[str, _Failure] = {}
         self._has_unsent = True
         self._next_check = 0.0
@@ -75,67 +77,79 @@ class Indexer:
             async with running(self._service.run(), self._read_blobs(), *embedding):
                 tick = _TICK_SECONDS
                 while True:
-                    await self._note(await self._changes.due())
+                    affected, self._affected = self._affected, set()
+                    noted = await self._note(affected | await self._changes.due())
                     tick = min(2 * tick, _LONGEST_TICK_SECONDS) if self._backlog else _TICK_SECONDS
-                    await self._read_some()
+                    await self._read_round(await self._next_round(noted))
                     if not await self._send() and not self._backlog:
                         await asyncio.sleep(tick)
 
-    async def _note(self, prefixes: set[str] | list[str]) -> None:
-        for source in await sources.stale(self._pool, prefixes, self._model) if prefixes else ():
+    async def _note(self, prefixes: Collection[str]) -> dict[str, Source]:
+        """Puts in line the documents that have changed, and returns them."""
+        stale = await self._stale(prefixes)
+        for source in stale.values():
             failed = self._failed.get(source.doc)
             if not failed or failed.mark != source.mark or failed.until <= time.monotonic():
                 (self._blobs if source.is_blob else self._backlog)[source.doc] = None
         if self._blobs:
             self._has_blobs.set()
+        return stale
 
-    async def _read_some(self) -> None:
-        """What someone has open goes first, then the newest."""
-        if not self._backlog:
-            return
+    async def _stale(self, prefixes: Collection[str]) -> dict[str, Source]:
+        found = await sources.stale(self._pool, prefixes, self._model) if prefixes else ()
+        return {source.doc: source for source in found}
+
+    async def _next_round(self, noted: dict[str, Source]) -> list[Source]:
+        """What someone has open goes first, then the newest. What has waited is looked at again."""
         watched = self._backlog.keys() & self._node.engine.hub.rooms.keys()
-        docs = list(
-            islice(
-                dict.fromkeys([*watched, *islice(reversed(self._backlog), _ROUND_SOURCES)]), _ROUND_SOURCES
-            )
-        )
-        stale = {source.doc: source for source in await sources.stale(self._pool, docs, self._model)}
-        readings: list[Reading] = []
-        deadline = time.monotonic() + _ROUND_SECONDS
+        docs = [*dict.fromkeys([*watched, *islice(reversed(self._backlog), _ROUND_SOURCES)])][:_ROUND_SOURCES]
+        stale = noted | await self._stale([doc for doc in docs if doc not in noted])
+        chosen, size = [], 0
         for doc in docs:
             del self._backlog[doc]
             if (source := stale.get(doc)) and source.is_blob:
                 self._blobs[doc] = None
+                self._has_blobs.set()
             elif source:
-                began = time.monotonic()
-                readings.append(await self._read(source))
-                self._changes.took(doc, time.monotonic() - began if doc.startswith("file:") else 0)
-            if time.monotonic() > deadline:
+                chosen.append(source)
+                size += 0 if self._listings.holds(doc) else source.size
+            if size > _ROUND_BYTES:
                 break
-        affected, self._affected = self._affected, set()
-        await self._note(affected)
+        return chosen
+
+    async def _read_round(self, chosen: list[Source]) -> None:
+        texts = [source.doc for source in chosen if source.mark and not source.doc.startswith("project:")]
+        stored = await log.load_all(self._pool, texts) if texts else {}
+        readings = []
+        for source in chosen:
+            began = time.monotonic()
+            readings.append(await self._read(source, stored.get(source.doc, [])))
+            self._changes.took(source.doc, time.monotonic() - began if source.doc.startswith("file:") else 0)
+            await asyncio.sleep(0)
         await self._store(readings)
 
     async def _read_blobs(self) -> NoReturn:
         while True:
             while self._blobs:
                 doc = next(reversed(self._blobs))
-                stale = await sources.stale(self._pool, [doc], self._model)
-                await self._store([await self._read(source) for source in stale])
+                stale = (await self._stale([doc])).values()
+                await self._store([await self._read(source, []) for source in stale if source.is_blob])
                 del self._blobs[doc]
                 # It may have been replaced, or put in the trash, while it was being read.
                 await self._note([doc])
             self._has_blobs.clear()
             await self._has_blobs.wait()
 
-    async def _read(self, source: Source) -> Reading:
+    async def _read(self, source: Source, updates: list[bytes]) -> Reading:
         try:
             if source.mark is None:
                 return Reading(source.doc, None)
             if source.doc.startswith("page:"):
-                return await sources.read_page(self._pool, source)
+                return await sources.read_page(source, updates)
+            if source.is_blob:
+                return await sources.read_blob(self._node, source, self._model)
             if source.doc.startswith("file:"):
-                return await sources.read_file(self._node, source, self._model)
+                return await sources.read_text(self._node, source, updates, self._model)
             reading, affected = await self._listings.read(self._pool, source)
             self._affected.update(affected)
             return reading

@@ -14,6 +14,7 @@ from plait_search.passages import Passage, Reading
 from plait_search.words import clean
 from plait_sync import log
 from plait_sync.database import Pool
+from plait_sync.hub import in_thread_if_large
 from plait_sync.records import Records
 from plait_sync.transaction import REPLICA_CACHE_BYTES, Replica
 
@@ -25,6 +26,9 @@ class Listings:
     def forget(self) -> None:
         self._replicas.clear()
 
+    def holds(self, doc: str) -> bool:
+        return doc in self._replicas
+
     async def read(self, pool: Pool, source: Source) -> tuple[Reading, list[str]]:
         """With the prefixes of the documents that may have come, gone or moved. The reading must be stored."""
         replica = self._replicas.pop(source.doc, None)
@@ -32,7 +36,10 @@ class Listings:
         if loaded is None:
             return Reading(source.doc, None), []
         if replica is None or loaded.whole:
-            replica, things = Replica(loaded.head, loaded.updates), None
+            replica, things = (
+                await in_thread_if_large(source.size, Replica, loaded.head, loaded.updates),
+                None,
+            )
             chats, files = (set(replica.doc.get(name, type=Map)) for name in ("chats", "files"))
             for kind, thing in await pool.fetch(
                 "SELECT kind, thing FROM passages WHERE source = $1", source.doc
@@ -43,7 +50,8 @@ class Listings:
             things = [UUID(id) for id in chats | files]
         if replica.size <= self._replicas.maxsize:
             self._replicas[source.doc] = replica
-        names = list(_names(UUID(source.doc.removeprefix("project:")), replica, chats, files))
+        size = source.size if things is None else 0
+        names = await in_thread_if_large(size, list, _names(source.thing, replica, chats, files))
         affected = [*(f"page:{id}:" for id in chats), *(f"file:{id}" for id in files)]
         return Reading(source.doc, source.mark, names, things), affected
 

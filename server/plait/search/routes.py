@@ -1,5 +1,6 @@
 """Search over HTTP."""
 
+import asyncio
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 from uuid import UUID
@@ -14,11 +15,15 @@ from plait.chats.chat import AGENT
 from plait.node import Node
 from plait.search import finding
 from plait.search.finding import Kind, Readable
-from plait_search.index import Filter
+from plait_search import unmarking
 from plait_search.matching import Match, Query, excerpt
+from plait_search.passages import Filter
 
 MAX_QUERY = 500
 MAX_HITS = 200
+_BEFORE, _AFTER = 32, 180
+# Documents are read into Markdown.
+_MARKDOWN = (".md", ".markdown", ".docx", ".pptx", ".xlsx", ".epub", ".pdf")
 
 Marks = list[tuple[int, int]]
 
@@ -74,11 +79,21 @@ async def search(
         since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else 0,
     )
     matches, behind = await finding.find(node, person.id, query, within, limit + 1)
-    return Hits([_hit(query, *found) for found in matches[:limit]], len(matches) > limit, behind)
+    hits = await asyncio.to_thread(lambda: [_hit(query, *found) for found in matches[:limit]])
+    return Hits(hits, len(matches) > limit, behind)
+
+
+def _snippet(query: Query, row: Readable, match: Match) -> str:
+    """What was found in a link's address or a TeX command shows only in the source."""
+    if row.kind == "message" or row.title.casefold().endswith(_MARKDOWN):
+        text = unmarking.blocks_around(row.text, match.start, match.start + _AFTER)
+        if shown := query.match(text):
+            return excerpt(text, shown.start, _BEFORE, _AFTER)
+    return excerpt(row.text, match.start, _BEFORE, _AFTER)
 
 
 def _hit(query: Query, row: Readable, match: Match) -> Hit:
-    snippet = excerpt(row.text, match.start, 32, 180) if row.line else row.title
+    snippet = _snippet(query, row, match) if row.line else row.title
     return Hit(
         *(row.kind, row.id, row.title, snippet),
         marks=_marks(query, snippet),
