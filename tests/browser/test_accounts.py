@@ -34,7 +34,11 @@ async def test_setup_link_makes_the_first_account_once(own_workspace, open_page)
 
 
 async def test_wrong_password_is_explained_and_the_right_one_signs_in(workspace, owner, open_page):
-    page = await open_page(workspace, None)
+    page, logged = await open_page(workspace, None, None), []
+    page.on("console", lambda message: message.type == "error" and logged.append(message.text))
+    await page.goto("/")
+    await expect(page.get_by_label("User name")).to_be_visible()
+    assert logged == []
     await submit(page, "Sign in", owner.name, "not the password")
     await expect(page.get_by_role("alert")).to_contain_text("The name or password is wrong")
     await submit(page, "Sign in", owner.name, owner.password)

@@ -195,7 +195,6 @@ async def test_the_shell_pairs_and_does_everything_with_its_token(
     assert len(await workspace.sql(SUBSCRIBED, owner.id)) == 1
 
     await button(laptop.get_by_role("listitem").filter(has_text="Plait"), "Sign out").click()
-    await button(page, "Sign in").click()
     await expect(page.get_by_role("heading", name="Connect to your Plait")).to_be_visible()
     assert await workspace.sql(SUBSCRIBED, owner.id) == []
 

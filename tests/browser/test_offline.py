@@ -17,6 +17,7 @@ from tests.browser.screen import (
     sidebar,
     status_is,
 )
+from tests.browser.test_teams import STORED
 from tests.support.scripted_model import Hold
 from tests.support.waiting import until
 
@@ -230,14 +231,25 @@ async def test_draft_in_a_chat_deleted_meanwhile_is_handed_back(network, owner, 
     await expect(page.get_by_role("alert")).to_have_count(0)
 
 
-async def test_work_outlasts_a_session_that_ended_elsewhere(network, owner, chat, open_page):
+async def test_only_unsent_work_outlasts_a_session_that_ended_elsewhere(network, owner, chat, open_page):
     page = await open_page(network, owner, chat_path(owner, chat))
+
+    async def copies():
+        return [doc for doc in await page.evaluate(STORED, owner.id) if not doc.startswith("draft:")]
+
+    async def holds_chat():
+        return f"chat:{chat}" in await copies()
+
     await saved(page)
-    await owner.call("DELETE", "/api/session")
-    await expect(page.get_by_text("You have been signed out.")).to_be_visible()
+    await until(holds_chat)
+    network.cut()
     await say(page, "Still mine")
     await status_is(page, ON_DEVICE)
-    await button(page, "Sign in").click()
+    await owner.call("DELETE", "/api/session")
+    network.restore()
+    await page.evaluate("dispatchEvent(new Event('online'))")
+    await expect(page.get_by_text(f"holds work that {owner.name} has not sent")).to_be_visible()
+    assert await copies() == []
     await page.get_by_label("Name").fill(owner.name)
     await page.get_by_label("Password", exact=True).fill(owner.password)
     await page.keyboard.press("Enter")

@@ -239,3 +239,18 @@ async def test_a_page_on_another_origin_can_neither_connect_nor_command(workspac
             socket = await page.evaluate(attempt, [workspace.url, command])
             outcomes.append((socket, len(await workspace.sql("SELECT FROM projects WHERE id = $1", id))))
     assert outcomes == [("refused", 0), ("welcomed", 1)]
+
+
+async def test_an_owner_deletes_a_project_by_its_name_and_restores_it(workspace, owner, project, open_page):
+    await owner.new_file("Plan.md", project=project)
+    page = await open_page(workspace, owner, f"/p/{project}")
+    await visit(page, "Members")
+    await button(page, "Delete project").click()
+    dialog = page.get_by_role("dialog")
+    await expect(button(dialog, "Delete project")).to_be_disabled()
+    await dialog.get_by_role("textbox").fill("Shared")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_text("“Shared” was deleted")).to_be_visible()
+    await page.goto("/settings/deleted")
+    await button(page, "Restore Shared").click()
+    await expect(sidebar(page)).to_contain_text("Plan.md")
