@@ -1,7 +1,7 @@
 import { CloudOff } from 'lucide-react'
 import { lazy, useCallback, useEffect, useState } from 'react'
 import { navigate, usePathname } from 'wouter/use-browser-location'
-import { admit, askServer, WhenSignedOut } from '../accounts/arriving'
+import { admit, askServer, dismiss, WhenSignedOut } from '../accounts/arriving'
 import { useCommon } from '../i18n/common'
 import { native } from '../shell/native'
 import { remembered, type Session } from '../sync/account'
@@ -36,7 +36,7 @@ export function App() {
     setGate('open')
   }
   const leave = () => {
-    remembered.set(null)
+    if (session) dismiss(session.person.id)
     navigate('/', { replace: true })
   }
 
