@@ -12,6 +12,7 @@ from ops.bench import peers
 from ops.bench.measuring import default_server, long_chat, message_text, ms, percentile, prose, within
 from ops.bench.report import Row, compared
 from ops.bench.server import many_files
+from ops.bench.stopwatch import Stopwatch
 from tests.browser.screen import composer
 from tests.support.scripted_model import SAMPLE, Pace
 
@@ -41,25 +42,20 @@ WATCH_FINISHED_BLOCKS = """() => {
   return finished.length
 }"""
 CHANGED_BLOCKS = "() => finished.filter((block) => changed.has(block) || !block.isConnected).length"
-SCRIPT_BYTES = """() => {
-  const usable = performance.getEntriesByName('usable')[0].startTime
-  return performance.getEntriesByType('resource')
-    .filter((entry) => entry.name.endsWith('.js') && entry.startTime < usable)
-    .reduce((sum, entry) => sum + entry.transferSize, 0)
-}"""
-MARK_USABLE = """new MutationObserver((_, observer) => {
-  if (!document.querySelector('[aria-label=Message]')) return
-  performance.mark('usable')
-  observer.disconnect()
-}).observe(document, { subtree: true, childList: true })"""
+SCRIPT_BYTES = """(seconds) => performance.getEntriesByType('resource')
+  .filter((entry) => entry.name.endsWith('.js') && entry.startTime < seconds * 1000)
+  .reduce((sum, entry) => sum + entry.transferSize, 0)"""
 
 
-async def plait_device(browser, owner):
+async def blank_device(browser, owner):
     url = owner.workspace.url
     context = await browser.new_context(base_url=url, service_workers="block", locale="en-US")
     await context.add_cookies([{"name": "plait_session", "value": owner.token, "url": url}])
-    await context.add_init_script(MARK_USABLE)
-    page = await context.new_page()
+    return await context.new_page()
+
+
+async def plait_device(browser, owner):
+    page = await blank_device(browser, owner)
     await page.goto(f"/p/{owner.project}")
     await composer(page).wait_for()
     return page
@@ -124,10 +120,20 @@ async def starting(workspace, new_device):
         await workspace.start()
         page = await new_device()
         starts.append(time.monotonic() - start)
-        size = await page.evaluate(SCRIPT_BYTES) / 1000
         await page.context.close()
     yield within("Warm start to a usable page", starts, 3000)
-    yield Row("First-load JavaScript", f"{size:.0f} KB transferred", "under 350 KB", size < 350)
+
+
+async def first_loads(browser, owner):
+    chat, file = await long_chat(owner, 2), await owner.new_file("first.md", "First words.")
+    for name, place, text in (("chat", f"c/{chat}", "Message 2."), ("canvas", f"f/{file}", "First words.")):
+        watch = await Stopwatch.on(await blank_device(browser, owner))
+        seconds = await watch.loading(f"/p/{owner.project}/{place}", ".markdown, .cm-content", text)
+        size = await watch.page.evaluate(SCRIPT_BYTES, seconds) / 1000
+        await watch.page.context.close()
+        yield Row(
+            f"First-load JavaScript, by a link to a {name}", f"{size:.0f} KB", "under 350 KB", size < 350
+        )
 
 
 async def long_chats(browser, owner, new_device):
@@ -190,6 +196,7 @@ async def run():
         new_device = partial(plait_device, browser, owner)
         for rows in (
             starting(workspace, new_device),
+            first_loads(browser, owner),
             long_chats(browser, owner, new_device),
             large_files(owner, new_device),
             long_answer(owner, new_device),
