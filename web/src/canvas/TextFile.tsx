@@ -26,8 +26,9 @@ export function TextFile(props: TextProps) {
   const [chosen, setChosen] = useState(remembered.get(replica.id))
   const [beganEmpty] = useState(text.length === 0)
   const kind = previewOf(path)
+  const markdownModes = editable ? t.markdownModes : { ...t.markdownModes, source: t.live }
   const options: Partial<Record<Mode, string>> =
-    kind === 'markdown' ? t.markdownModes : kind === 'csv' ? t.csvModes : t.modes
+    kind === 'markdown' ? markdownModes : kind === 'csv' ? t.csvModes : t.modes
 
   function usual(): Mode {
     if (kind === 'markdown') return 'source'

@@ -76,7 +76,7 @@ export const useAgentStrings = defineStrings(
     about: 'Для чего он',
     aboutHint: 'Plait читает это, когда выбирает, кому поручить работу.',
     instructions: 'Инструкции',
-    instructionsHint: 'Они хранятся файлом в папке Agents.',
+    instructionsHint: 'Они хранятся файлом в папке «Агенты».',
     openInstructions: 'Открыть инструкции',
     noInstructions: 'Его инструкции удалены. Верните их из корзины или сохраните, чтобы начать пустой файл.',
     model: 'Модель',

@@ -5,9 +5,9 @@ const RUSSIAN = new Map([
   ['Chats', 'Чаты'],
   ['Commands', 'Команды'],
   ['Memory', 'Память'],
-  ['Memory/Brief.md', 'Память/О проекте.md'],
-  ['Memory/Personal.md', 'Память/Личная.md'],
-  ['Memory/Project.md', 'Память/Проект.md'],
+  ['Memory/Brief.md', 'Память/Описание проекта.md'],
+  ['Memory/Personal.md', 'Память/Личная память.md'],
+  ['Memory/Project.md', 'Память/Память проекта.md'],
   ['Skills', 'Навыки'],
 ])
 

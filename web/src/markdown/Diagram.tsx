@@ -64,7 +64,7 @@ export function Diagram({ source }: { source: string }) {
             alt={t.diagram}
             width={drawing.width}
             height={drawing.height}
-            style={{ minWidth: drawing.width * 0.6 }}
+            style={{ minWidth: drawing.width * 0.5 }}
           />
         </div>
       ) : (

@@ -2,6 +2,7 @@ import { newId } from '@plait/sync'
 import { Pencil } from 'lucide-react'
 import { useCallback, useSyncExternalStore } from 'react'
 import { go } from '../app/place'
+import { Rendered } from '../chat/Rendered'
 import { language } from '../i18n/language'
 import { NoRows, Section } from '../settings/layout'
 import { useLink, useSession } from '../sync/account'
@@ -56,9 +57,9 @@ function Note({ kind, project }: { kind: keyof typeof PATHS; project: string }) 
     const given = [...text.slice(0, 2 * MAX_CHARACTERS)].slice(0, MAX_CHARACTERS).join('')
     return (
       <>
-        <p dir="auto" className="wrap-anywhere whitespace-pre-wrap rounded-xl border bg-raised px-4 py-3">
-          {given}
-        </p>
+        <div className="rounded-xl border bg-raised px-4 py-3">
+          <Rendered text={given} />
+        </div>
         {given !== text && (
           <Notice tone="warning">{t.tooLong(MAX_CHARACTERS.toLocaleString(language.get()))}</Notice>
         )}

@@ -94,7 +94,7 @@ export function Dialog({ title, description, wide, focusPanel, onClose, children
 /** They stay in view while a long dialog scrolls, where there is room. */
 export function DialogActions({ children }: { children: ReactNode }) {
   return (
-    <div className="short:static sticky -bottom-5 -mx-1 -my-3 flex flex-wrap justify-end gap-2 bg-raised px-1 py-3">
+    <div className="in-[[role=dialog]]:sticky short:static! -bottom-5 -mx-1 -my-3 flex flex-wrap justify-end gap-2 bg-raised px-1 py-3">
       {children}
     </div>
   )

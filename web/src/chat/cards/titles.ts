@@ -1,4 +1,6 @@
 import {
+  Brain,
+  CalendarClock,
   FileClock,
   FilePen,
   FilePlus,
@@ -13,6 +15,7 @@ import {
   Plug,
   ScrollText,
   Search,
+  Sparkles,
   SquareTerminal,
   Table2,
   Trash2,
@@ -40,6 +43,9 @@ const ICONS = new Map<string, LucideIcon>([
   ['read_page', Globe],
   ['read_result', ScrollText],
   ['update_plan', ListChecks],
+  ['remember', Brain],
+  ['use_skill', Sparkles],
+  ['list_schedules', CalendarClock],
   ['ask_secret', KeyRound],
   ['ask_user', MessageCircleQuestion],
 ])

@@ -4,6 +4,7 @@ import type * as Y from 'yjs'
 import type { NoticePart, ToolPart } from '../../api.generated'
 import { translated } from '../../i18n/refusals'
 import type { Evidence } from '../../outside/evidence'
+import { cx } from '../../ui/cx'
 import { deferred } from '../../ui/deferred'
 import { ApprovalCard } from '../cards/ApprovalCard'
 import { QuestionCard } from '../cards/QuestionCard'
@@ -35,6 +36,7 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
   const { message } = row
   const blocks = useMemo(() => blocksOf(row.parts), [row.parts])
   const streaming = message.status === 'streaming'
+  const ended = !streaming && message.status !== 'waiting'
   const calls: Evidence[] = message.task
     ? [{ ...message.task, name: 'start_task', arguments: '', status: 'done' }]
     : row.parts.flatMap(({ part }) => (part.type === 'tool' ? [part] : []))
@@ -48,15 +50,15 @@ export const Answer = memo(function Answer({ row, last }: { row: Row; last: bool
       id={message.id}
       aria-label={t.answer}
       aria-busy={streaming}
-      className={`${ARTICLE} aria-busy:has-[+article]:mb-3`}
+      className={cx(ARTICLE, !ended && 'has-[+article]:mb-3')}
     >
       {(message.agent || message.task) && <Speaker message={message} />}
       {message.reminder && <ReminderMark />}
       <div data-words className="grid grid-cols-1 gap-2.5">
         <Blocks row={row} blocks={blocks} />
-        {hasSources && !streaming && message.status !== 'waiting' && <SourceList calls={calls} />}
+        {hasSources && ended && <SourceList calls={calls} />}
       </div>
-      {!streaming && message.status !== 'waiting' && <Ending row={row} last={last} />}
+      {ended && <Ending row={row} last={last} />}
     </article>
   )
 })
