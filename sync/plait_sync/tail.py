@@ -26,6 +26,12 @@ class Tail:
         self._idle = asyncio.Event()
         self._idle.set()
 
+    def begin_with(self, update: bytes) -> None:
+        """Commits another update to the document, at once and ahead of any text."""
+        self._entry = Entry(self._doc, update, self._guard, self._fence)
+        self._idle.clear()
+        self._committer.add(self)
+
     def write(self, text: str) -> None:
         if self._fenced:
             raise Fenced

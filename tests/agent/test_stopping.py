@@ -28,7 +28,7 @@ async def stop_during(device, phase):
     ("steps", "phase", "text"),
     [
         ([], "thinking", ""),
-        ([Think("Hm."), "Half"], "writing", "Half"),
+        ([Think("Hm."), "Half"], "thinking", "Half"),
         ([CREATE], "writing", ""),
         ([Fail(429, retry_after=100)], "retrying", ""),
     ],
@@ -40,6 +40,7 @@ async def test_stop_ends_the_request_and_keeps_what_was_written(
     model.reply(*steps, Hold(), "never")
     await owner.say(chat, "Go")
     request = await model.request(0)
+    await device.shows(["Go", text])
     await stop_during(device, phase)
     await request.closed()
     _, answer = await owner.messages(chat)

@@ -77,11 +77,13 @@ async def test_the_status_follows_the_work_and_output_is_live(owner, chat, model
     outside.reply("Found one 😀", running := Hold(), ", and another.")
     device = await Transcript.open(owner, chat)
     await owner.say(chat, "Go")
-    for hold, shown in [
-        (thinking, ("thinking", "")),
-        (writing, ("writing", "")),
-        (calling, ("writing", "look_up")),
+    for hold, text, shown in [
+        (thinking, "", ("thinking", "")),
+        (writing, "Looking. ", ("thinking", "")),
+        (calling, "Looking. ", ("writing", "look_up")),
     ]:
+        await hold.reached()
+        await device.shows(["Go", text])
         await device.client.until(
             lambda s=shown: device.phase and (device.phase, device.state["turn"]["detail"]) == s
         )

@@ -1,5 +1,6 @@
 """How attachments and images reach a model. History holds only an image's name; its bytes join each request."""
 
+import math
 from contextlib import suppress
 from uuid import UUID
 
@@ -72,20 +73,32 @@ def _recording(label: str, path: str, heard: Heard) -> str:
     )
 
 
+def without_old_images(history: list[Entry]) -> list[Entry]:
+    """One that is left out leaves a note."""
+    count = sum(len(entry.images) for entry in history if not isinstance(entry, Answered))
+    if count <= MAX_IMAGES:
+        return history
+    dropped = math.ceil((count - MAX_IMAGES) / _DROPPED_AT_ONCE) * _DROPPED_AT_ONCE
+    kept: list[Entry] = []
+    for entry in history:
+        if not isinstance(entry, Answered) and (gone := min(dropped, len(entry.images))):
+            notes = gone * "\n[An image here is no longer shown; read_file shows it again.]"
+            entry, dropped = (
+                replace(entry, text=entry.text + notes, images=entry.images[gone:]),
+                dropped - gone,
+            )
+        kept.append(entry)
+    return kept
+
+
 async def with_images(node: Node, request: Request) -> Request:
-    """Fills in the newest images. One that is left out leaves a note."""
-    count = sum(len(entry.images) for entry in request.history if not isinstance(entry, Answered))
-    if not count:
-        return request
-    dropped = -(min(0, MAX_IMAGES - count) // _DROPPED_AT_ONCE) * _DROPPED_AT_ONCE
+    """Fills in their bytes."""
     history: list[Entry] = []
     for entry in request.history:
         if not isinstance(entry, Answered) and entry.images:
             text, images = entry.text, []
             for image in entry.images:
-                if (dropped := dropped - 1) >= 0:
-                    text += "\n[An image here is no longer shown; read_file shows it again.]"
-                elif (reading := await reader.image(node, UUID(image.name))).problem:
+                if (reading := await reader.image(node, UUID(image.name))).problem:
                     text += f"\n[An image here cannot be shown. {reading.problem}]"
                 else:
                     images.append(Image(image.name, reading.media_type, reading.image))

@@ -9,7 +9,7 @@ from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import Part, Turn
 from plait.node import Node
-from plait.spending.reservations import Payer
+from plait.spending.reservations import Payer, Reservation
 from plait_sync.database import UNAVAILABLE
 from plait_sync.tail import Fenced, Tail
 
@@ -40,36 +40,30 @@ class Claim:
         self.previews = ExitStack()
         """Takes away what the agent shows in files."""
 
-    def check(self, chat: Chat) -> None:
-        if chat.tx.head(chat.doc_id).fence != self.fence:
-            raise Fenced
-
     @asynccontextmanager
-    async def chat(self) -> AsyncIterator[Chat]:
+    async def chat(self, charge: Reservation | None = None) -> AsyncIterator[Chat]:
+        """A request's `charge` commits with what came of it."""
         async with self._gate, self.node.engine.transaction() as tx:
             chat = await Chat.load(tx, self.chat_id)
-            self.check(chat)
+            if tx.head(chat.doc_id).fence != self.fence:
+                raise Fenced
             yield chat
             await chat.save()
+            if charge:
+                await charge.settle_in(tx)
 
     @asynccontextmanager
-    async def work(self) -> AsyncIterator[Work]:
+    async def work(self, charge: Reservation | None = None) -> AsyncIterator[Work]:
         """The chat, while an answer is under way."""
-        async with self.chat() as chat:
+        async with self.chat(charge) as chat:
             turn = chat.head.turn
             if turn is None or turn.answer is None:
                 raise Fenced
             yield Work(chat, turn, await chat.post(turn.answer))
 
-    def tail(self, work: Work, index: int, part: Part) -> Tail:
-        """Streams onto the end of a part's text. Write to it only after the transaction has committed."""
-        page = work.answer.page
+    def tail(self, page: str, key: str, part: Part, clock: int) -> Tail:
+        """Streams onto the end of a part's text, from its writer's clock. Use it outside any transaction."""
+        committer, guard = self.node.engine.committer, f"chat:{self.chat_id}"
         return Tail(
-            self.node.engine.committer,
-            doc=page.id,
-            root=work.answer.key(index),
-            client=part.writer,
-            clock=page.clock(part.writer),
-            guard=work.chat.doc_id,
-            fence=self.fence,
+            committer, doc=page, root=key, client=part.writer, clock=clock, guard=guard, fence=self.fence
         )

@@ -1,10 +1,13 @@
-"""Writes one model step's events into the answer, as they arrive."""
+"""Writes one model step's events into the answer, as they arrive. All of it goes through the group commit."""
 
 from plait.agent.claim import Claim
 from plait.agent.overlap import Overlap
 from plait.agent.preview import Preview
+from plait.agent.tools.tool import TOOLS
 from plait.chats import turns
-from plait.chats.shape import ReasoningPart, TextPart
+from plait.chats.pages import Post
+from plait.chats.scribe import Scribe
+from plait.chats.shape import ReasoningPart, SelectionPart, TextPart
 from plait.models.conversation import (
     Call,
     CallDelta,
@@ -21,17 +24,22 @@ from plait_sync.tail import Tail
 class Recorder:
     """A step has one text part, however many requests it takes to finish it."""
 
-    def __init__(
-        self, claim: Claim, step: int, model: str, partial: tuple[int, str] | None, preview: Preview
-    ) -> None:
-        """`partial` is the index and text of the step's text part, if an earlier request began it."""
+    def __init__(self, claim: Claim, answer: Post, selection: SelectionPart | None) -> None:
+        """Make it last in the transaction that plans the step."""
         self.calls: list[Call] = []
-        self._claim, self._step, self._model, self._preview = claim, step, model, preview
-        self._text_index = partial[0] if partial else None
-        self._overlap = Overlap(partial[1] if partial else "")
-        self._thinking_index: int | None = None
+        self._claim, self._step, self._model = claim, answer.message.steps, answer.message.model or ""
+        begun, written = answer.unfinished_text(), ""
+        if begun:
+            # Text that came from an archive has no writer.
+            begun[1].writer = begun[1].writer or answer.new_writer()
+            answer.put(*begun)
+            written = answer.text_of(*begun)
+        self._scribe, self._overlap = Scribe(answer), Overlap(written)
+        self.preview = Preview(claim, selection, written)
+        self._text_tail = self._tail_of(*begun) if begun else None
+        self._thought: tuple[int, ReasoningPart] | None = None
         self._tail: Tail | None = None
-        self._streaming: type[TextDelta | ThinkingDelta] | None = None
+        """The one in use. A commit takes one update of a page, so the last is flushed before another begins."""
 
     async def record(self, event: Event) -> None:
         match event:
@@ -42,11 +50,13 @@ class Recorder:
             case ThinkingSealed():
                 await self._seal(event)
             case CallStarted():
+                if (tool := TOOLS.get(event.name)) and tool.prepare:
+                    tool.prepare()
                 await self.flush()
                 async with self._claim.work() as work:
                     turns.set_phase(work.turn, "writing", event.name[:100])
             case CallDelta():
-                self._preview.arguments(event)
+                self.preview.arguments(event)
             case Call():
                 self.calls.append(event)
 
@@ -57,51 +67,43 @@ class Recorder:
     async def flush(self) -> None:
         if self._tail:
             await self._tail.flush()
-        self._tail = self._streaming = None
+        self._tail = None
+
+    def _tail_of(self, index: int, part: TextPart | ReasoningPart, update: bytes | None = None) -> Tail:
+        scribe = self._scribe
+        tail = self._claim.tail(scribe.page_id, scribe.key(index), part, scribe.clocks.get(part.writer, 0))
+        if update:
+            tail.begin_with(update)
+        return tail
 
     async def _text(self, text: str) -> None:
         if not text:
             return
-        self._preview.text(text)
-        if not (self._tail and self._streaming is TextDelta):
-            text = await self._begin_text(text)
-        assert self._tail is not None
-        self._tail.write(text)
+        self.preview.text(text)
+        if self._text_tail is None:
+            await self.flush()
+            part = TextPart(text=text, step=self._step, writer=self._scribe.new_writer())
+            index, update = self._scribe.add(part)
+            self._tail = self._text_tail = self._tail_of(index, part, update)
+        else:
+            if self._tail is not self._text_tail:
+                await self.flush()
+                self._tail = self._text_tail
+            self._text_tail.write(text)
         crash.point("turn.mid_text")
 
-    async def _begin_text(self, text: str) -> str:
-        """Returns what is left to write of the text."""
-        await self.flush()
-        async with self._claim.work() as work:
-            turns.set_phase(work.turn, "writing")
-            if self._text_index is None:
-                # The first token rides in the part itself, which saves it a second commit.
-                first = TextPart(text=text, step=self._step, writer=work.answer.new_writer())
-                self._text_index, text = work.answer.add(first), ""
-            part = work.answer.part(self._text_index, TextPart)
-            assert part is not None
-            self._tail, self._streaming = self._claim.tail(work, self._text_index, part), TextDelta
-        return text
-
     async def _thinking(self, text: str) -> None:
-        if self._tail and self._streaming is ThinkingDelta:
+        if self._tail and self._tail is not self._text_tail:
             self._tail.write(text)
             return
         await self.flush()
-        async with self._claim.work() as work:
-            part = ReasoningPart(
-                text=text, step=self._step, writer=work.answer.new_writer(), model=self._model
-            )
-            self._thinking_index = work.answer.add(part)
-            self._tail, self._streaming = self._claim.tail(work, self._thinking_index, part), ThinkingDelta
+        part = ReasoningPart(text=text, step=self._step, writer=self._scribe.new_writer(), model=self._model)
+        index, update = self._scribe.add(part)
+        self._thought, self._tail = (index, part), self._tail_of(index, part, update)
 
     async def _seal(self, seal: ThinkingSealed) -> None:
         await self.flush()
-        async with self._claim.work() as work:
-            index, self._thinking_index = self._thinking_index, None
-            if index is None:
-                index = work.answer.add(ReasoningPart(step=self._step, model=self._model))
-            part = work.answer.part(index, ReasoningPart)
-            assert part is not None
-            part.signature, part.redacted = seal.signature, seal.redacted
-            work.answer.put(index, part)
+        index, part = self._thought or (None, ReasoningPart(step=self._step, model=self._model))
+        self._thought, part.signature, part.redacted = None, seal.signature, seal.redacted
+        index, update = self._scribe.add(part) if index is None else (index, self._scribe.put(index, part))
+        await self._tail_of(index, part, update).flush()

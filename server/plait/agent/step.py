@@ -7,7 +7,6 @@ from typing import NamedTuple
 from plait.agent import attachments, history, rewrite, usage
 from plait.agent.attempts import Attempts
 from plait.agent.claim import Claim, Work
-from plait.agent.preview import Preview
 from plait.agent.recorder import Recorder
 from plait.chats import turns
 from plait.chats.pages import Post
@@ -18,7 +17,7 @@ from plait.providers import catalog
 from plait.providers.catalog import Catalog
 from plait.providers.shape import Model
 from plait.spending import meter
-from plait.spending.reservations import OverLimit, Payer
+from plait.spending.reservations import OverLimit, Reservation
 from plait_sync import crash
 
 MAX_REPEATS = 3
@@ -27,29 +26,23 @@ _QUOTED_CHARACTERS = 300
 
 
 class Step(NamedTuple):
-    payer: Payer
     known: Catalog
     model: Model
     request: Request
     tokens: int
     """An estimate of the request's history."""
     number: int
-    unfinished: tuple[int, str] | None
     selection: SelectionPart | None
+    reservation: Reservation
+    recorder: Recorder
 
 
 async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
-    node, model_id = claim.node, catalog.id_of(step.model)
-    preview = Preview(claim, step.selection, step.unfinished[1] if step.unfinished else "")
-    recorder = Recorder(claim, step.number, model_id, step.unfinished, preview)
-    request = await attachments.with_images(node, step.request)
-    stream = meter.stream(
-        node, step.known, step.model, request, step.payer, "rewrite" if step.selection else "step"
-    )
-    began = None
-    async with preview.running():
+    node, recorder, began = claim.node, step.recorder, None
+    async with meter.reserved(node.engine.pool, step.reservation), recorder.preview.running():
+        request = await attachments.with_images(node, step.request)
         try:
-            async with aclosing(stream) as events:
+            async with aclosing(meter.stream(node, step.known, step.reservation, request)) as events:
                 async for event in events:
                     began = began or time.monotonic()
                     await recorder.record(event)
@@ -59,7 +52,7 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
         except ModelError as error:
             await recorder.flush()
             if error.kind == "no_tools" and step.request.tools:
-                attempts.toolless.add(model_id)
+                attempts.toolless.add(catalog.id_of(step.model))
             elif error.kind != "context" or step.selection or not attempts.shrink(step.model, step.tokens):
                 raise
             return
@@ -67,11 +60,11 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
         seconds = time.monotonic() - began
         await recorder.complete()
         crash.point("turn.before_finish")
-        async with claim.work() as work:
+        async with claim.work(charge=step.reservation) as work:
             usage.add(work.answer, step.model, event.usage, seconds)
             work.turn.steps += 1
             await _conclude(work, attempts, step, event, recorder.calls)
-        preview.awaits_commit = bool(recorder.calls) and not step.selection
+        recorder.preview.awaits_commit = bool(recorder.calls) and not step.selection
     attempts.reset()
 
 

@@ -1,21 +1,16 @@
 """Makes room in the model's context by summarising the early part of a chat. The transcript stays whole."""
 
 import time
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
 
 from plait.agent import history, prompts, usage
 from plait.agent.claim import Claim
 from plait.agent.history import History
 from plait.chats.shape import Context, SummaryPart
 from plait.models.conversation import (
-    Event,
-    Finished,
     ModelError,
     Request,
     Result,
     Said,
-    TextDelta,
     Usage,
 )
 from plait.providers.catalog import Catalog
@@ -48,15 +43,6 @@ def due(past: History, window: int, measured: Context | None, *, overflowed: boo
     return count if is_worth_it or overflowed else 0
 
 
-async def complete(model: Model, stream: AsyncGenerator[Event, None]) -> tuple[str, Usage]:
-    async with aclosing(stream):
-        *events, finished = [event async for event in stream]
-    assert isinstance(finished, Finished)
-    if finished.reason == "refusal":
-        raise ModelError("rejected", f"{model.name} declined to read this chat. Try another model.")
-    return "".join(event.text for event in events if isinstance(event, TextDelta)).strip(), finished.usage
-
-
 async def write(
     claim: Claim, payer: Payer, known: Catalog, model: Model, window: int, past: History, count: int
 ) -> None:
@@ -69,18 +55,18 @@ async def write(
         so_far = f"The summary so far:\n{summary}\n\nThe conversation goes on:\n" if summary else ""
         request = Request(model.name, prompts.SUMMARISE, [Said(so_far + piece)])
         try:
-            summary, used = await complete(
-                model, meter.stream(claim.node, known, model, request, payer, "summary")
-            )
+            summary, finished = await meter.complete(claim.node, known, model, request, payer, "summary")
         except ModelError as error:
             size = min(size, len(early) - done) // 2
             if error.kind != "context" or size < _MIN_PIECE_BYTES:
                 raise
             continue
+        if finished.reason == "refusal":
+            raise ModelError("rejected", f"{model.name} declined to read this chat. Try another model.")
         if not summary:
             raise ModelError("dropped", "The model gave an empty summary of the chat.")
         done += len(piece.encode())
-        spent = Usage(spent.input + used.input, spent.output + used.output)
+        spent += finished.usage
     async with claim.work() as (chat, _, answer):
         if plan := chat.head.plan:
             summary += "\n\nThe plan:\n" + "\n".join(f"- [{step.status}] {step.text}" for step in plan)

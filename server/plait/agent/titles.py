@@ -3,7 +3,7 @@
 from contextlib import suppress
 from uuid import UUID
 
-from plait.agent import prompts, summary
+from plait.agent import prompts
 from plait.chats.chat import Chat
 from plait.chats.message_commands import first_line
 from plait.models.conversation import Answered, Entry, ModelError, Request, Said, Text
@@ -39,11 +39,9 @@ async def run(node: Node, chat_id: UUID) -> None:
         light = known.models.get(known.choices.light or "")
         for model in [light] if light else known.candidates(chat.head.model)[:1]:
             request = Request(model.name, prompts.TITLE, history, max_tokens=1500)
-            written, _ = await summary.complete(
-                model, meter.stream(node, known, model, request, payer, "title")
-            )
+            written, finished = await meter.complete(node, known, model, request, payer, "title")
             title = first_line(written).strip("\"'«»“”*#. ")
-            if title and len(written.split()) <= _MAX_WORDS:
+            if title and finished.reason != "refusal" and len(written.split()) <= _MAX_WORDS:
                 async with node.engine.transaction() as tx:
                     entries = await indexes.chats(tx, chat.head.project)
                     if (entry := entries.get(chat_id)) and entry.titled == "first_line":

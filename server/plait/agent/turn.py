@@ -7,7 +7,7 @@ from uuid import UUID
 import structlog
 
 from plait import rights
-from plait.agent import planning
+from plait.agent import planning, setting
 from plait.agent.attempts import Attempts
 from plait.agent.claim import DATABASE_AWAY, Action, Claim, Gate, Work
 from plait.agent.tools import calls
@@ -103,7 +103,8 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     except Refusal as refusal:
         await turns.finish(*work, "failed", Cause("rights", refusal.message))
         return None
-    if await switch.is_off(chat.tx.sql, chat.head.project):
+    around = await setting.read(chat, claim.node.config)
+    if around.is_off:
         await turns.finish(*work, "stopped", switch.OFF)
         return None
     for index, call in work.answer.last_calls():
@@ -115,7 +116,7 @@ async def _next(claim: Claim, attempts: Attempts, chat: Chat) -> Action | None:
     if calls.ends_answer(work.answer):
         await turns.finish(*work, "done")
         return None
-    return await planning.plan(claim, attempts, work)
+    return await planning.plan(claim, attempts, work, around)
 
 
 async def _give_up(claim: Claim, cause: Cause) -> None:

@@ -154,6 +154,7 @@ async def run(node: Node) -> None:
             node.gateway.warm(),
             mcp_servers.follow_programs(node),
             meter.keep(node),
+            meter.sweep(node),
         ):
             with holds.offered():
                 await asyncio.shield(taking)

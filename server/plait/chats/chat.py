@@ -39,7 +39,8 @@ class Chat:
         """Fields of the index entry to change."""
         self.notices: list[inbox.Notice] = []
         self._written: Message | None = None
-        self._shared: dict[UUID, bool] = {}
+        self.shared_projects: dict[UUID, bool] = {}
+        """What has been read so far for `is_shared`."""
         self.new_entry: ChatEntry | None = None
         """The index entry of a chat that has just been made."""
         self.children: dict[UUID, Chat] = {}
@@ -80,10 +81,10 @@ class Chat:
             await inbox.deliver(self.tx, self.head.project, self.notices)
 
     async def is_shared(self) -> bool:
-        if (project := self.head.project) not in self._shared:
+        if (project := self.head.project) not in self.shared_projects:
             query = "SELECT private FROM projects WHERE id = $1"
-            self._shared[project] = not await self.tx.sql.fetchval(query, project)
-        return self._shared[project]
+            self.shared_projects[project] = not await self.tx.sql.fetchval(query, project)
+        return self.shared_projects[project]
 
     def next_number(self) -> int:
         self.head.numbered += 1

@@ -70,6 +70,10 @@ class Post:
         """The calls of the newest finished step. No earlier one is still open."""
         return [(index, part) for index, part in self.last_steps(1) if isinstance(part, ToolPart)]
 
+    def unfinished_text(self) -> tuple[int, TextPart] | None:
+        """What an earlier request wrote of the step under way."""
+        return next(((index, part) for index, part in self.last_steps(0) if isinstance(part, TextPart)), None)
+
     def text_of(self, index: int, part: Part) -> str:
         """A part's text, with what was streamed after it."""
         return part.text + str(self.page.doc.get(self.key(index), type=Text)) if part.writer else part.text

@@ -79,6 +79,7 @@ class Turn(Struct):
     person: Person
     """The first of `people`, who pays."""
     phase: Phase
+    """It stays "thinking" while text streams, which the page shows. "writing" is of a tool's call."""
     since: float
     detail: str = ""
     """The tool being called or prepared, or the cause of a retry."""

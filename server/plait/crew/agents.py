@@ -14,7 +14,8 @@ from plait_sync.database import Sql
 from plait_sync.frames import Person
 from plait_sync.text import SharedText
 
-_decode = msgspec.json.Decoder(Agent).decode
+OF_PROJECT = "SELECT record FROM agents WHERE project = $1 ORDER BY folded_name"
+decode = msgspec.json.Decoder(Agent).decode
 
 
 def fold(name: str) -> str:
@@ -25,12 +26,11 @@ async def get(sql: Sql, project: UUID, id: UUID | None) -> Agent | None:
     record = id and await sql.fetchval(
         "SELECT record FROM agents WHERE id = $1 AND project = $2", id, project
     )
-    return _decode(record) if record else None
+    return decode(record) if record else None
 
 
 async def of_project(sql: Sql, project: UUID) -> list[Agent]:
-    rows = await sql.fetch("SELECT record FROM agents WHERE project = $1 ORDER BY folded_name", project)
-    return [_decode(record) for (record,) in rows]
+    return [decode(record) for (record,) in await sql.fetch(OF_PROJECT, project)]
 
 
 async def active(sql: Sql, project: UUID) -> list[Agent]:

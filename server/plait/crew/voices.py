@@ -8,8 +8,7 @@ from plait.config import Config
 from plait.crew import agents, prompts
 from plait.crew.shape import Agent
 from plait.models.conversation import ToolSpec
-from plait.node import Node
-from plait.secrets import store
+from plait.secrets.masking import Mask
 from plait_sync.frames import Person
 
 ALWAYS = frozenset({"read_result", "load_tools", "finish_goal"})
@@ -96,16 +95,15 @@ async def objection(config: Config, work: Work, index: int, name: str) -> str | 
     return None
 
 
-async def system_prompt(node: Node, work: Work, tools: list[ToolSpec]) -> str:
+async def system_prompt(work: Work, active: list[Agent], mask: Mask, tools: list[ToolSpec]) -> str:
     """What the usual prompt gains from the speaker, and from what the chat is for."""
     chat, sql, head = work.chat, work.chat.tx.sql, work.chat.head
     agent = await agents.speaking(chat)
     sections = [""]
     if agent:
-        mask = await store.mask(sql, node, *work.payer)
         folders = [folder.path for folder in await agents.knowledge(sql, agent)]
         sections.append(prompts.identity(agent, mask(await agents.instructions(sql, agent)), folders))
-    others = [other for other in await agents.active(sql, head.project) if other != agent]
+    others = [other for other in active if other != agent]
     if others and any(tool.name in ("delegate", "start_task") for tool in tools):
         sections.append(prompts.roster(others))
     if head.parent:

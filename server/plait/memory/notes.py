@@ -1,7 +1,10 @@
 """Memory is three ordinary text files, known by their paths. Personal memory counts only in a private project."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 from uuid import UUID
+
+from cachetools import LRUCache
 
 from plait.files import lines, tree
 from plait_sync import log
@@ -21,6 +24,12 @@ MAX_CHARACTERS = 8000
 """How much of each a model is given."""
 
 
+_KINDS = {path.casefold(): kind for kind, path in PATHS.items()}
+FILES = f"""SELECT id, folded_path FROM files WHERE project = $1 AND kind = 'text' AND NOT trashed
+AND folded_path IN {tuple(_KINDS)}"""
+_texts: LRUCache[tuple[UUID, int, int], str] = LRUCache(4_000_000, lambda text: len(text) + 200)
+
+
 class Note(NamedTuple):
     kind: Kind
     text: str
@@ -28,14 +37,21 @@ class Note(NamedTuple):
 
 async def read(sql: Sql, project: UUID) -> list[Note]:
     """Those that say anything. It takes no locks, since every step of every chat in the project comes here."""
-    kinds = {path.casefold(): kind for kind, path in PATHS.items()}
-    notes = []
-    for id, path, is_private in await sql.fetch(
-        """SELECT f.id, folded_path, private FROM files f JOIN projects p ON p.id = project
-        WHERE project = $1 AND folded_path = ANY($2) AND kind = 'text' AND NOT trashed
-        ORDER BY array_position($2, folded_path)""",
-        *(project, list(kinds)),
+    found: dict[Kind, str] = {}
+    for id, path, epoch, position, is_private in await sql.fetch(
+        f"""SELECT f.*, epoch, position, private FROM ({FILES}) f
+        JOIN documents d ON d.id = 'file:' || f.id JOIN projects p ON p.id = $1""",
+        project,
     ):
-        if (is_private or kinds[path] != "personal") and (stored := await log.load(sql, tree.doc_of(id))):
-            notes.append(Note(kinds[path], lines.plain(str(SharedText(new_doc(*stored.updates)))).strip()))
-    return [note for note in notes if note.text]
+        if is_private or _KINDS[path] != "personal":
+            found[_KINDS[path]] = _texts.get((id, epoch, position)) or await _load(sql, id)
+    return [Note(kind, found[kind]) for kind in PATHS if found.get(kind)]
+
+
+async def _load(sql: Sql, file: UUID) -> str:
+    if (stored := await log.load(sql, tree.doc_of(file))) is None:
+        return ""
+    text = lines.plain(str(SharedText(new_doc(*stored.updates)))).strip()
+    with suppress(ValueError):  # larger than the whole cache
+        _texts[file, stored.head.epoch, stored.head.position] = text
+    return text

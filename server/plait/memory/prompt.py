@@ -2,11 +2,11 @@
 
 import re
 
-from plait.agent.claim import Work
+from plait.chats.chat import Chat
 from plait.memory import notes
 from plait.memory.notes import Kind, Note
-from plait.node import Node
 from plait.secrets import store
+from plait.secrets.masking import Mask
 
 # At four characters a token, the three files together stay under a fifth of a small model's context.
 _TOKENS_OF_CONTEXT_PER_CHARACTER = 4
@@ -25,12 +25,10 @@ _MEANINGS: dict[Kind, str] = {
 _TAG = re.compile(r"<(?=\W{0,20}plait\W{0,20}memory)", re.IGNORECASE)
 
 
-async def of(node: Node, work: Work, window: int) -> str:
-    sql = work.chat.tx.sql
-    found = await notes.read(sql, work.chat.head.project)
+async def of(chat: Chat, mask: Mask, window: int) -> str:
+    found = await notes.read(chat.tx.sql, chat.head.project)
     if not found:
         return ""
-    mask = await store.mask(sql, node, *work.payer)
     room = min(notes.MAX_CHARACTERS, window // _TOKENS_OF_CONTEXT_PER_CHARACTER)
     # Masked before it is cut, or the cut could leave a piece of a secret.
     masked = [Note(kind, mask(text[: room + store.MAX_CHARACTERS])) for kind, text in found]

@@ -42,6 +42,10 @@ class AnswerReader(ABC):
     def read(self, data: bytes) -> list[Event]:
         """Raises `Complaint` if the payload reports a failure."""
 
+    @abstractmethod
+    def read_words(self, payloads: bytes) -> list[Event] | None:
+        """Reads many at once, a line each, if they hold only text or only reasoning. Nearly all do."""
+
     def end(self) -> list[Event]:
         reason = self.reason
         if reason is None:

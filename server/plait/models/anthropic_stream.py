@@ -1,7 +1,7 @@
 """Reads an answer in the Anthropic Messages dialect. Unknown events and blocks are skipped, as it asks."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -48,7 +48,20 @@ class _Payload(Struct):
     error: Any = None
 
 
-_PAYLOAD = Decoder(_Payload)
+class _WordPiece(Struct, gc=False):
+    type: Literal["text_delta", "thinking_delta"]
+    text: str = ""
+    thinking: str = ""
+    signature: None = None
+
+
+class _WordPayload(Struct, gc=False):
+    type: Literal["content_block_delta"]
+    delta: _WordPiece
+    error: None = None
+
+
+_PAYLOAD, _WORD_PAYLOAD = Decoder(_Payload), Decoder(_WordPayload)
 _REASONS: dict[str, FinishReason] = {
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
@@ -85,6 +98,14 @@ class AnthropicReader(AnswerReader):
                 self.done = True
                 self.reason = self.reason or "end"
         return []
+
+    def read_words(self, payloads: bytes) -> list[Event] | None:
+        try:
+            pieces = [payload.delta for payload in _WORD_PAYLOAD.decode_lines(payloads)]
+        except (ValueError, RecursionError):
+            return None
+        said, thought = "".join([it.text for it in pieces]), "".join([it.thinking for it in pieces])
+        return None if said and thought else self._text(_Piece(text=said, thinking=thought))
 
     def _start(self, index: int, block: _Piece) -> list[Event]:
         self._blocks[index] = block

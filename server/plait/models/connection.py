@@ -5,9 +5,9 @@ import io
 import re
 import ssl
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from math import inf
 from urllib.request import getproxies, proxy_bypass
@@ -49,9 +49,9 @@ class Connection:
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
     async def post(
-        self, path: str, body: bytes, stall_seconds: float, pace: Callable[[], Awaitable[None]] | None
+        self, path: str, body: bytes, stall_seconds: float, pace: Callable[[], asyncio.Future[None]] | None
     ) -> AsyncGenerator[bytes, None]:
-        """The response's bytes as they come. Once they flow, the socket is left alone until each `pace()` returns."""
+        """The response's bytes as they come. Once they flow, the socket is left alone until each `pace()` is done."""
         with self._explained(stall_seconds):
             async with await self._send("POST", path, stall_seconds, body) as response:
                 if response.content_type in (_JSON, "text/html"):
@@ -65,8 +65,7 @@ class Connection:
                     transport = response.connection and response.connection.transport
                     if pace and transport and len(chunk) < _EAGER_BYTES and time.monotonic() > paced_from:
                         transport.pause_reading()
-                        await pace()
-                        transport.resume_reading()
+                        pace().add_done_callback(partial(_resume, transport))
 
     async def post_file(
         self, path: str, fields: dict[str, str], file: tuple[str, bytes, str], seconds: float
@@ -153,6 +152,11 @@ class Connection:
                 "stalled", f"{self.host} sent nothing for {waited:g} s. Try again, or use another model."
             )
         return ModelError("dropped", f"The connection to {self.host} broke off. Try again.")
+
+
+def _resume(transport: asyncio.Transport, _: object) -> None:
+    if not transport.is_closing():
+        transport.resume_reading()
 
 
 def _proxy_for(url: httpx2.URL) -> str | None:

@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import astuple
 
 Dialect = Literal["openai", "anthropic"]
 Effort = Literal["low", "medium", "high"]
@@ -83,7 +84,7 @@ Entry = Said | Answered | Result
 class ToolSpec(Struct, frozen=True):
     name: str
     description: str
-    schema: dict[str, Any]
+    schema: dict[str, Any] | Raw
 
 
 class Request(Struct, frozen=True):
@@ -131,11 +132,17 @@ class CallDelta(Struct, frozen=True):
 
 
 class Usage(Struct, frozen=True):
-    """Token counts. `input` includes `cached`; what the provider does not report is zero."""
+    """Token counts. `input` includes `cached` and `stored`; what the provider does not report is zero."""
 
     input: int = 0
     output: int = 0
     cached: int = 0
+    """Read from the provider's cache."""
+    stored: int = 0
+    """Written to it, where that has a price."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 class Finished(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, suppress
 from itertools import groupby
 from operator import attrgetter
@@ -56,12 +56,12 @@ class Gateway:
         request: Request,
         *,
         stall_seconds: float,
-        pace: Callable[[], Awaitable[None]] | None = None,
+        pace: Callable[[], asyncio.Future[None]] | None = None,
     ) -> AsyncGenerator[Event, None]:
         """One answer, ending in `Finished` or raising `ModelError`. Closing it closes the connection.
 
         Retrying a failed answer is left to the caller. A request refused for its form is sent again in a form
-        that the model takes, and that form is kept. Text that flows is read each time that `pace()` returns.
+        that the model takes, and that form is kept. Text that flows is read each time that `pace()` is done.
         """
         connection = await self._connection(endpoint)
         openai = endpoint.kind == "openai"
@@ -182,14 +182,20 @@ async def _events(chunks: AsyncGenerator[bytes, None], reader: AnswerReader) -> 
     try:
         while not reader.done:
             chunk = await anext(chunks, None)
-            events: list[Event] = []
-            try:
-                for data in splitter.end() if chunk is None else splitter.feed(chunk):
-                    events += reader.read(data)
-            finally:
-                # What came before a failure is still delivered.
-                for event in _joined(events):
+            payloads = splitter.end() if chunk is None else splitter.feed(chunk)
+            events = reader.read_words(b"\n".join(payloads))
+            if events is not None:
+                for event in events:
                     yield event
+            else:
+                events = []
+                try:
+                    for data in payloads:
+                        events += reader.read(data)
+                finally:
+                    # What came before a failure is still delivered.
+                    for event in _joined(events):
+                        yield event
             if chunk is None:
                 return
         # A response that is read to its end leaves the connection open for the next step.

@@ -68,7 +68,26 @@ class _Chunk(Struct):
     error: Any = None
 
 
-_CHUNK = Decoder(_Chunk)
+class _WordDelta(Struct, gc=False):
+    content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    refusal: None = None
+    tool_calls: tuple[()] | None = None
+
+
+class _WordChoice(Struct, gc=False):
+    delta: _WordDelta
+    finish_reason: None = None
+
+
+class _WordChunk(Struct, gc=False):
+    choices: tuple[_WordChoice]
+    usage: None = None
+    error: None = None
+
+
+_CHUNK, _WORD_CHUNK = Decoder(_Chunk), Decoder(_WordChunk)
 _REASONS: dict[str, FinishReason] = {
     "length": "length",
     "model_length": "length",
@@ -107,6 +126,16 @@ class OpenAIReader(AnswerReader):
         if choice.finish_reason:
             self.reason = self._reason(choice.finish_reason)
         return events
+
+    def read_words(self, payloads: bytes) -> list[Event] | None:
+        try:
+            deltas = [chunk.choices[0].delta for chunk in _WORD_CHUNK.decode_lines(payloads)]
+        except (ValueError, RecursionError):
+            return None
+        said = "".join([delta.content or "" for delta in deltas])
+        if thought := "".join([delta.reasoning_content or delta.reasoning or "" for delta in deltas]):
+            return None if said else self._think(thought)
+        return self._say(said) if said else []
 
     def end(self) -> list[Event]:
         return self._tags.end() + super().end()

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 import msgspec
+from asyncpg import Record
 from msgspec import Struct
 
 from plait.config import Config
@@ -15,6 +16,8 @@ from plait_sync.transaction import Transaction
 
 ENVIRONMENT, LOCAL = "environment", "local"
 AUTO = "auto"
+QUERY = """SELECT choices, id, name, kind, url, sealed_key, models, created, (SELECT stamp FROM outside_settings)
+FROM model_choices LEFT JOIN providers ON true"""
 
 
 class Provider(Struct):
@@ -65,22 +68,21 @@ class Catalog:
 
 
 async def load(sql: Pool | Sql, config: Config) -> Catalog:
+    return from_rows(await sql.fetch(QUERY), config)
+
+
+def from_rows(rows: list[Record], config: Config) -> Catalog:
     providers = []
     if config.model_url and config.model:
         prices = config.model_input_price, config.model_output_price
         model = Model(ENVIRONMENT, "Environment", config.model, config.model_context, *prices)
         providers.append(Provider(ENVIRONMENT, "Environment", "openai", config.model_url, None, [model]))
-    rows = await sql.fetch(
-        """SELECT choices, id, name, kind, url, sealed_key, models, (SELECT stamp FROM outside_settings)
-        FROM model_choices LEFT JOIN providers ON true ORDER BY id = $1, created""",
-        LOCAL,
-    )
-    for _, id, name, kind, url, sealed_key, models, _ in rows:
-        if id is not None:
-            providers.append(
-                Provider(id, name, kind, url, sealed_key, msgspec.json.decode(models, type=list[Model]))
-            )
-    return Catalog(providers, msgspec.json.decode(rows[0][0], type=Choices), rows[0]["stamp"])
+    for row in sorted(
+        (row for row in rows if row["id"]), key=lambda row: (row["id"] == LOCAL, row["created"])
+    ):
+        models = msgspec.json.decode(row["models"], type=list[Model])
+        providers.append(Provider(row["id"], row["name"], row["kind"], row["url"], row["sealed_key"], models))
+    return Catalog(providers, msgspec.json.decode(rows[0]["choices"], type=Choices), rows[0]["stamp"])
 
 
 async def put(tx: Transaction, provider: Provider) -> None:

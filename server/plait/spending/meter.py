@@ -1,10 +1,9 @@
 """The one way in which Plait asks a model: secrets masked, room reserved first, and the charge settled after."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import NoReturn
-from uuid import UUID
 
 from msgspec.structs import replace
 
@@ -33,32 +32,43 @@ _WAIT_SECONDS = 0.05
 _MAX_WAIT_SECONDS = 1
 _ABANDONED_AFTER_TAKEOVERS = 3
 
-_unsettled: dict[UUID, Reservation] = {}
+
+async def complete(
+    node: Node, known: Catalog, model: Model, request: Request, payer: Payer, purpose: Purpose
+) -> tuple[str, Finished]:
+    """The whole text of an answer that nobody watches."""
+    pool = node.engine.pool
+    request = (await store.mask(pool, node, *payer)).request(request)
+    async with (
+        reserved(pool, Reservation(payer, purpose, model, request)) as reservation,
+        aclosing(stream(node, known, reservation, request)) as answer,
+    ):
+        *events, finished = [event async for event in answer]
+    assert isinstance(finished, Finished)
+    return "".join(event.text for event in events if isinstance(event, TextDelta)).strip(), finished
 
 
 async def stream(
-    node: Node, known: Catalog, model: Model, request: Request, payer: Payer, purpose: Purpose
+    node: Node, known: Catalog, reservation: Reservation, masked: Request
 ) -> AsyncGenerator[Event, None]:
-    """Like the gateway's. Raises `OverLimit` where a limit leaves no room, or has cut the answer short."""
-    pool, endpoint = node.engine.pool, known.endpoint(node, model.provider)
-    request = (await store.mask(pool, node, *payer)).request(request)
-    async with _reserved(pool, Reservation(payer, purpose, model, request)) as reservation:
-        request = replace(request, max_tokens=reservation.max_tokens)
-        answer = node.gateway.stream(
-            endpoint, request, stall_seconds=node.config.stall_seconds, pace=node.engine.committer.beat.wait
-        )
+    """Like the gateway's, within `reserved`. Raises `OverLimit` where a limit has cut the answer short."""
+    endpoint = known.endpoint(node, reservation.model.provider)
+    answer = node.gateway.stream(
+        endpoint,
+        replace(masked, max_tokens=reservation.max_tokens),
+        stall_seconds=node.config.stall_seconds,
+        pace=node.engine.committer.beat.wait,
+    )
+    with _sending(reservation):
         async with aclosing(answer) as events:
             async for event in events:
-                if isinstance(event, TextDelta | ThinkingDelta | CallDelta):
+                if isinstance(event, (TextDelta, ThinkingDelta, CallDelta)):
                     reservation.received_bytes += len(event.text.encode())
-                if isinstance(event, Finished):
+                elif isinstance(event, Finished):
                     reservation.reported = event.usage
-                else:
-                    yield event
-    assert isinstance(event, Finished)
-    if event.reason == "length" and reservation.narrowed_by:
-        raise OverLimit(reservation.narrowed_by)
-    yield event
+                    if event.reason == "length" and reservation.narrowed_by:
+                        raise OverLimit(reservation.narrowed_by)
+                yield event
 
 
 async def embed(
@@ -68,8 +78,9 @@ async def embed(
     pool = node.engine.pool
     texts = list(map(await store.mask(pool, node, *payer), texts))
     request = Request(model.name, "", [Said(text) for text in texts], max_tokens=1)
-    async with _reserved(pool, Reservation(payer, "embedding", model, request)) as reservation:
-        vectors, reservation.reported = await node.gateway.embed(endpoint, model.name, texts, seconds)
+    async with reserved(pool, Reservation(payer, "embedding", model, request)) as reservation:
+        with _sending(reservation):
+            vectors, reservation.reported = await node.gateway.embed(endpoint, model.name, texts, seconds)
     return vectors
 
 
@@ -80,54 +91,66 @@ async def transcribe(
     config = node.config
     reservation = Reservation(payer, "transcription", model, Request(model.name, "", [], max_tokens=1))
     reservation.input = InputSize(tokens, tokens)
-    async with _reserved(node.engine.pool, reservation):
-        text = await node.gateway.transcribe(
-            endpoint, model.name, wav, config.speech_language, config.stall_seconds
-        )
-        reservation.reported = Usage(tokens)
+    async with reserved(node.engine.pool, reservation):
+        with _sending(reservation):
+            text = await node.gateway.transcribe(
+                endpoint, model.name, wav, config.speech_language, config.stall_seconds
+            )
+            reservation.reported = Usage(tokens)
     return text
 
 
 @asynccontextmanager
-async def _reserved(pool: Pool, reservation: Reservation) -> AsyncIterator[Reservation]:
-    taking = asyncio.create_task(reservation.take(pool))
-    _unsettled[reservation.id] = reservation
+async def reserved(pool: Pool, reservation: Reservation) -> AsyncIterator[Reservation]:
+    """Waits for room, or raises `OverLimit`. However the block ends, what it used is charged."""
+    taking, pause = None, 0.0
     try:
-        pause = _WAIT_SECONDS
-        while not await asyncio.shield(taking):
-            await asyncio.sleep(pause := min(1.5 * pause, _MAX_WAIT_SECONDS))
-            taking = asyncio.create_task(reservation.take(pool))
-        reservation.sent = True
+        while not reservation.is_taken:
+            await asyncio.sleep(pause)
+            await asyncio.shield(taking := asyncio.create_task(reservation.take(pool)))
+            pause = min(max(1.5 * pause, _WAIT_SECONDS), _MAX_WAIT_SECONDS)
         yield reservation
+    finally:
+        if (taking and not taking.done()) or reservation.id in reservations.unsettled:
+            await asyncio.shield(_end(pool, reservation, taking))
+
+
+@contextmanager
+def _sending(reservation: Reservation) -> Iterator[None]:
+    reservation.sent = True
+    try:
+        yield
     except ModelError as error:
         # Providers do not charge for a request that they turn away.
         reservation.sent = reservation.received_bytes > 0 or error.kind in ("stalled", "dropped")
         raise
-    finally:
-        await asyncio.shield(_end(pool, reservation, taking))
 
 
-async def _end(pool: Pool, reservation: Reservation, taking: asyncio.Task[bool]) -> None:
+async def _end(pool: Pool, reservation: Reservation, taking: asyncio.Task[None] | None) -> None:
     """A Stop can come while the reservation is still being written."""
-    await asyncio.gather(taking, return_exceptions=True)
+    if taking:
+        await asyncio.gather(taking, return_exceptions=True)
     reservation.ended = True
     with suppress(*UNAVAILABLE):
-        await _settle(pool, reservation)
-
-
-async def _settle(pool: Pool, reservation: Reservation) -> None:
-    await reservation.settle(pool)
-    _unsettled.pop(reservation.id, None)
+        await reservation.settle(pool)
 
 
 async def keep(node: Node) -> NoReturn:
-    """Renews this worker's reservations, and settles what an outage or a dead worker left."""
-    pool, takeover = node.engine.pool, node.config.takeover_seconds
+    """Renews this worker's reservations, and settles what an outage or a Stop left of them."""
+    pool, own = node.engine.pool, reservations.unsettled
     while True:
-        await asyncio.sleep(takeover / 2)
+        await asyncio.sleep(node.config.takeover_seconds / 2)
         with suppress(*UNAVAILABLE):
-            for reservation in [it for it in _unsettled.values() if it.ended]:
-                await _settle(pool, reservation)
-            if _unsettled:
-                await reservations.renew(pool, list(_unsettled.values()))
-            await reservations.settle_abandoned(pool, _ABANDONED_AFTER_TAKEOVERS * takeover, list(_unsettled))
+            for reservation in [it for it in own.values() if it.is_over]:
+                await reservation.settle(pool)
+            if own:
+                await reservations.renew(pool, list(own.values()))
+
+
+async def sweep(node: Node) -> NoReturn:
+    """Settles what a dead worker left."""
+    seconds = _ABANDONED_AFTER_TAKEOVERS * node.config.takeover_seconds
+    while True:
+        await node.engine.lookout.until(reservations.abandoned(seconds))
+        with suppress(*UNAVAILABLE):
+            await reservations.settle_abandoned(node.engine.pool, seconds)

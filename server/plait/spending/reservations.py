@@ -1,5 +1,6 @@
 """A request's rows: reserved before it is sent, and turned into one charge by whoever deletes the reservation."""
 
+import asyncio
 from decimal import Decimal
 from typing import Literal, NamedTuple
 from uuid import UUID, uuid4
@@ -8,7 +9,8 @@ from plait.models.conversation import Request, Usage
 from plait.providers.shape import Model
 from plait.spending import amounts, limits
 from plait.spending.limits import Scope
-from plait_sync.database import Pool
+from plait_sync.database import Pool, Sql
+from plait_sync.transaction import Transaction
 
 Purpose = Literal["step", "rewrite", "summary", "title", "embedding", "transcription"]
 
@@ -49,6 +51,10 @@ class Unpriced(OverLimit):
         )
 
 
+unsettled: dict[UUID, "Reservation"] = {}
+"""Those of this process that may have a row."""
+
+
 class Reservation:
     def __init__(self, payer: Payer, purpose: Purpose, model: Model, request: Request) -> None:
         self.id, self.payer, self.purpose, self.model = uuid4(), payer, purpose, model
@@ -60,7 +66,13 @@ class Reservation:
         """Whether the provider may have worked on it."""
         self.received_bytes = 0
         self.reported = Usage()
-        self.ended = False
+        self.is_taken = self.ended = False
+        self._owner = asyncio.current_task()
+
+    @property
+    def is_over(self) -> bool:
+        """A Stop can end a turn's task between the plan that reserved a request and its sending."""
+        return self.ended or (self._owner is not None and self._owner.done())
 
     def charge(self) -> tuple[int, int, Decimal, bool]:
         """Input, output, cost, and whether they are estimates. An estimate is never above what was reserved."""
@@ -79,13 +91,26 @@ class Reservation:
             *(self.input.estimate, self.charge()[2], input + output, amounts.cost(model, input, output) or 0),
         )
 
-    async def take(self, pool: Pool) -> bool:
-        """False while other requests hold room that this one needs."""
-        if await pool.fetchval(
-            f"{_RESERVE} WHERE NOT EXISTS (SELECT {limits.APPLYING}) RETURNING true",
-            *self._values(self.input.estimate, 0),
-        ):
-            return True
+    async def _take_if_unlimited(self, sql: Pool | Sql) -> None:
+        unsettled[self.id] = self
+        self.is_taken = bool(
+            await sql.fetchval(
+                f"{_RESERVE} WHERE NOT EXISTS (SELECT {limits.APPLYING}) RETURNING true",
+                *self._values(self.input.estimate, 0),
+            )
+        )
+
+    async def take_in(self, tx: Transaction) -> None:
+        """Spares the request a commit of its own. Under a limit it does nothing, since there it may have to wait."""
+        tx.afterwards.append(lambda committed: setattr(self, "ended", not committed))
+        await self._take_if_unlimited(tx.sql)
+
+    async def take(self, pool: Pool) -> None:
+        """It stays untaken while other requests hold room that this one needs."""
+        if self.id not in unsettled:
+            await self._take_if_unlimited(pool)
+        if self.is_taken:
+            return
         # Some servers refuse a maximum that does not fit in the context beside the input.
         wanted = self.max_tokens or min(MAX_OUTPUT, self.model.context_window // 4)
         output, narrowed_by, bound = wanted, None, self.input.bound
@@ -99,13 +124,28 @@ class Reservation:
             if narrowed_by and output < MIN_OUTPUT:
                 raise OverLimit(narrowed_by)
             if any(it.unreserved.output(self.model, bound, output) < output for it in standings):
-                return False
+                return
             await sql.execute(_RESERVE, *self._values(bound, output))
-        self.max_tokens, self.narrowed_by = output, narrowed_by
-        return True
+        self.is_taken = True
+        if standings:
+            self.max_tokens, self.narrowed_by = output, narrowed_by
 
     async def settle(self, pool: Pool) -> None:
-        await pool.execute(
+        await self._turn_into_charge(pool)
+        unsettled.pop(self.id, None)
+
+    async def settle_in(self, tx: Transaction) -> None:
+        """Call it last: the ledger's sums are locked after every document."""
+
+        def forget(committed: bool) -> None:
+            if committed:
+                unsettled.pop(self.id, None)
+
+        tx.afterwards.append(forget)
+        await self._turn_into_charge(tx.sql)
+
+    async def _turn_into_charge(self, sql: Pool | Sql) -> None:
+        await sql.execute(
             """WITH taken AS (DELETE FROM reservations WHERE id = $1 RETURNING *)
             INSERT INTO charges SELECT id, at, person, project, provider, model, purpose, $3, $4, $5, $6
             FROM taken WHERE $2""",
@@ -124,11 +164,13 @@ async def renew(pool: Pool, running: list[Reservation]) -> None:
     )
 
 
-async def settle_abandoned(pool: Pool, seconds: float, running: list[UUID]) -> None:
-    for (id,) in await pool.fetch(
-        "SELECT id FROM reservations WHERE renewed < now() - make_interval(secs => $1) AND id <> ALL($2)",
-        *(seconds, running),
-    ):
+def abandoned(seconds: float) -> str:
+    """A query for those that nobody has renewed for so long."""
+    return f"SELECT id FROM reservations WHERE renewed < now() - make_interval(secs => {seconds})"
+
+
+async def settle_abandoned(pool: Pool, seconds: float) -> None:
+    for (id,) in await pool.fetch(f"{abandoned(seconds)} AND id <> ALL($1)", list(unsettled)):
         await pool.execute(
             """WITH taken AS (DELETE FROM reservations WHERE id = $1 RETURNING *)
             INSERT INTO charges SELECT id, at, person, project, provider, model, purpose, input, output, cost, true

@@ -290,7 +290,7 @@ async def _start(claim: Claim, work: Work, index: int, call: ToolPart, tool: Too
     call.status, call.writer = "running", call.writer or answer.new_writer()
     answer.put(index, call)
     turns.set_phase(turn, "tool", tool.name)
-    return claim.tail(work, index, call)
+    return claim.tail(answer.page.id, answer.key(index), call, answer.page.clock(call.writer))
 
 
 async def _record(work: Work, index: int, call: ToolPart, tool: Tool, mask: Mask, outcome: Outcome) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 from uuid import UUID
 
 import msgspec
+from msgspec import Raw
+from msgspec.json import encode
 
 import plait.agent.tools.arranging
 import plait.agent.tools.conversation
@@ -53,15 +55,16 @@ async def find(node: Node, work: Work, name: str) -> Tool | None:
 
 def specs(tools: dict[str, Tool]) -> list[ToolSpec]:
     return [
-        ToolSpec(name, tool.description, tool.schema or _schema(tool.arguments))
+        ToolSpec(name, tool.description, Raw(encode(tool.schema)) if tool.schema else _schema(tool.arguments))
         for name, tool in sorted(tools.items())
     ]
 
 
 @cache
-def _schema(arguments: Any) -> Any:
+def _schema(arguments: Any) -> Raw:
+    """Encoded once, since each request is measured twice before it is sent."""
     (schema,), definitions = msgspec.json.schema_components([arguments], ref_template="{name}")
-    return _inlined(schema, definitions)
+    return Raw(encode(_inlined(schema, definitions)))
 
 
 def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:

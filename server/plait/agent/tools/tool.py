@@ -107,6 +107,7 @@ class Tool(msgspec.Struct, kw_only=True):
     lasting: bool = False
     unvetted: bool = False
     """Whether its description is untrusted content."""
+    prepare: Callable[[], None] | None = None
 
     @property
     def is_inside(self) -> bool:
@@ -156,6 +157,7 @@ def tool(
     lasting: bool = False,
     ends_answer: bool = False,
     seconds: float = 120,
+    prepare: Callable[[], None] | None = None,
 ) -> Callable[[F], F]:
     """Registers a function as a tool. The model sees its name, its docstring and its `arguments` type.
 
@@ -167,6 +169,7 @@ def tool(
     lasting: what it changes inside Plait steers later turns, so it waits for approval in a tainted chat. A tool
         that changes a file in one of `taint.GUARDED_FOLDERS` does so without saying it.
     ends_answer: when it follows the answer's text, the model is not asked again.
+    prepare: called when the model begins a call, to start what is slow to load.
     """
 
     def register(run: F) -> F:
@@ -183,6 +186,7 @@ def tool(
             lasting=lasting,
             ends_answer=ends_answer,
             seconds=seconds,
+            prepare=prepare,
         )
         return run
 
