@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from plait.files.sniffing import MAX_TEXT_BYTES
 from plait.mirror import names, renaming
-from plait.mirror.ignoring import Ignoring
+from plait.mirror.ignoring import RULES, WITHHELD, Ignoring
 from plait.mirror.renaming import Place
 from plait_sync.problems import Refusal
 
@@ -137,6 +137,8 @@ class Folder:
             raise PermissionError(errno.EACCES, "The mirror does not touch such a path")
         if to_change:
             self._unflushed.add(names.parent(path))
+            if names.fold(names.last(path)) == RULES:
+                self._withhold(self.scan().ignored)
         with self._opened(names.parent(path)) as descriptor:
             yield Place(descriptor, names.last(path))
 
@@ -168,6 +170,11 @@ class Folder:
             os.rmdir(place.name, dir_fd=place.folder)
 
     def move(self, source: str, target: str) -> None:
+        if (status := self.status(source)) and is_folder(status):
+            ignored = self.scan().ignored
+            self._withhold(
+                ignored | {target + it[len(source) :] for it in ignored if source in names.above(it)}
+            )
         with self.place(source, to_change=True) as old, self.place(target, to_change=True) as new:
             renaming.move(old, new)
 
@@ -196,7 +203,19 @@ class Folder:
                 os.fsync(descriptor)
 
     def ignoring(self) -> Ignoring:
-        return Ignoring(self._rules_at)
+        listed = b""
+        with suppress(FileNotFoundError), open_file(Place(self._own, WITHHELD)) as file:
+            listed = file.read()
+        return Ignoring(self._rules_at, set(map(os.fsdecode, listed.splitlines())))
+
+    def _withhold(self, paths: set[str]) -> None:
+        """Call it before the project changes what the rules cover: only someone at this computer may let a file out."""
+        with self.stage(WITHHELD) as file:
+            file.writelines(os.fsencode(f"{path}\n") for path in sorted(paths))
+            file.flush()
+            os.fsync(file.fileno())
+        os.rename(WITHHELD, WITHHELD, src_dir_fd=self.staging, dst_dir_fd=self._own)
+        os.fsync(self._own)
 
     def _rules_at(self, path: str) -> bytes:
         """Rules that are there but cannot be read may name anything."""

@@ -1,6 +1,6 @@
 """What a folder keeps to itself: `.env` files, and whatever its `.gitignore` files name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
@@ -8,6 +8,8 @@ from pathspec import GitIgnoreSpec
 from plait.mirror import names
 
 RULES = ".gitignore"
+WITHHELD = "withheld"
+"""Lists, in the mirror's own folder, what was ignored when the project last changed the rules."""
 
 
 def _parsed(data: bytes) -> GitIgnoreSpec:
@@ -23,8 +25,10 @@ def _parsed(data: bytes) -> GitIgnoreSpec:
 class Ignoring:
     """It reads each `.gitignore` once, so it serves for one look at the folder."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[str], bytes], withheld: Container[str]) -> None:
+        self._read, self._withheld = read, withheld
+        self.exposed: set[str] = set()
+        """What has been found to be withheld, and covered by no rule."""
         self._specs: dict[str, GitIgnoreSpec | None] = {}
         self._folders = {"": False}
 
@@ -36,6 +40,13 @@ class Ignoring:
         return self._folders[path]
 
     def _decide(self, path: str, ending: str) -> bool:
+        if self._is_ruled_out(path, ending):
+            return True
+        if path in self._withheld:
+            self.exposed.add(path)
+        return path in self._withheld
+
+    def _is_ruled_out(self, path: str, ending: str) -> bool:
         # No rule lets a `.env` file in, since any editor of the project could write that rule.
         name = names.fold(names.last(path))
         if name == ".env" or name.startswith(".env.") or self.covers(names.parent(path), is_folder=True):

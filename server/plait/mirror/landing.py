@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from plait.mirror import names, renaming, trail
 from plait.mirror.folder import Folder, digest_at
+from plait.mirror.ignoring import RULES
 from plait.mirror.renaming import Place
 from plait.mirror.reports import Reports
 from plait.mirror.state import Base, Record, State
@@ -97,6 +98,7 @@ class Landing:
                 self._bring_out(record.id, record.local)
             trail.extend(record, incoming)
             record.base, record.signature = incoming, None
+            self._reports.is_outdated |= names.last(record.local) == RULES
             with suppress(OSError), self._folder.place(record.local) as place:
                 record.inode = place.stat().st_ino
         self._state.save(record) if record.base else self._state.forget(record)
@@ -170,5 +172,6 @@ class Landing:
                     self._reports.is_outdated = True
         if taken:
             self._commit()
+            self._reports.is_outdated = True
         for name in taken:
             self._folder.unstage(name)

@@ -12,7 +12,7 @@ from plait.mirror import names
 from plait.mirror.arranging import Arranging, is_wanted
 from plait.mirror.contents import SETTLE_SECONDS, Contents
 from plait.mirror.folder import Folder, Scan
-from plait.mirror.ignoring import RULES
+from plait.mirror.ignoring import RULES, WITHHELD
 from plait.mirror.landing import Landing
 from plait.mirror.noticing import Noticing
 from plait.mirror.remote import Remote
@@ -179,6 +179,9 @@ class Mirror:
         self._watching.cover(scan)
         for path, why in scan.blocked.items():
             self.reports.problem(path, f"not mirrored. {why}")
+        for path in scan.ignoring.exposed & scan.ignored:
+            advice = f"To send it, delete its line in {names.STATE}/{WITHHELD}."
+            self.reports.problem(path, f"not sent. It was ignored until a change in the project. {advice}")
         deleted = self._noticing.deletions(scan)
         self._take_in(self._present(scan, deleted), scan.found)
         if deleted is None:
