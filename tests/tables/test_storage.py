@@ -36,10 +36,15 @@ async def test_versions_and_reads_of_a_large_table_store_only_what_changed(works
     assert (await put(owner, table, other)).ok
     await workspace.sql("UPDATE file_bases SET at = at - interval '1 day' WHERE file = $1", table)
     await workspace.sql("DELETE FROM file_reads WHERE file = $1", table)
+
+    async def is_cleaned_to(bases):
+        """Cleaning does nothing while the server does its own."""
+        await clean(workspace)
+        return len(await workspace.sql("SELECT FROM file_bases WHERE file = $1", table)) == bases
+
     for days, bases in ((0, 2), (1000, 1)):
         await age(workspace, project, days)
-        await clean(workspace)
-        assert len(await workspace.sql("SELECT FROM file_bases WHERE file = $1", table)) == bases
+        await until(lambda bases=bases: is_cleaned_to(bases))
     assert await (await owner.request("GET", f"/api/files/{table}/content?version=8")).text() == other
 
 

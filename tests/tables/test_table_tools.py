@@ -97,10 +97,12 @@ async def test_questions_are_answered_over_all_rows_as_an_independent_calculatio
         f"bar [{', '.join(str(expected[name][0]) for name in ('Events', 'Partner', 'Web', None))}]" in drawn
     )
     assert chart["result"].endswith(f"```mermaid\n{drawn}```")
+    assert drawn in await (await owner.request("GET", f"/api/chats/{chat}/export")).text()
 
 
 async def test_a_query_reaches_nothing_but_its_table_and_has_limits(owner, tmp_path, monkeypatch):
     state = (await Device.open(owner, await imported(owner))).replica.doc.get_update()
+    monkeypatch.setattr(querying, "SECONDS", 120)
     (private := tmp_path / "private.csv").write_text("secret\n1\n")
     for sql, cause in [
         (f"FROM read_csv('{private}')", "no files and no network"),

@@ -6,7 +6,6 @@ from zipfile import ZipInfo
 
 from plait.files import paths
 from plait.skills import format, layout
-from plait.transfer.splitting import Broken
 from plait.transfer.zips import Allowance, Zip
 from plait_sync.problems import Refusal
 
@@ -27,19 +26,15 @@ def check_size(size: int) -> None:
 
 
 def unpack(data: bytes) -> list[Package]:
-    try:
-        archive = Zip(
-            BytesIO(data), Allowance(len(data), MAX_BYTES, "Pack the skill's folder alone, as a plain ZIP.")
-        )
-        found = _by_skill(archive)
-        if sum(map(len, found.values())) > MAX_FILES:
-            raise Refusal("too_large", f"The ZIP's skills have over {MAX_FILES} files. Add fewer at a time.")
-        return [
-            _package(folder, {path: b"".join(archive.pieces(entry)) for path, entry in entries.items()})
-            for folder, entries in found.items()
-        ]
-    except Broken as error:
-        raise Refusal("invalid", str(error)) from None
+    advice = "Pack the skill's folder alone, as a plain ZIP."
+    archive = Zip(BytesIO(data), Allowance(len(data), MAX_BYTES, advice))
+    found = _by_skill(archive)
+    if sum(map(len, found.values())) > MAX_FILES:
+        raise Refusal("too_large", f"The ZIP's skills have over {MAX_FILES} files. Add fewer at a time.")
+    return [
+        _package(folder, {path: b"".join(archive.pieces(entry)) for path, entry in entries.items()})
+        for folder, entries in found.items()
+    ]
 
 
 def _by_skill(archive: Zip) -> dict[str, dict[str, ZipInfo]]:

@@ -10,6 +10,8 @@ from plait_sync.problems import Refusal
 Kind = Literal["bar", "line", "pie"]
 
 MAX_POINTS = 60
+BLOCK = re.compile(r"```mermaid\n[^`]*```$")
+"""Ends the result of the call that drew it. The chat shows it from there."""
 _LABEL_CHARACTERS = 40
 _UPRIGHT_LABELS = 8
 

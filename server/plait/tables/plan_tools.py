@@ -41,7 +41,7 @@ class ChangeRows(Arguments):
     time_zone: Zone = ""
 
 
-@tool("changes", untrusted=True)
+@tool("changes", untrusted=True, prepare=querying.prepare)
 async def change_rows(arguments: ChangeRows, work: Work) -> Later:
     """Set columns of, or delete, all of a table's rows that match a condition. A person approves the plan first."""
     if arguments.delete == bool(arguments.set):
@@ -67,7 +67,7 @@ async def change_rows(arguments: ChangeRows, work: Work) -> Later:
         plan.spared = found.spared
         if not rows:
             return Outcome(
-                f"{len(found.rows)} rows match, and none would change. Nothing was done.{_spared(plan)}"
+                f"{len(found.rows)} rows match, and none would change. Nothing was done.{_misfits(plan)}"
             )
         plan.zone = found.zone if any(column.type == "datetime" for column in table.columns) else ""
 
@@ -80,27 +80,26 @@ async def change_rows(arguments: ChangeRows, work: Work) -> Later:
             version = await store.apply(tx, target, draft, places.author(work, file.id), rows)
             done = f"Deleted {plan.deleted}" if plan.deleted else f"Changed {plan.changed}"
             result = (
-                f"{done} rows of {places.link(target)}, and verified them by reading back.{_flagged(plan)}"
+                f"{done} rows of {places.link(target)}, and verified them by reading back.{_misfits(plan)}"
             )
-            return Outcome(result + _spared(plan), [Change("edited", target.path, file.id, [version])])
+            return Outcome(result, [Change("edited", target.path, file.id, [version])])
 
         return Proposal(plans.shorten(plan, outside.mask), apply)
 
     return propose
 
 
-def _spared(plan: TablePlan) -> str:
-    return (
-        f" {plan.spared} rows were left alone: they hold a value that does not fit, which is not an empty one. Tell "
-        "the person. To change such rows, match `_row IN (SELECT _row FROM written WHERE ...)`."
-    ) * bool(plan.spared)
-
-
-def _flagged(plan: TablePlan) -> str:
-    examples = "; ".join(f"{misfit.column}: {misfit.value!r}" for misfit in plan.misfits)
-    return f" {plan.invalid} have a value that does not fit, which is kept and flagged ({examples})." * bool(
-        plan.invalid
-    )
+def _misfits(plan: TablePlan) -> str:
+    said = ""
+    if plan.invalid:
+        examples = "; ".join(f"{misfit.column}: {misfit.value!r}" for misfit in plan.misfits)
+        said += f" {plan.invalid} have a value that does not fit, which is kept and flagged ({examples})."
+    if plan.spared:
+        said += (
+            f" {plan.spared} rows were left alone: they hold a value that does not fit, which is not an empty one. "
+            "Tell the person. To change such rows, match `_row IN (SELECT _row FROM written WHERE ...)`."
+        )
+    return said
 
 
 class ImportTable(Arguments):
@@ -153,7 +152,7 @@ async def import_table(arguments: ImportTable, work: Work) -> Later:
 def _report(plan: TablePlan) -> str:
     columns = ", ".join(f"{column.name!r} ({column.type})" for column in plan.columns if column.name)
     parts = [
-        f"Added {plan.added} rows, and verified them by reading back.{_flagged(plan)} Columns: {columns}."
+        f"Added {plan.added} rows, and verified them by reading back.{_misfits(plan)} Columns: {columns}."
     ]
     if plan.present:
         parts.append(f"Skipped {plan.present} that the table already had.")

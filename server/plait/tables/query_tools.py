@@ -67,7 +67,7 @@ class QueryTable(Arguments):
     time_zone: Zone = ""
 
 
-@tool("reads", untrusted=True)
+@tool("reads", untrusted=True, prepare=querying.prepare)
 async def query_table(arguments: QueryTable, work: Work) -> Later:
     """Run one DuckDB SELECT on a table, named t, with its columns and the row id _row. Count, sum and group with this,
     never by reading rows. Empty cells are NULL, and numbers are exact decimals."""
@@ -104,7 +104,7 @@ class ChartTable(Arguments):
     time_zone: Zone = ""
 
 
-@tool("changes", untrusted=True)
+@tool("changes", untrusted=True, prepare=querying.prepare)
 async def chart_table(arguments: ChartTable, work: Work) -> Later:
     """Draw a query's result as a chart, which is shown in the chat and saved as a Mermaid file."""
     source = await places.existing(work.chat, arguments.path)
@@ -126,7 +126,6 @@ async def chart_table(arguments: ChartTable, work: Work) -> Later:
             written = await writing.write(chat.tx, file.id, chart, places.author(work, file.id))
             lines.append(f"Saved as {places.link(file)}. People see it in the chat, so do not copy it:")
             change = Change("created", file.path, file.id, [written.version])
-            # The card draws the block that ends the result.
             return Outcome("\n".join([*lines, f"```mermaid\n{chart}```"]), [change])
 
         return save

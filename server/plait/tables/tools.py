@@ -128,10 +128,8 @@ class EditRows(Arguments):
 @tool("changes")
 async def edit_rows(arguments: EditRows, work: Work) -> Outcome:
     """Add rows to a table, or set up to 50 cells. query_table gives a row's _row. For more, use change_rows."""
-    if (
-        not len(arguments.add) + (count := sum(map(len, arguments.set.values()))) > 0
-        or count > MAX_EDITED_CELLS
-    ):
+    count = sum(map(len, arguments.set.values()))
+    if not (arguments.add or count) or count > MAX_EDITED_CELLS:
         raise ToolError(
             f"Give rows to add, or 1 to {MAX_EDITED_CELLS} cells to set. change_rows changes more."
         )

@@ -28,15 +28,10 @@ from plait.transfer import provenance
 from plait.transfer.formats.conversation import Attachment, Conversation, Utterance
 from plait.transfer.shape import ImportReport
 from plait.transfer.sources import Assets
-from plait.transfer.splitting import Broken
 from plait_sync.database import Pool, Sql
 from plait_sync.frames import Person
 from plait_sync.problems import Refusal
 from plait_sync.transaction import Transaction
-
-MAX_MESSAGE_CHARACTERS = 2_000_000
-_MAX_ATTACHMENTS = 5000
-_PART_CHARACTERS = 200
 
 Stored = dict[int, tuple[str, Content]]
 """The names and contents of attachments, by the identity of each."""
@@ -60,19 +55,6 @@ def _ids(chat: UUID, conversation: Conversation) -> dict[str, UUID]:
     return ids
 
 
-def check(conversation: Conversation) -> None:
-    """A page goes to a device whole, so one message must not outgrow it."""
-    for utterance in conversation.utterances:
-        size = sum(
-            _PART_CHARACTERS + len(part.text) + len(getattr(part, "arguments", ""))
-            for part in utterance.parts
-        )
-        if size > MAX_MESSAGE_CHARACTERS:
-            raise Broken(f"One of its messages has over {MAX_MESSAGE_CHARACTERS:,} characters.")
-    if sum(len(utterance.attachments) for utterance in conversation.utterances) > _MAX_ATTACHMENTS:
-        raise Broken(f"It has over {_MAX_ATTACHMENTS:,} attachments.")
-
-
 class Importer:
     def __init__(
         self, node: Node, person: Person, report: ImportReport, assets: Assets, *, restore: bool
@@ -86,10 +68,8 @@ class Importer:
                 await self._add_together(conversations)
                 return
             except Refusal as refusal:
-                if refusal.code == "unavailable":
-                    raise
-                if len(conversations) == 1:
-                    self._report.skip(conversations[0].title, refusal.message)
+                if len(conversations) == 1 or refusal.code == "unavailable":
+                    self._report.skip(conversations[0].title, refusal)
                     return
         for conversation in conversations:
             await self.add([conversation])
@@ -98,6 +78,7 @@ class Importer:
         """In one transaction, so after a crash each is here whole or not at all."""
         stored, project = await self._store_attachments(conversations), self._report.project
         async with self._node.engine.transaction() as tx:
+            tx.cache_only(f"project:{project}")
             # A second import of the same file waits here, and then finds these.
             await members.lock(tx.sql, project)
             plans = await self._plan(tx.sql, conversations)
@@ -162,10 +143,8 @@ class Importer:
                     if size:
                         blob = await node.blobs.put(node.engine.pool, self._bytes_of(attachment))
                         stored[id(attachment)] = free, await contents.classify(node.blobs, blob, free)
-                except (Broken, Refusal) as error:
-                    if isinstance(error, Refusal) and error.code == "unavailable":
-                        raise
-                    self._report.skip(f"{plan.conversation.title}: {free}", str(error))
+                except Refusal as refusal:
+                    self._report.skip(f"{plan.conversation.title}: {free}", refusal)
         return stored
 
     async def _bytes_of(self, attachment: Attachment) -> AsyncIterator[bytes]:

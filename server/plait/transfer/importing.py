@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from plait.accounts.tokens import Session
 from plait.node import Node
-from plait.transfer import conversations, progress, sources, zips
+from plait.transfer import progress, sources, zips
 from plait.transfer.archive import layout, unpacking
 from plait.transfer.conversations import Importer
 from plait.transfer.formats.conversation import Conversation
@@ -119,16 +119,11 @@ async def _import_all(importer: Importer, found: Iterator[Found], report: Import
             for outcome, size, _ in batch:
                 if isinstance(outcome, tuple):
                     is_an_export |= size > 0 and not isinstance(outcome[1], Foreign)
-                    report.skip(outcome[0], str(outcome[1]))
+                    report.skip(*outcome)
                     continue
                 is_an_export = True
-                try:
-                    conversations.check(outcome)
-                except Broken as error:
-                    report.skip(outcome.title, str(error))
-                else:
-                    readable += [outcome] if outcome.utterances else []
-                    report.empty += not outcome.utterances
+                readable += [outcome] if outcome.utterances else []
+                report.empty += not outcome.utterances
             await importer.add(readable)
             report.progress = batch[-1].progress
         if report.skipped >= _MAX_SKIPPED:

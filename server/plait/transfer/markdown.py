@@ -6,16 +6,15 @@ from datetime import UTC, datetime
 
 from plait.chats.chat import Chat
 from plait.chats.shape import IMPORTED, FilePart, Message, Part, SelectionPart, TextPart, ToolPart
-from plait.projects import indexes
+from plait.tables import charts
 from plait.transfer import references
 from plait.transfer.references import Whole
 
 _ENDINGS = {"interrupted": "Interrupted.", "stopped": "Stopped.", "failed": "Failed."}
 
 
-async def read(chat: Chat) -> tuple[str, list[Whole]]:
-    title = (await indexes.chats(chat.tx, chat.head.project))[chat.id].title or "Chat"
-    return title, [references.whole(post) async for post in chat.back_from(chat.head.leaf)][::-1]
+async def read(chat: Chat) -> list[Whole]:
+    return [references.whole(post) async for post in chat.back_from(chat.head.leaf)][::-1]
 
 
 async def write(title: str, messages: list[Whole]) -> str:
@@ -54,6 +53,8 @@ def _part(part: Part) -> str:
             return f"*Attached: {_plain(part.path.rpartition('/')[2])}*"
         case ToolPart() if part.replies:
             return _quoted(part.result.replace("\nA: ", "\n\nA: "))
+        case ToolPart(name="chart_table", status="done") if chart := charts.BLOCK.search(part.result):
+            return chart[0]
         case ToolPart():
             changed = "".join(f"; {it.action} {_plain(it.name)}" for it in part.changes if it.file)
             return f"*Tool: {_plain(part.name)} ({part.status.replace('_', ' ')}{changed})*"

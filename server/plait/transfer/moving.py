@@ -103,10 +103,6 @@ async def _rehome(chat: Chat, move: Move, target: UUID) -> None:
 async def _tell_members(tx: Transaction, source: UUID, target: UUID, chats: list[UUID]) -> None:
     """Open sockets lose the chat, or get the role that their person has in the other project."""
     staying = (await indexes.members(tx, target)).all()
-    for person in sorted((await indexes.members(tx, source)).all()):
-        tx.rights_changed.add(person)
-        await inbox.drop(tx, person, lambda entry: entry.chat in chats)
-        if person not in staying:
-            marks = await indexes.marks(tx, person)
-            for chat in chats:
-                marks.discard(chat)
+    members = (await indexes.members(tx, source)).all()
+    tx.rights_changed.update(person for person, member in members.items() if staying.get(person) != member)
+    await inbox.forget_chat(tx, source, *chats, keeping_marks=staying)

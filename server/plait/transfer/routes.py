@@ -14,6 +14,7 @@ from plait.audit import log as audit
 from plait.chats.chat import Chat
 from plait.files import paths, responses
 from plait.node import Node
+from plait.projects import indexes
 from plait.transfer import importing, markdown, progress, sharing
 from plait.transfer.archive import packing
 from plait.transfer.shape import ImportReport, MovePreview
@@ -56,7 +57,8 @@ def _download(name: str, suffix: str) -> dict[str, str]:
 async def export_chat(id: UUID, node: Node, session: Session) -> Response[str]:
     async with node.engine.reading() as tx:
         await rights.require(tx.sql, session.person, "chat", id, "viewer")
-        title, messages = await markdown.read(await Chat.load(tx, id))
+        messages = await markdown.read(chat := await Chat.load(tx, id))
+    title = (await indexes.titles(node.engine, chat.head.project, [id])).get(id) or "Chat"
     text = await markdown.write(title, messages)
     return Response(text, media_type="text/markdown", headers=_download(title, ".md"))
 

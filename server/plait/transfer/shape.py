@@ -5,6 +5,8 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from plait_sync.problems import Refusal
+
 MAX_PROBLEMS = 100
 
 PassageKind = Literal["message", "reasoning", "tool", "summary", "plan"]
@@ -37,10 +39,13 @@ class ImportReport(Struct):
     """The first 100 of what was skipped."""
     failure: str = ""
 
-    def skip(self, name: str, reason: str) -> None:
+    def skip(self, name: str, refusal: Refusal) -> None:
+        """Raises it instead if the trouble is the server's, since the rest would fare no better."""
+        if refusal.code == "unavailable":
+            raise refusal
         self.skipped += 1
         if len(self.problems) < MAX_PROBLEMS:
-            self.problems.append(Skipped(name[:200], reason[:500]))
+            self.problems.append(Skipped(name[:200], refusal.message[:500]))
 
 
 class Passage(Struct):

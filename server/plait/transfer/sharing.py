@@ -154,34 +154,24 @@ def _passages(chat: Chat, title: str, messages: list[Whole]) -> Iterator[Passage
         author = message.author.name
         for part in parts:
             if isinstance(part, ToolPart):
-                rows = (
-                    msgspec.json.encode(part.approval.plan).decode()
-                    if part.approval and part.approval.plan
-                    else ""
-                )
-                text = "\n".join(
-                    filter(
-                        None,
-                        [
-                            f"{part.name} {part.arguments}",
-                            part.text,
-                            part.result,
-                            rows,
-                            _listed(part.sources),
-                        ],
-                    )
-                )
+                plan = part.approval and part.approval.plan
+                rows = msgspec.json.encode(plan).decode() if plan else ""
+                details = [
+                    f"{part.name} {part.arguments}",
+                    part.text,
+                    part.result,
+                    rows,
+                    _listed(part.sources),
+                ]
+                text = "\n".join(filter(None, details))
                 yield Passage(kind_of(message, part), author, text)
             elif isinstance(part, FilePart):
-                yield Passage(
-                    "message", author, f"{part.path}\n{part.heard.text}" if part.heard else part.path
-                )
+                heard = f"\n{part.heard.text}" if part.heard else ""
+                yield Passage("message", author, part.path + heard)
             elif part.text.strip():
                 yield Passage(kind_of(message, part), author, part.text.strip())
-        for working in filter(
-            None, [message.expansion, _listed(message.task.sources if message.task else [])]
-        ):
-            yield Passage("tool", author, working)
+        workings = [message.expansion, _listed(message.task.sources if message.task else [])]
+        yield from (Passage("tool", author, text) for text in workings if text)
         if beside := [*message.replies, *([message.cause.message] if message.cause else [])]:
             yield Passage("message", author, "\n".join(beside))
     if goal := chat.head.goal:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from plait_sync.problems import Refusal
+
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 64
 MAX_CONTAINERS = 1_000_000
@@ -16,8 +18,11 @@ _UP_TO_QUOTE = re.compile(_IN_STRING, re.DOTALL)
 _BETWEEN = re.compile(rb"(?:[\s,]++|null|\xef\xbb\xbf|(?!))*+")
 
 
-class Broken(Exception):
+class Broken(Refusal):
     """Says why something cannot be imported."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("invalid", message)
 
 
 def objects(file: IO[bytes]) -> Iterator[bytes | Broken]:

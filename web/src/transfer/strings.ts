@@ -22,7 +22,7 @@ export const useStrings = defineStrings(
     unchanged: (n: number) => `${pluralEn(n, 'chat was', 'chats were')} here already.`,
     deleted: (n: number) =>
       `${pluralEn(n, 'chat that you deleted was', 'chats that you deleted were')} left out.`,
-    restore: 'Import those too',
+    restore: 'Import deleted ones too',
     empty: (n: number) => `${pluralEn(n, 'conversation was', 'conversations were')} empty.`,
     files: (n: number) => `${pluralEn(n, 'file', 'files')} added.`,
     interrupted: 'The import was interrupted. Choose the same file to go on; nothing will be added twice.',
@@ -75,7 +75,7 @@ export const useStrings = defineStrings(
     updated: (n) => `Дополнено новыми сообщениями: ${pluralRu(n, 'чат', 'чата', 'чатов')}.`,
     unchanged: (n) => `Уже было: ${pluralRu(n, 'чат', 'чата', 'чатов')}.`,
     deleted: (n) => `Пропущено удалённых вами чатов: ${n.toLocaleString('ru')}.`,
-    restore: 'Импортировать и их',
+    restore: 'Импортировать и удалённые',
     empty: (n) => `Пустых бесед: ${n.toLocaleString('ru')}.`,
     files: (n) => `Добавлено: ${pluralRu(n, 'файл', 'файла', 'файлов')}.`,
     interrupted: 'Импорт прервался. Выберите тот же файл, чтобы продолжить: ничего не добавится дважды.',

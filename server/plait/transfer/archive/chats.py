@@ -67,6 +67,7 @@ class Chats:
             self._ids.replace(old, uuid5(id, text))
         archived = await asyncio.to_thread(self._believed, data)
         async with self._node.engine.transaction() as tx:
+            tx.cache_only(f"project:{self._project}")
             await members.lock(tx.sql, self._project)
             is_new = not await tx.sql.fetchval("SELECT 1 FROM chats WHERE id = $1", id)
             chat = await (self._create(tx, id, archived) if is_new else Chat.load(tx, id))

@@ -71,11 +71,9 @@ async def unpack(
             async with turn:
                 yield
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            report.skip(name, f"It is damaged: {error}.")
-        except (Broken, Refusal) as error:
-            if isinstance(error, Refusal) and error.code == "unavailable":
-                raise
-            report.skip(name, str(error))
+            report.skip(name, Broken(f"It is damaged: {error}."))
+        except Refusal as refusal:
+            report.skip(name, refusal)
         report.progress += share
 
     listed = {file.id for file in manifest.files}

@@ -16,6 +16,10 @@ from plait.chats.shape import Part, ReasoningPart, TextPart, ToolPart
 from plait.transfer.splitting import Broken
 
 MAX_MESSAGES = 50_000
+# A page goes to a device whole, so one message must not outgrow it.
+MAX_MESSAGE_CHARACTERS = 2_000_000
+_PART_CHARACTERS = 200
+_MAX_ATTACHMENTS = 5000
 _MILLISECONDS_FROM = 1e11
 
 Role = Literal["user", "assistant"]
@@ -130,6 +134,8 @@ def assemble(
     """Drops hidden and empty nodes, and joins each run of the assistant's into one answer."""
     if len(items) > MAX_MESSAGES:
         raise Broken(f"It has over {MAX_MESSAGES:,} messages.")
+    if sum(len(item.attachments) for item in items if item.role) > _MAX_ATTACHMENTS:
+        raise Broken(f"It has over {_MAX_ATTACHMENTS:,} attachments.")
     shown, nearest = _shown(items)
     start = seconds(created) or min((item.at for item in items if item.at), default=time.time())
     utterances: list[Utterance] = []
@@ -226,6 +232,9 @@ def _answer(results: list[Result], together: list[ToolPart], by_id: dict[str | N
 
 def _finish(utterance: Utterance, parts: list[Part]) -> None:
     """A step ends with each call, since its result came before whatever follows."""
+    size = sum(_PART_CHARACTERS + len(part.text) + len(getattr(part, "arguments", "")) for part in parts)
+    if size > MAX_MESSAGE_CHARACTERS:
+        raise Broken(f"One of its messages has over {MAX_MESSAGE_CHARACTERS:,} characters.")
     utterance.parts = parts
     if utterance.role == "user":
         utterance.parts = [TextPart(text="\n\n".join(it.text for it in parts if isinstance(it, TextPart)))]
