@@ -19,6 +19,14 @@ export interface Change {
   reverted: boolean
 }
 
+export interface OpenRequest {
+  at: number
+  input: number
+  input_cost: number | null
+  token_cost: number
+  written_before: number
+}
+
 export interface Turn {
   id: string
   person: Person
@@ -39,6 +47,7 @@ export interface Turn {
   calls: number
   speakers: Array<string | null>
   handovers: number
+  request: OpenRequest | null
 }
 
 export interface PlanStep {
@@ -229,6 +238,8 @@ export interface Model {
   input_price: number | null
   output_price: number | null
   tools: boolean
+  cached_price: number | null
+  charges_for_caching: boolean
 }
 
 export interface Choices {
@@ -903,6 +914,7 @@ export interface ModelSettings {
   context_window?: number | null
   input_price?: number | null
   output_price?: number | null
+  cached_price?: number | null
 }
 
 export interface ProviderSettings {
