@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pycrdt import Text
+from pycrdt import Text, get_state, get_update
 
 from plait_sync.client_ids import new_doc
 from plait_sync.updates import (
-    CLOCK_MASK,
     TEXT_ROOT,
     Update,
     decode_update,
+    decode_vector,
     edge_ranges,
     encode_update,
     range_edges,
@@ -31,10 +31,10 @@ class Edit:
     """What one writer did between two states of a text."""
 
     def __init__(self, before: bytes, after: bytes) -> None:
-        self.states = old, new = decode_update(before), decode_update(after)
-        self.inserted = _minus(_known(new), _known(old))
-        self.deleted = _minus(new.deleted, old.deleted)
-        self.order = sum(end for _, end in _known(old).values()), sum(end for _, end in _known(new).values())
+        self.states, old, new = (before, after), _known(before), _known(after)
+        self.inserted = _minus(new, old)
+        self.deleted = _minus(_deleted(after), _deleted(before))
+        self.order = sum(end for _, end in old.values()), sum(end for _, end in new.values())
 
     def deletes_from(self, earlier: "Edit") -> bool:
         return _minus(self.deleted, earlier.inserted) != self.deleted
@@ -47,22 +47,22 @@ class Undone(NamedTuple):
 
 def undo(edits: Sequence[Edit], state: bytes) -> Undone:
     """Takes edits out of a state that holds them all."""
-    present = decode_update(state)
     inserted = _union(*(edit.inserted for edit in edits))
     lost = _minus(_union(*(edit.deleted for edit in edits)), inserted)
     # Without the states' deletions, the lost characters stand in their places among the living.
     # The oldest go first, since later ones have forgotten what the dead characters were.
     states = [
         *(known for edit in sorted(edits, key=lambda edit: edit.order) for known in edit.states),
-        present,
+        state,
     ]
-    doc = new_doc(
-        *(encode_update(Update(known.structs, {})) for known in states),
-        _deletion(_minus(present.deleted, _union(lost, inserted))),
-    )
+    doc = new_doc()
+    for known in states:
+        # Only what each adds is decoded, so that a long text is not read once for every edit.
+        doc.apply_update(encode_update(Update(decode_update(get_update(known, doc.get_state())).structs, {})))
+    doc.apply_update(_deletion(_minus(_deleted(state), _union(lost, inserted))))
     text, vector, whole = doc.get(TEXT_ROOT, type=Text), doc.get_state(), doc.get_update()
     data = str(text).encode()
-    newer = _minus(_known(present), _union(lost, _known(states[0])))
+    newer = _minus(_known(state), _union(lost, _known(states[0])))
     copies = _copies(data, *(_places(whole, ids) for ids in (lost, inserted, newer)))
     with doc.transaction():
         for start, copy in reversed(copies):
@@ -104,12 +104,12 @@ def _deletion(ids: Ids) -> bytes:
     return encode_update(Update({}, ids))
 
 
-def _known(state: Update) -> Ids:
-    return {
-        client: [0, (structs[-1][0] & CLOCK_MASK) + structs[-1][1]]
-        for client, structs in state.structs.items()
-        if structs
-    }
+def _known(state: bytes) -> Ids:
+    return {client: [0, clock] for client, clock in decode_vector(get_state(state)).items() if clock}
+
+
+def _deleted(state: bytes) -> Ids:
+    return decode_update(get_update(state, get_state(state))).deleted
 
 
 def _union(*sets: Ids) -> Ids:
@@ -122,7 +122,8 @@ def _union(*sets: Ids) -> Ids:
 def _minus(ids: Ids, others: Ids) -> Ids:
     rest = {}
     for client, edges in ids.items():
-        taken = others.get(client, [])
+        if (taken := others.get(client, [])) == edges:
+            continue
         kept = range_edges(
             (low, high)
             for low, high in pairwise(sorted({*edges, *taken}))
