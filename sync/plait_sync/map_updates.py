@@ -16,10 +16,10 @@ from plait_sync.updates import (
     read_varbytes,
     read_varint,
     too_many_entries,
+    varint,
     write_clients,
     write_id,
     write_varbytes,
-    write_varint,
 )
 
 MAX_KEY_BYTES = 200
@@ -121,7 +121,7 @@ def _write(out: bytearray, write: Write) -> None:
         write_varbytes(out, key[1])
     else:
         write_id(out, origin)
-    write_varint(out, length)
+    out += varint(length)
     if value is not None:
         out += _ANY_STRING
         write_varbytes(out, value)

@@ -8,7 +8,7 @@ import msgspec
 from plait_sync.frames import MAX_PRESENCE_CHARACTERS, REFUSED, TRY_LATER, Interest, Peer, Synced
 from plait_sync.problems import Problem, Refusal
 from plait_sync.session import Session
-from plait_sync.updates import EMPTY_UPDATE, read_varbytes, read_varint, varint, write_varbytes, write_varint
+from plait_sync.updates import EMPTY_UPDATE, read_varbytes, read_varint, varint, write_varbytes
 from plait_sync.wire import binary_frame
 
 _STEP_1, _STEP_2, _UPDATE = b"\0\0", b"\0\1", b"\0\2"
@@ -102,9 +102,9 @@ class StockSession(Session):
     @staticmethod
     def frame_peers(doc: str, peers: list[Peer]) -> bytes:
         body = bytearray()
-        write_varint(body, len(peers))
+        body += varint(len(peers))
         for peer in peers:
-            write_varint(body, peer.client)
-            write_varint(body, peer.clock)
+            body += varint(peer.client)
+            body += varint(peer.clock)
             write_varbytes(body, _named(peer))
         return _message(_AWARENESS, bytes(body))

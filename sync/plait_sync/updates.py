@@ -92,12 +92,8 @@ def varint(value: int) -> bytes:
     return b"%c%c%b" % (value & 0x7F | 0x80, value >> 7 & 0x7F | 0x80, varint(value >> 14))
 
 
-def write_varint(out: bytearray, value: int) -> None:
-    out += varint(value)
-
-
 def write_varbytes(out: bytearray, data: bytes) -> None:
-    write_varint(out, len(data))
+    out += varint(len(data))
     out += data
 
 
@@ -145,10 +141,10 @@ def decode_vector(data: bytes) -> dict[int, int]:
 
 def encode_vector(clocks: Mapping[int, int]) -> bytes:
     out = bytearray()
-    write_varint(out, len(clocks))
+    out += varint(len(clocks))
     for client in sorted(clocks, reverse=True):
-        write_varint(out, client)
-        write_varint(out, clocks[client])
+        out += varint(client)
+        out += varint(clocks[client])
     return bytes(out)
 
 
@@ -275,20 +271,20 @@ def write_clients(
 ) -> bytes:
     """Each struct is a tuple that starts with its id. Each client has at least one, and no gap between them."""
     out = bytearray()
-    write_varint(out, len(structs))
+    out += varint(len(structs))
     # Yjs's mergeUpdates relies on falling client ids.
     for client in sorted(structs, reverse=True):
-        write_varint(out, len(structs[client]))
+        out += varint(len(structs[client]))
         write_id(out, structs[client][0][0])
         for struct in structs[client]:
             write(out, struct)
-    write_varint(out, len(deleted))
+    out += varint(len(deleted))
     for client in sorted(deleted, reverse=True):
-        write_varint(out, client)
-        write_varint(out, len(deleted[client]) // 2)
+        out += varint(client)
+        out += varint(len(deleted[client]) // 2)
         for start, end in edge_ranges(deleted[client]):
-            write_varint(out, start)
-            write_varint(out, end - start)
+            out += varint(start)
+            out += varint(end - start)
     return bytes(out)
 
 
@@ -305,7 +301,7 @@ def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
             out.append(1)
             write_varbytes(out, root.encode())
         if text is None:
-            write_varint(out, length)
+            out += varint(length)
         else:
             write_varbytes(out, text.encode())
 
@@ -313,8 +309,8 @@ def encode_update(update: Update, root: str = TEXT_ROOT) -> bytes:
 
 
 def write_id(out: bytearray, packed: int) -> None:
-    write_varint(out, packed >> CLOCK_BITS)
-    write_varint(out, packed & CLOCK_MASK)
+    out += varint(packed >> CLOCK_BITS)
+    out += varint(packed & CLOCK_MASK)
 
 
 @lru_cache(4096)

@@ -17,7 +17,7 @@ def test_numbers_and_bytes_read_back(value):
     assert out[1:] == forge.number(value)
     middle = len(out)
     updates.write_varbytes(out, b"y" * 200)
-    assert updates.read_varint(bytes(out), 1) == (value, middle)
+    assert updates.read_varint(out, 1) == (value, middle)
     assert updates.read_varbytes(bytes(out), middle) == (b"y" * 200, len(out))
 
 
