@@ -167,11 +167,11 @@ async def test_a_clock_set_back_does_not_reorder_the_outbox(node, browser, wire,
 
 @pytest.mark.parametrize("frame_arrives", [False, True])
 async def test_r6_an_answer_cut_at_every_frame_only_ever_shows_a_prefix(
-    workspace, browser, wire, owner, frame_arrives
+    workspace, node, wire, owner, frame_arrives
 ):
     chat = await owner.new_chat()
     await owner.say(chat, "hello")
-    tab = await browser.tab()
+    tab = await (await node.browser(wire.url, owner, timing={"retryLongest": 20})).tab()
     await catches_up(tab, owner, chat)
     page = f"page:{chat}:0"
     await tab.record(page)
@@ -195,7 +195,9 @@ async def test_r6_an_answer_cut_at_every_frame_only_ever_shows_a_prefix(
             return any(word.strip() in message["text"] for message in await tab.transcript(chat))
 
         await until(shown)
+        await until(lambda before=before: wire.connections > before)
         await tab.reaches(page, synced=True)
+        before = wire.connections
         hold.release()
 
     answer = (await catches_up(tab, owner, chat))[-1]
@@ -204,7 +206,6 @@ async def test_r6_an_answer_cut_at_every_frame_only_ever_shows_a_prefix(
     assert all(answer["text"].startswith(text) for text in texts)
     assert texts == sorted(texts, key=len)
     assert len(set(texts)) >= len(words)
-    assert wire.connections - before >= len(words) - 1
 
 
 async def test_m3_a_refused_creation_comes_back_with_its_text(workspace, browser, owner):

@@ -3,7 +3,7 @@
 from plait_sync.map_gate import MapOutline
 from tests.gate import forge
 from tests.gate.peers import PycrdtPeer, YjsPeer, random_text
-from tests.gate.sessions import Server, maps_in
+from tests.gate.sessions import Server, maps_in, play
 
 ROOTS = ("rows", "cells")
 KEYS = ("a", "b", "ключ😀")
@@ -14,35 +14,17 @@ def new_outline():
 
 
 def honest_session(rng, yjs, steps):
-    """Peers set, delete, undo, go offline and resend in every form. Returns the server and what they end on."""
+    """Returns the server, and the maps that the peers end on."""
     clients = rng.sample(range(100) if rng.random() < 0.5 else range(2**32), 3)
     peers = [YjsPeer(yjs, clients[0], "one"), YjsPeer(yjs, clients[1], "two"), PycrdtPeer(clients[2])]
-    server, made = Server(new_outline), {peer: [] for peer in peers}
-    for _ in range(steps):
-        peer, roll = rng.choice(peers), rng.random()
-        if roll < 0.65:
-            root, key = rng.choice(ROOTS), rng.choice(KEYS)
-            for _ in range(rng.choice([1, 1, 3])):
-                if isinstance(peer, YjsPeer) and roll < 0.15:
-                    made[peer].append(peer.ask(rng.choice(["undo", "undo", "redo"])))
-                else:
-                    made[peer].append(peer.set(root, key, None if rng.random() < 0.2 else random_text(rng)))
-                if rng.random() < 0.7:
-                    server.hear(peer, made[peer][-1])
-        elif roll < 0.87:
-            for update in server.log:
-                peer.apply(update)
-        elif roll < 0.92:
-            server.hear(peer, peer.since())
-        elif roll < 0.98:
-            server.hear(peer, yjs.merge([update for update in made[peer] if rng.random() < 0.7]))
-        else:
-            server.restart()
-    for peer in peers:
-        assert server.offer(peer.since())
-    for peer in peers:
-        for update in server.log:
-            peer.apply(update)
+    server = Server(new_outline)
+
+    def edits_of(peer):
+        root, key = rng.choice(ROOTS), rng.choice(KEYS)
+        for _ in range(rng.choice([1, 1, 3])):
+            yield peer.set(root, key, None if rng.random() < 0.2 else random_text(rng))
+
+    play(rng, yjs, server, peers, steps, edits_of)
     assert peers[0].maps() == peers[1].maps() == maps_in(peers[2].doc)
     return server, peers[0].maps()
 

@@ -33,7 +33,7 @@ class Server:
 
 
 def honest_session(rng, yjs, steps):
-    """Peers edit, undo, go offline and resend in every form. Returns the server and the text they end on."""
+    """Returns the server, and the text that the peers end on."""
     clients = rng.sample(range(100) if rng.random() < 0.5 else range(2**32), 4)
     peers = [YjsPeer(yjs, clients[0], "one"), YjsPeer(yjs, clients[1], "two")]
     if y_py and rng.random() < 0.5:
@@ -41,6 +41,14 @@ def honest_session(rng, yjs, steps):
     else:
         peers += [PycrdtPeer(clients[2]), PycrdtPeer(rng.getrandbits(53))]
     server = Server()
+    play(rng, yjs, server, peers, steps, lambda peer: [peer.splice(*random_splice(rng, peer.text()))])
+    texts = {peer.text() for peer in peers}
+    assert len(texts) == 1, texts
+    return server, texts.pop()
+
+
+def play(rng, yjs, server, peers, steps, edits_of):
+    """Peers edit, undo, go offline and resend in every form. In the end each has all that the server has."""
     made = {peer: [] for peer in peers}
     read = dict.fromkeys(peers, 0)
     vectors = [b"\0"]
@@ -53,12 +61,11 @@ def honest_session(rng, yjs, steps):
     for _ in range(steps):
         peer, roll = rng.choice(peers), rng.random()
         if roll < 0.6:
-            if isinstance(peer, YjsPeer) and roll < 0.12:
-                made[peer].append(peer.ask(rng.choice(["undo", "undo", "redo"])))
-            else:
-                made[peer].append(peer.splice(*random_splice(rng, peer.text())))
-            if rng.random() < 0.7:
-                server.hear(peer, made[peer][-1])
+            undoes = isinstance(peer, YjsPeer) and roll < 0.12
+            for update in [peer.ask(rng.choice(["undo", "undo", "redo"]))] if undoes else edits_of(peer):
+                made[peer].append(update)
+                if rng.random() < 0.7:
+                    server.hear(peer, update)
         elif roll < 0.85:
             catch_up(peer)
         elif roll < 0.91:
@@ -73,9 +80,6 @@ def honest_session(rng, yjs, steps):
         assert server.offer(peer.since())
     for peer in peers:
         catch_up(peer)
-    texts = {peer.text() for peer in peers}
-    assert len(texts) == 1, texts
-    return server, texts.pop()
 
 
 def reordered(rng, log, new_outline):

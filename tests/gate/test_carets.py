@@ -8,7 +8,7 @@ from plait_sync.problems import Refusal
 from plait_sync.updates import decode_vector
 from tests.gate.forge import item, update
 
-CLIENTS = [0, 1, 300, 2**32 - 1, 2**53 - 1]
+CLIENTS = [0, 1, ord("%"), 300, 2**32 - 1, 2**53 - 1]
 TEXTS = ["a", "a", "word", "é", "😀", "x" * 127, "x" * 128, "", b"\xff", b"\xed\xa0\xbd", 1]
 
 

@@ -87,10 +87,11 @@ async def test_readers_behind_a_compaction_catch_up(workspace, owner, doc, autho
         for _ in range(20):
             await writer.edit(doc, author.splice(*random_splice(rng, author.text())))
         await compact(workspace, doc)
-    await lagging.next(Update)
+    while lagging.text(doc) != author.text():
+        await lagging.next(Update)
     returning.socket = (await Line.open(owner)).socket
     await returning.subscribe(doc, cursor, vector)
-    assert lagging.text(doc) == returning.text(doc) == author.text()
+    assert returning.text(doc) == author.text()
 
 
 async def test_a_megabyte_of_tokens_takes_under_three_once_compacted(workspace, owner, chat, model):

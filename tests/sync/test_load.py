@@ -1,11 +1,13 @@
 """What the server does differently when it is busy loses nothing."""
 
 import random
+from contextlib import AsyncExitStack
 
 import pytest
 from websockets.frames import Frame, Opcode
 
 from plait_sync import committer, frames
+from plait_sync.database import own_connection
 from plait_sync.frames import Edit, Ping, Pong, Saved
 from tests.support.waiting import until
 from tests.sync.inside import InnerNode, stored_text
@@ -49,14 +51,23 @@ async def test_a_busy_node_notices_a_device_that_leaves(busy, owner, doc, author
 async def test_a_commit_that_hangs_does_not_deafen_a_busy_node(workspace, busy, owner, doc, author):
     line = await Line.open(owner, doc, url=busy.url)
     await type_until_read_by_the_round(busy, line, doc, author)
-    async with (await workspace.engine()).pool.acquire() as sql, sql.transaction():
+    async with own_connection(workspace.postgres.url) as sql, sql.transaction():
         await sql.execute("LOCK document_log IN SHARE MODE")
         await line.send(Edit(doc, 1000, author.splice(0, 0, "c")))
-        await until(lambda: workspace.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        await until(lambda: busy.engine.committer.held_bytes)
         await line.send(Ping())
         await line.next(Pong)
         assert "c" not in await stored_text(workspace, doc)
     assert (await line.next(Saved)).seq == 1000
+
+
+async def test_edits_are_saved_while_commands_hold_every_connection(busy, owner, doc, author):
+    line, pool = await Line.open(owner, doc, url=busy.url), busy.engine.pool
+    await line.edit(doc, author.splice(0, 0, "first"))
+    async with AsyncExitStack() as held:
+        for _ in range(pool.get_max_size()):
+            await held.enter_async_context(pool.acquire())
+        assert await line.edit(doc, author.splice(0, 0, "second")) == Saved(doc, 2)
 
 
 @pytest.mark.parametrize("seed", range(5))
