@@ -18,7 +18,14 @@ WORDS = VOCABULARY.split()
 
 
 def default_server(*arguments, **env):
-    test_only = ("SEARCH", "RETRY_SECONDS", "TAKEOVER_SECONDS", "TEST_FAULTS", "TEST_OUTSIDE")
+    test_only = (
+        "SEARCH",
+        "RETRY_SECONDS",
+        "TAKEOVER_SECONDS",
+        "VERSION_SECONDS",
+        "TEST_FAULTS",
+        "TEST_OUTSIDE",
+    )
     unset = dict.fromkeys([*(f"PLAIT_{name}" for name in test_only), "PYTHONDONTWRITEBYTECODE"])
     return Workspace.running(*arguments, **unset | env)
 

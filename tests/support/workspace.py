@@ -77,6 +77,8 @@ class Workspace:
                 "PLAIT_LOG_ERROR_TEXT": "true",
                 "PLAIT_RETRY_SECONDS": "0.05",
                 "PLAIT_TAKEOVER_SECONDS": "2",
+                # Upkeep would add versions and compact logs in the middle of whichever test was running.
+                "PLAIT_VERSION_SECONDS": "86400",
                 "PLAIT_TEST_FAULTS": str(self.faults),
                 "PLAIT_TEST_OUTSIDE": self.outside.url,
                 **env,
