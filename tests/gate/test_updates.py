@@ -12,8 +12,7 @@ from tests.gate.peers import PycrdtPeer, YjsPeer, random_text
 
 @pytest.mark.parametrize("value", [0, 127, 128, 16383, 16384, 2**32, 2**53 - 1])
 def test_numbers_and_bytes_read_back(value):
-    out = bytearray(b"x")
-    updates.write_varint(out, value)
+    out = bytearray(b"x" + updates.varint(value))
     assert out[1:] == forge.number(value)
     middle = len(out)
     updates.write_varbytes(out, b"y" * 200)
