@@ -14,8 +14,10 @@ from plait_sync.hub import Hub
 from plait_sync.intake import Intake
 from plait_sync.log import Entry, Head
 
-FULL_WINDOW, MAX_DELAY = 0.06, 0.093
+FULL_WINDOW, MAX_DELAY = 0.06, 0.095
 """An edit waits out a window and then a commit, so the window passes the first only as far as the second allows."""
+# The next commit may take longer than the last, and its frames have yet to be received.
+MARGIN = 1.3
 BUSY_WINDOW = 0.02
 WINDOW_PER_DELIVERY = 0.0005
 LOCKED_PAUSE = 0.002
@@ -85,7 +87,7 @@ class Committer:
                 )
                 if window > FULL_WINDOW:
                     await asyncio.sleep(0)  # in which the sockets are written
-                    window = min(window, max(FULL_WINDOW, MAX_DELAY - (time.monotonic() - began)))
+                    window = min(window, max(FULL_WINDOW, MAX_DELAY - MARGIN * (time.monotonic() - began)))
                 failing = False
             except Exception as error:
                 if not failing:
