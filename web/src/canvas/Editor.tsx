@@ -5,6 +5,7 @@ import type { Replica } from '@plait/sync'
 import { useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import * as Y from 'yjs'
+import { useOnDemand } from '../markdown/onDemand'
 import { linkedPicture } from '../markdown/targets'
 import { useSought } from '../search/sought'
 import { useSoughtInEditor } from '../search/useSoughtInEditor'
@@ -15,6 +16,7 @@ import { AgentWriting } from './AgentWriting'
 import { AskBox } from './AskBox'
 import type { Span } from './editor/decorate'
 import { startOfText } from './editor/exactText'
+import { loadGrammars } from './editor/grammars'
 import { pictureSource } from './editor/pictures'
 import { presentation, sharedEditing } from './editor/setup'
 import { applySteadily } from './editor/steady'
@@ -61,7 +63,8 @@ export function Editor({ projectId, replica, text, path, editable, hidden, revea
   const [running, setRunning] = useState<Running>()
   /** The person's place, carried over when the shared text is replaced by a fresh copy. */
   const place = useRef({ head: 0, top: 0, focused: editable && text.length === 0 })
-  const current = useEffectEvent(() => presentation(path, editable, t))
+  const grammars = useOnDemand(loadGrammars, !isMarkdown(path))
+  const current = useEffectEvent(() => presentation(path, editable, t, grammars))
 
   useLayoutEffect(() => {
     const doc = text.toString()
@@ -98,8 +101,8 @@ export function Editor({ projectId, replica, text, path, editable, hidden, revea
 
   const view = running?.view
   useLayoutEffect(() => {
-    view?.dispatch({ effects: changing.reconfigure(presentation(path, editable, t)) })
-  }, [view, path, editable, t])
+    view?.dispatch({ effects: changing.reconfigure(presentation(path, editable, t, grammars)) })
+  }, [view, path, editable, t, grammars])
 
   useSoughtInEditor(view, useSought(replica.id.replace('file:', '')), hidden, reveal)
 

@@ -1,6 +1,6 @@
 import { FilePlus, FolderOpen, MessageSquareOff, Paperclip, SquarePen } from 'lucide-react'
 import { useContext, useEffect, useMemo, useState } from 'react'
-import type { Head } from '../api.generated'
+import type { ChatEntry, Head } from '../api.generated'
 import { deferredPane } from '../app/deferredPane'
 import { go, move, openFile, type Place } from '../app/place'
 import { SyncStatus } from '../app/SyncStatus'
@@ -10,8 +10,8 @@ import { attach } from '../files/useUploads'
 import { useNewFile } from '../sidebar/useNewFile'
 import { useAccount } from '../sync/account'
 import { draftDoc, useSend } from '../sync/commands'
-import { useChats, useFiles, useRights, useTree } from '../sync/indexes'
-import { useRecords, useReplica } from '../sync/replica'
+import { useChat, useFiles, useRights, useTree } from '../sync/indexes'
+import { useDocument, useRecords } from '../sync/replica'
 import { Button, IconButton } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { deferred } from '../ui/deferred'
@@ -24,7 +24,7 @@ import { ChatMenu } from './ChatMenu'
 import { Controls } from './Controls'
 import { Plan } from './cards/Plan'
 import { ModelNotice } from './composer/ModelNotice'
-import { COLUMN, ScopeContext, TipContext } from './context'
+import { COLUMN, ScopeContext, TipContext, useScope } from './context'
 import { Rendered } from './Rendered'
 import { useStrings } from './strings'
 import { useReadMark } from './useReadMark'
@@ -36,8 +36,18 @@ const Typing = deferred(async () => (await import('./company/Presence')).Typing)
 const Transcript = deferredPane(
   async () => (await Promise.all([import('./transcript/Transcript'), Rendered.preload()]))[0].Transcript,
 )
-// A chat may be opened, or a message sent offline, at any moment.
-void Transcript.preload()
+export const preloadTranscript = Transcript.preload
+
+/** It looks through all the project's chats, so it is apart from the pane, which their changes must not draw again. */
+function Ongoing({ head }: { head: Head }) {
+  const { project, chat } = useScope()
+  const tasks: (ChatEntry & { id: string })[] = []
+  useRecords<ChatEntry>(useDocument(`project:${project}`)?.doc, 'chats').forEach((entry, id) => {
+    if (entry.task && entry.parent === chat && entry.state !== 'idle') tasks.push({ ...entry, id })
+  })
+  tasks.sort((a, b) => b.updated - a.updated)
+  return (head.parent || head.goal || tasks.length > 0) && <Activity head={head} tasks={tasks} />
+}
 
 /** A chat, or the start of a new one. The composer is the same element in both, so it keeps the focus. */
 export function ChatPane({ place, visible }: { place: Place; visible: boolean }) {
@@ -47,12 +57,10 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
   const newFile = useNewFile(project)
   const sidebarHidden = !!useContext(OpenSidebar)
   const { role, edit: mayEdit, admin, shared } = useRights(project)
-  const chats = useChats(project)
-  const chat = chats.find(({ id }) => id === chatId)
-  const tasks = chats.filter(({ task, parent, state }) => task && parent === chatId && state !== 'idle')
+  const chat = useChat(project, chatId)
   // A subagent has one turn.
   const edit = mayEdit && !(chat?.parent && !chat.task && chat.state === 'idle')
-  const { state } = useReplica(chatId ? `chat:${chatId}` : null)
+  const state = useDocument(chatId ? `chat:${chatId}` : null)
   const head = useRecords<Head>(state?.doc, 'head').get('head')
   const title = chat?.title || t.newChat
   useTitle(chat && title)
@@ -173,23 +181,15 @@ export function ChatPane({ place, visible }: { place: Place; visible: boolean })
             {t.inArchive}
           </Notice>
         )}
-        {head && (head.parent || head.goal || tasks.length > 0) && (
+        {head && (
           <ScopeContext value={scope}>
-            <Activity head={head} tasks={tasks} />
+            <Ongoing head={head} />
           </ScopeContext>
         )}
         {!!head?.plan.length && <Plan steps={head.plan} />}
         {edit && <ModelNotice project={project} />}
         {sidebarHidden && <SyncStatus quiet />}
-        {edit && (
-          <Controls
-            project={project}
-            chatId={chatId}
-            chat={chat}
-            head={head}
-            files={files.map((file) => file.path)}
-          />
-        )}
+        {edit && <Controls project={project} chatId={chatId} chat={chat} head={head} files={files} />}
         {role === 'viewer' && <Notice>{t.readOnly}</Notice>}
       </div>
     </section>

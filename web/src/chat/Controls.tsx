@@ -8,7 +8,7 @@ import { useOutbox, useSession } from '../sync/account'
 import { useSend } from '../sync/commands'
 import type { Chat } from '../sync/indexes'
 import { useLive } from '../sync/live'
-import { useRecords, useReplica } from '../sync/replica'
+import { useDocument, useRecords } from '../sync/replica'
 import { deferred } from '../ui/deferred'
 import { isComposing } from '../ui/Listbox'
 import { narrow, touch } from '../ui/media'
@@ -26,7 +26,7 @@ interface Props {
   chatId?: string
   chat?: Chat
   head?: Head
-  files: string[]
+  files: { path: string }[]
 }
 
 function useSetup(chat_id: string | undefined, head?: Head): [Setup, (setup: Setup) => void] {
@@ -45,7 +45,7 @@ function useSetup(chat_id: string | undefined, head?: Head): [Setup, (setup: Set
 /** The names of the project's other members. */
 function usePeople(project: string): string[] {
   const me = useSession().person.id
-  const members = useRecords<Member>(useReplica(`project:${project}`).state?.doc, 'members')
+  const members = useRecords<Member>(useDocument(`project:${project}`)?.doc, 'members')
   return [...members].flatMap(([id, { name }]) => (id === me ? [] : name)).sort()
 }
 

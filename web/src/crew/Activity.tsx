@@ -1,23 +1,24 @@
 import { ArrowLeft, ListTodo, Target } from 'lucide-react'
 import { useState } from 'react'
-import type { Goal, Head, Parent } from '../api.generated'
+import type { ChatEntry, Goal, Head, Parent } from '../api.generated'
 import { move } from '../app/place'
 import { useAwaited, useScope } from '../chat/context'
 import { Fold } from '../chat/Fold'
 import { useSend } from '../sync/commands'
-import type { Chat } from '../sync/indexes'
 import { Button } from '../ui/Button'
 import { Notice } from '../ui/Notice'
 import { ChildCards } from './ChildCards'
 import { useStrings } from './strings'
 import { TaskProgress } from './TaskCard'
 
+type Task = ChatEntry & { id: string }
+
 const GOAL_TURNS = 20
 
 const STRIP = 'rounded-xl border bg-side px-3'
 
 /** What stays in view above the composer: whom this chat works for, its unfinished tasks and its goal. */
-export function Activity({ head, tasks }: { head: Head; tasks: Chat[] }) {
+export function Activity({ head, tasks }: { head: Head; tasks: Task[] }) {
   return (
     <>
       {head.parent && <WayBack parent={head.parent} />}
@@ -37,7 +38,7 @@ function WayBack({ parent }: { parent: Parent }) {
   return <Notice actions={back}>{t.partOf[parent.kind]}</Notice>
 }
 
-function Tasks({ tasks }: { tasks: Chat[] }) {
+function Tasks({ tasks }: { tasks: Task[] }) {
   const t = useStrings()
   const { project } = useScope()
   const [open, setOpen] = useState(false)

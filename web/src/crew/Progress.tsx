@@ -70,7 +70,8 @@ export function Progress({ project, chat, title, note, state, turn, cancel, chil
 }
 
 function Doing({ turn }: { turn: Turn }) {
-  const { phases } = useTranscriptStrings()
+  // The head alone cannot tell thinking from writing.
+  const phases = { ...useTranscriptStrings().phases, thinking: useStrings().states.working }
   const toolTitle = useToolTitle()
   const format = useFormat()
   const seconds = turn.worked + useNow() - turn.since

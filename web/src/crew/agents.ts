@@ -3,7 +3,7 @@ import type { Agent, Crew, Head } from '../api.generated'
 import { useOutbox } from '../sync/account'
 import { useSend } from '../sync/commands'
 import { useLive } from '../sync/live'
-import { useRecords, useReplica } from '../sync/replica'
+import { useDocument, useRecords } from '../sync/replica'
 import { preference } from '../ui/preference'
 
 /** By project, the agents that its next new chat starts with. */
@@ -14,7 +14,7 @@ export const chooseForNewChat = (project: string, crew: Crew | null) =>
 
 /** A project's agents by name, those in the archive included, as they will be once the outbox is sent. */
 export function useAgents(project: string): Agent[] {
-  const stored = useRecords<Agent>(useReplica(`project:${project}`).state?.doc, 'agents')
+  const stored = useRecords<Agent>(useDocument(`project:${project}`)?.doc, 'agents')
   const outbox = useOutbox()
   return useMemo(() => {
     const agents = new Map(stored)

@@ -3,15 +3,15 @@ import type { ChatEntry, Head } from '../api.generated'
 import { Thread } from '../chat/transcript/thread'
 import { useDevice } from '../sync/account'
 import { useLive } from '../sync/live'
-import { useRecords, useReplica } from '../sync/replica'
+import { useDocument, useRecords } from '../sync/replica'
 
 /** The turn of a subagent or a task. With null, nothing is opened. */
 export function useTurn(chat: string | null) {
-  return useRecords<Head>(useReplica(chat && `chat:${chat}`).state?.doc, 'head').get('head')?.turn ?? null
+  return useRecords<Head>(useDocument(chat && `chat:${chat}`)?.doc, 'head').get('head')?.turn ?? null
 }
 
 export function useEntries(project: string) {
-  return useRecords<ChatEntry>(useReplica(`project:${project}`).state?.doc, 'chats')
+  return useRecords<ChatEntry>(useDocument(`project:${project}`)?.doc, 'chats')
 }
 
 /** The newest answer in a chat. It streams to this device while it is held. */

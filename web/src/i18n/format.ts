@@ -1,3 +1,4 @@
+import { dateFormat } from './dates'
 import { defineStrings, type Language } from './language'
 
 /** Making one takes milliseconds, and a start needs few of them. */
@@ -12,8 +13,7 @@ function onFirstUse(make: () => { format(n: number): string }) {
 function formats(locale: Language, [h, m, s]: string[], sizes: string[]) {
   const number = (options: Intl.NumberFormatOptions) =>
     onFirstUse(() => new Intl.NumberFormat(locale, options))
-  const date = (options: Intl.DateTimeFormatOptions) =>
-    onFirstUse(() => new Intl.DateTimeFormat(locale, options))
+  const date = (options: Intl.DateTimeFormatOptions) => (ms: number) => dateFormat(locale, options).format(ms)
   const compact = number({ notation: 'compact' })
   const dollars = number({ style: 'currency', currency: 'USD' })
   const cents = number({ style: 'currency', currency: 'USD', maximumSignificantDigits: 2 })

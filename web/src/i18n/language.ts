@@ -16,7 +16,8 @@ export function defineStrings<T>(en: T, ru: NoInfer<T>) {
   return Object.assign(useStrings, { get })
 }
 
-const RUSSIAN = new Intl.PluralRules('ru')
+/** Making it takes milliseconds, which a start need not spend. */
+let russian: Intl.PluralRules | undefined
 
 /** `pluralEn(2, 'file', 'files')` is "2 files". */
 export const pluralEn = (n: number, one: string, other: string) =>
@@ -24,7 +25,8 @@ export const pluralEn = (n: number, one: string, other: string) =>
 
 /** `pluralRu(2, 'файл', 'файла', 'файлов')` is "2 файла". */
 export function pluralRu(n: number, one: string, few: string, many: string) {
-  const form = RUSSIAN.select(n)
+  russian ??= new Intl.PluralRules('ru')
+  const form = russian.select(n)
   return `${n.toLocaleString('ru')} ${form === 'one' ? one : form === 'many' ? many : few}`
 }
 

@@ -23,7 +23,8 @@ import { swift } from '@codemirror/legacy-modes/mode/swift'
 import { toml } from '@codemirror/legacy-modes/mode/toml'
 import { xml } from '@codemirror/legacy-modes/mode/xml'
 import { yaml } from '@codemirror/legacy-modes/mode/yaml'
-import { highlightCode, tagHighlighter, tags } from '@lezer/highlight'
+import { highlightCode } from '@lezer/highlight'
+import { highlighter } from './highlighter'
 
 /** Keyed by the names used after a code fence and as file extensions. */
 const GRAMMARS: Record<string, Language | StreamParser<unknown>> = {
@@ -70,25 +71,6 @@ const languages = new Map(
 )
 
 export const languageNamed = (name: string): Language | null => languages.get(name.toLowerCase()) ?? null
-
-/** The classes are coloured in markdown.css. */
-export const highlighter = tagHighlighter([
-  { tag: [tags.keyword, tags.tagName], class: 'code-keyword' },
-  { tag: [tags.string, tags.regexp, tags.attributeValue, tags.inserted], class: 'code-string' },
-  { tag: [tags.number, tags.bool, tags.null, tags.atom], class: 'code-constant' },
-  { tag: [tags.typeName, tags.className, tags.attributeName], class: 'code-type' },
-  {
-    tag: [
-      tags.function(tags.variableName),
-      tags.function(tags.propertyName),
-      tags.definition(tags.variableName),
-      tags.standard(tags.variableName),
-    ],
-    class: 'code-name',
-  },
-  { tag: [tags.comment, tags.documentMeta], class: 'code-comment' },
-  { tag: tags.deleted, class: 'code-deleted' },
-])
 
 export interface Run {
   text: string

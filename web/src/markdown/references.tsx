@@ -2,7 +2,7 @@ import { FileText, TextQuote } from 'lucide-react'
 import { type ComponentProps, createContext, type ReactNode, useContext } from 'react'
 import { citedMessage, seekCited } from '../search/citations'
 import { useStrings } from './strings'
-import { type FileRef, linkedFile, safeUrl } from './targets'
+import { type FileRef, fileAt, linkedFile, safeUrl } from './targets'
 
 export const FilesContext = createContext({ files: [] as readonly FileRef[], from: '', open(_id: string) {} })
 
@@ -31,7 +31,7 @@ export function InlineCode({ text }: { text: string }) {
   const { files, from } = useContext(FilesContext)
   // A plain word, such as a variable's name, may happen to name a folder.
   const nearby = text.includes('.') && from.replace(/[^/]*$/, '') + text
-  const file = files.find(({ path }) => path === nearby) ?? files.find(({ path }) => path === text)
+  const file = (nearby && fileAt(nearby, files)) || fileAt(text, files)
   return file ? <FileChip file={file}>{text}</FileChip> : <code>{text}</code>
 }
 

@@ -1,4 +1,5 @@
 import type { Timing } from '../api.generated'
+import { dateFormat } from '../i18n/dates'
 
 export type Repeat = 'once' | 'hourly' | 'daily' | 'weekdays' | 'weekly' | 'monthly' | 'custom'
 
@@ -19,7 +20,7 @@ const DAYS = ['SUN', 'MON', 'TUE', 'WED', 'THU', 'FRI', 'SAT']
 
 /** A moment's date and time in a zone, as date and time fields spell them. */
 export function clockAt(seconds: number, timeZone: string) {
-  const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' })
+  const format = dateFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' })
   const [date = '', time = ''] = format.format(seconds * 1000).split(' ')
   return { date, time }
 }

@@ -1,4 +1,6 @@
+import { useMemo } from 'react'
 import type { Timing } from '../api.generated'
+import { dateFormat } from '../i18n/dates'
 import { language } from '../i18n/language'
 import { useLive } from '../sync/live'
 import { clockAt, ruleOf } from './rule'
@@ -15,14 +17,14 @@ export const WEEK = [1, 2, 3, 4, 5, 6, 0]
 export function useWords() {
   const t = useStrings()
   const locale = useLive(language)
-  const format = (ms: number, options: Intl.DateTimeFormatOptions) =>
-    new Intl.DateTimeFormat(locale, options).format(ms)
+  const zone = useMemo(deviceZone, [])
+  const format = (ms: number, options: Intl.DateTimeFormatOptions) => dateFormat(locale, options).format(ms)
   const weekday = (day: number, length: 'short' | 'long' = 'short') =>
     format(SUNDAY + day * DAY_MS, { weekday: length, timeZone: 'UTC' })
 
   /** By this device's clock, as in "tomorrow at 9:00 AM". */
   function moment(seconds: number) {
-    const [then = '', today = ''] = [seconds, Date.now() / 1000].map((it) => clockAt(it, deviceZone()).date)
+    const [then = '', today = ''] = [seconds, Date.now() / 1000].map((it) => clockAt(it, zone).date)
     const days = (Date.parse(then) - Date.parse(today)) / DAY_MS
     const year = then.slice(0, 4) === today.slice(0, 4) ? undefined : 'numeric'
     const day =
@@ -46,7 +48,7 @@ export function useWords() {
           : t.repeats[repeat]
     if (repeat === 'hourly') return often
     const words = repeat === 'custom' ? t.byCron(given.cron) : t.dayAt(often, clock)
-    return given.zone === deviceZone() ? words : `${words} (${given.zone})`
+    return given.zone === zone ? words : `${words} (${given.zone})`
   }
   return { weekday, moment, timing }
 }

@@ -4,7 +4,7 @@ import type { SkillEntry } from '../api.generated'
 import { useLink, useOutbox, useSession } from '../sync/account'
 import { type ApiError, api } from '../sync/api'
 import { useFiles } from '../sync/indexes'
-import { useRecords, useReplica } from '../sync/replica'
+import { useDocument, useRecords } from '../sync/replica'
 import { useStrings } from './strings'
 
 export interface Skill extends SkillEntry {
@@ -23,7 +23,7 @@ export const asName = (text: string) => text.trim().toLowerCase().replace(/\s+/g
 const heard = new Map<string, SkillEntry[]>()
 
 function useFavourites(): Set<string> {
-  const stored = useRecords<true>(useReplica(`person:${useSession().person.id}`).state?.doc, 'favourites')
+  const stored = useRecords<true>(useDocument(`person:${useSession().person.id}`)?.doc, 'favourites')
   const outbox = useOutbox()
   return useMemo(() => {
     const names = new Set(stored.keys())

@@ -2,18 +2,19 @@ import { indentLess, indentMore } from '@codemirror/commands'
 import {
   deleteMarkupBackward,
   insertNewlineContinueMarkupCommand,
-  markdown,
   markdownLanguage,
+  pasteURLAsLink,
 } from '@codemirror/lang-markdown'
-import { indentUnit, syntaxTree } from '@codemirror/language'
+import { indentUnit, Language, syntaxTree } from '@codemirror/language'
 import { type Extension, Prec } from '@codemirror/state'
 import { type Command, Decoration, EditorView, keymap, ViewPlugin, type ViewUpdate } from '@codemirror/view'
-import { languageNamed } from '../../markdown/languages'
+import { type MarkdownParser, parseCode } from '@lezer/markdown'
 import { safeUrl } from '../../markdown/targets'
 import { decorate } from './decorate'
 import { skipByteOrderMark } from './exactText'
 import { formats, leaveBlock } from './formatting'
 import { formulas } from './formulas'
+import { codeParser } from './grammars'
 import { toggleTask } from './listMarkers'
 import { pictureSource } from './pictures'
 import { othersMoved } from './presence'
@@ -82,18 +83,16 @@ const inList =
   (view) =>
     [formats.bullets, formats.numbers, formats.tasks].some(({ isOn }) => isOn(view.state)) && run(view)
 
-const support = markdown({
-  base: markdownLanguage,
-  codeLanguages: languageNamed,
-  extensions: [skipByteOrderMark, formulas],
-  completeHTMLTags: false,
-  addKeymap: false,
-})
+// The package's own `markdown()` would bring the grammars of HTML, CSS and JavaScript along.
+const parser = markdownLanguage.parser as MarkdownParser
+const extensions = [skipByteOrderMark, formulas, parseCode({ codeParser })]
+const language = new Language(markdownLanguage.data, parser.configure(extensions), [], 'markdown')
 
 /** Markdown with its formatting shown in place. */
 export const liveMarkdown: Extension = [
-  support,
-  windowed(support.language),
+  language,
+  windowed(language),
+  pasteURLAsLink,
   formatting,
   // Deep enough to nest under a numbered item as well as a bullet.
   indentUnit.of('    '),

@@ -7,7 +7,7 @@ import type { Replica } from '@plait/sync'
 import { yCollab, yUndoManagerKeymap } from 'y-codemirror.next'
 import type * as Y from 'yjs'
 import type { Person } from '../../api.generated'
-import { highlighter, languageNamed } from '../../markdown/languages'
+import { highlighter } from '../../markdown/highlighter'
 import { MOD } from '../../ui/media'
 import { extensionOf, isMarkdown } from '../kinds'
 import type { useStrings } from '../strings'
@@ -15,6 +15,7 @@ import { arrivals } from './arrivals'
 import { asking } from './asking'
 import { directInput } from './directInput'
 import { exactText } from './exactText'
+import type { Grammars } from './grammars'
 import { liveMarkdown } from './liveMarkdown'
 import { presence } from './presence'
 
@@ -52,12 +53,17 @@ export function sharedEditing({ replica, text, undo, nameOf, hosts }: Parts): Ex
 const noUndo = Prec.highest(keymap.of(yUndoManagerKeymap.map((binding) => ({ ...binding, run: () => true }))))
 
 /** What follows the file's name, the person's rights and their language. */
-export function presentation(path: string, editable: boolean, t: ReturnType<typeof useStrings>): Extension {
+export function presentation(
+  path: string,
+  editable: boolean,
+  t: ReturnType<typeof useStrings>,
+  grammars: Grammars | null,
+): Extension {
   return [
     isMarkdown(path)
       ? liveMarkdown
       : [
-          languageNamed(extensionOf(path)) ?? [],
+          grammars?.languageNamed(extensionOf(path)) ?? [],
           lineNumbers(),
           bracketMatching(),
           // Escape and then Tab still leaves the editor.

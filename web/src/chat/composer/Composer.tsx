@@ -35,7 +35,7 @@ interface Props {
   /** Whether the chat has no messages yet. */
   empty: boolean
   commands: SlashCommand[]
-  files: string[]
+  files: { path: string }[]
   people: string[]
   /** What `@` can call besides the assistant. */
   agents: string[]

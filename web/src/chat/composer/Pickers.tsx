@@ -15,6 +15,33 @@ interface Props {
   onChange(setup: Setup): void
 }
 
+/** A provider may have hundreds, so they are worked out only while the menu is open. */
+function ModelItems({ choice }: { choice(model: string): { checked: boolean; onSelect(): void } }) {
+  const t = useStrings()
+  const format = useFormat()
+  const { models } = useSite()
+  return (
+    <>
+      {models.size > 0 && <MenuSeparator />}
+      {[...models]
+        .sort(([a], [b]) => a.localeCompare(b))
+        .map(([id, model]) => (
+          <MenuItem
+            key={id}
+            hint={[
+              model.provider_name,
+              t.window(format.compact(model.context_window)),
+              ...(model.tools ? [] : [t.noTools]),
+            ].join(' · ')}
+            {...choice(id)}
+          >
+            {model.name}
+          </MenuItem>
+        ))}
+    </>
+  )
+}
+
 /** `children` end the menu. */
 export function ModelPicker({
   setup,
@@ -23,8 +50,7 @@ export function ModelPicker({
   children,
 }: Props & { ref: Ref<HTMLButtonElement>; children?: ReactNode }) {
   const t = useStrings()
-  const format = useFormat()
-  const { models, choices } = useSite()
+  const { choices } = useSite()
   const standard = choices.default ? modelName(choices.default) : undefined
   const name = setup.model === 'auto' ? t.auto : setup.model ? modelName(setup.model) : (standard ?? t.model)
   const choice = (model: string | null) => ({
@@ -51,22 +77,7 @@ export function ModelPicker({
       <MenuItem hint={t.autoHint} {...choice('auto')}>
         {t.auto}
       </MenuItem>
-      {models.size > 0 && <MenuSeparator />}
-      {[...models]
-        .sort(([a], [b]) => a.localeCompare(b))
-        .map(([id, model]) => (
-          <MenuItem
-            key={id}
-            hint={[
-              model.provider_name,
-              t.window(format.compact(model.context_window)),
-              ...(model.tools ? [] : [t.noTools]),
-            ].join(' · ')}
-            {...choice(id)}
-          >
-            {model.name}
-          </MenuItem>
-        ))}
+      <ModelItems choice={choice} />
       {children}
     </Menu>
   )

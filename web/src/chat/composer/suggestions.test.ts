@@ -2,7 +2,9 @@ import { expect, test } from 'vitest'
 import { suggest } from './suggestions'
 
 const offered = (text: string) =>
-  suggest(text, text.length, [], ['notes/edits.md'], ['editor', 'Editor in Chief']).map(({ label }) => label)
+  suggest(text, text.length, [], [{ path: 'notes/edits.md' }], ['editor', 'Editor in Chief']).map(
+    ({ label }) => label,
+  )
 
 test.each([
   ['@', ['editor', 'Editor in Chief', 'notes/edits.md']],

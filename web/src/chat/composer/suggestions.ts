@@ -25,7 +25,7 @@ export function suggest(
   text: string,
   caret: number,
   commands: SlashCommand[],
-  files: string[],
+  files: { path: string }[],
   people: string[],
   agents: string[] = [],
 ): Suggestion[] {
@@ -50,11 +50,18 @@ export function suggest(
   if (word === undefined) return []
   const wanted = word.toLowerCase()
   const range = { start: caret - word.length - 1, end: caret }
-  return [
-    ...agents.map((name) => ({ ...range, icon: Bot, label: name, insert: `@${name} ` })),
-    ...people.map((name) => ({ ...range, icon: AtSign, label: name, insert: `@${name} ` })),
-    ...files.map((path) => ({ ...range, icon: FileText, label: path, insert: `\`${path}\` ` })),
-  ]
-    .filter(({ label }) => label.toLowerCase()[/\s/.test(word) ? 'startsWith' : 'includes'](wanted))
-    .slice(0, MENTIONS)
+  const how = /\s/.test(word) ? 'startsWith' : 'includes'
+  const fits = (label: string) => label.toLowerCase()[how](wanted)
+  const mention = (icon: LucideIcon) => (name: string) => ({
+    ...range,
+    icon,
+    label: name,
+    insert: `@${name} `,
+  })
+  const found = [...agents.filter(fits).map(mention(Bot)), ...people.filter(fits).map(mention(AtSign))]
+  for (const { path } of files) {
+    if (found.length >= MENTIONS) break
+    if (fits(path)) found.push({ ...range, icon: FileText, label: path, insert: `\`${path}\` ` })
+  }
+  return found.slice(0, MENTIONS)
 }

@@ -2,14 +2,14 @@ import { spansOf } from '@plait/sync'
 import { useLayoutEffect, useRef, useState } from 'react'
 import { useSession } from '../../sync/account'
 import { draftDoc } from '../../sync/commands'
-import { useReplica } from '../../sync/replica'
+import { useDocument } from '../../sync/replica'
 import { noteDraft } from './begun'
 import { Binding } from './binding'
 
 /** Binds a textarea to the draft for a chat or, with none, for a project's next chat. */
 export function useDraft(chat: string | undefined, project: string) {
   const doc = draftDoc(useSession().person.id, chat ?? project)
-  const content = useReplica(doc).state?.doc.getText('content')
+  const content = useDocument(doc)?.doc.getText('content')
   const field = useRef<HTMLTextAreaElement>(null)
   const binding = useRef<Binding>(null)
   const [text, setText] = useState('')

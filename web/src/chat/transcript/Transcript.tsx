@@ -119,7 +119,7 @@ export function Transcript({ head, target }: { head?: Head; target?: Ref }) {
             onNear={() => thread.extend('newer')}
           />
           {current && unsent.map((message) => <UnsentMessage key={message.id} message={message} />)}
-          {current && <StatusLine turn={head?.turn ?? null} />}
+          {current && <StatusLine turn={head?.turn ?? null} rows={view.rows} />}
           {!current && last && view.newer === 'end' && (
             <Notice
               actions={

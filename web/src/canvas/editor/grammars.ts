@@ -1,0 +1,28 @@
+import { type Language, ParseContext } from '@codemirror/language'
+import type { Parser } from '@lezer/common'
+
+// The grammars of programming languages weigh more than the editor, so they are fetched when there is code to colour.
+
+export type Grammars = { languageNamed(name: string): Language | null }
+
+export const loadGrammars = (): Promise<Grammars> => import('../../markdown/languages')
+
+let loaded: Grammars | undefined
+
+/** The parser for what follows a code fence. Until the grammars have come, it skips the code. */
+export function codeParser(info: string): Parser | null {
+  const [name] = info.split(/\s/)
+  if (!name) return null
+  if (loaded) return loaded.languageNamed(name)?.parser ?? null
+  const arrival = new Promise((resolve) => {
+    // After a failure the code stays plain, and the next edit to it tries again.
+    loadGrammars().then(
+      (grammars) => {
+        loaded = grammars
+        resolve(null)
+      },
+      () => {},
+    )
+  })
+  return ParseContext.getSkippingParser(arrival)
+}
