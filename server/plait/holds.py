@@ -5,13 +5,17 @@ worker's sweep takes the turn over.
 """
 
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 from uuid import UUID
 
-from plait_sync.database import Pool
+from plait_sync.database import SETTINGS, Pool
 from plait_sync.log import Head
+
+_STARTED = time.monotonic()
+"""Before this process had any connection."""
 
 
 class Holds:
@@ -47,6 +51,20 @@ class Holds:
 async def release(pool: Pool, jobs: set[int]) -> None:
     """Spares their turns the wait for the holds to run out."""
     await _hold(pool, jobs, 0)
+
+
+async def release_orphans(pool: Pool) -> None:
+    """A worker always has a connection. With none older than this process, whoever ran a job before it is dead."""
+    await pool.execute(
+        """WITH started AS (
+            SELECT at FROM (SELECT now() - make_interval(secs => $1) AS at) process WHERE NOT EXISTS (
+                SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = $2
+                AND (backend_start < at OR backend_start IS NULL))
+        ), queued AS (
+            UPDATE pgqueuer SET heartbeat = 'epoch' FROM started WHERE status = 'picked' AND heartbeat < at)
+        UPDATE chats SET held_until = now() FROM started WHERE job < 0""",
+        *(time.monotonic() - _STARTED, SETTINGS["application_name"]),
+    )
 
 
 async def _hold(pool: Pool, jobs: set[int], seconds: float) -> None:

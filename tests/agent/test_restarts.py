@@ -1,4 +1,5 @@
 import asyncio
+from uuid import UUID
 
 import pytest
 
@@ -112,7 +113,7 @@ async def test_a_lone_server_holds_a_turn_without_the_queue_for_as_long_as_it_la
     await hold.reached()
     ((job, first),) = await workspace.sql("SELECT job, held_until FROM chats WHERE id = $1", chat)
     assert workspace.held_jobs() == {job}
-    assert not await workspace.sql("SELECT FROM pgqueuer WHERE entrypoint = 'turn'")
+    assert not await workspace.sql("SELECT FROM pgqueuer WHERE payload = $1", UUID(chat).bytes)
     renewed = "SELECT FROM chats WHERE job = $1 AND held_until > now() AND now() > $2"
     await until(lambda: workspace.sql(renewed, job, first))
     hold.release()

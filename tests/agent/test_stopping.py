@@ -1,7 +1,9 @@
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
+from plait.chats.chat import AGENT, Chat
+from plait.chats.shape import TextPart
 from tests.support.account import Refused
 from tests.support.scripted_model import Fail, Hold, Think, ToolCall
 from tests.support.tool_cards import QUESTION, Card, look_up, order, outcomes, results
@@ -72,7 +74,8 @@ async def test_stop_closes_a_waiting_card(workspace, owner, chat, model, outside
     await stop_during(device, "waiting")
     _, answer = await owner.messages(chat)
     assert (answer["status"], outcomes(answer)) == ("stopped", ["cancelled"])
-    assert await workspace.sql("SELECT FROM pgqueuer WHERE execute_after > now()") == []
+    deadline = "SELECT FROM pgqueuer WHERE payload = $1 AND execute_after > now()"
+    assert await workspace.sql(deadline, UUID(chat).bytes) == []
     assert (await owner.ask(chat, "Next"))["status"] == "done"
     assert outside.effects == []
 
@@ -136,6 +139,19 @@ async def test_a_stopped_answer_is_continued_in_a_turn_that_the_old_stop_cannot_
     await hold.reached()
     await owner.command("turn.stop", chat_id=chat, turn_id=old)
     hold.release()
+    assert said(await owner.settled(chat)) == ["Go", "Half and whole."]
+
+
+async def test_a_stopped_answer_that_came_from_an_archive_can_be_continued(workspace, owner, chat, model):
+    async with (await workspace.engine()).transaction() as tx:
+        opened = await Chat.load(tx, UUID(chat))
+        await opened.append(uuid4(), opened.head.creator, [TextPart(text="Go")], prompt=True)
+        answer = await opened.append(uuid4(), AGENT, [TextPart(text="Half ")])
+        answer.message.status = "stopped"
+        answer.save()
+        await opened.save()
+    model.reply("and whole.")
+    await owner.command("turn.continue", chat_id=chat, message_id=str(answer.message.id))
     assert said(await owner.settled(chat)) == ["Go", "Half and whole."]
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from tests.conftest import assert_no_fault
-from tests.crew.cast import ASSISTANT, delegate, task_report
+from tests.crew.cast import ASSISTANT, Cast, delegate, task_report
 from tests.faults.site import CREW_POINTS
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import look_up, outcomes, results
@@ -14,7 +14,8 @@ from tests.support.transcript import cards, statuses
 from tests.support.waiting import until
 from tests.support.workspace import Workspace
 
-LIMITS = {"PLAIT_SUBAGENT_CALLS": "3", "PLAIT_TASK_JOBS": "2", "PLAIT_TAKEOVER_SECONDS": "0.5"}
+# A server that starts alone takes up what was running at once, so no test waits for this takeover.
+LIMITS = {"PLAIT_SUBAGENT_CALLS": "3", "PLAIT_TASK_JOBS": "2", "PLAIT_TAKEOVER_SECONDS": "600"}
 
 
 @pytest.fixture(scope="module")
@@ -101,17 +102,17 @@ async def test_a_subagent_at_its_limit_of_calls_sums_up_and_its_report_is_partia
     assert cast.requests["Busy"][-1].body["tool_choice"] == "none"
 
 
-async def test_a_subagent_at_its_limit_of_time_is_cut_off_and_its_parent_goes_on(
-    workspace, owner, chat, cast
-):
-    await workspace.stop()
-    await workspace.start(PLAIT_SUBAGENT_SECONDS="1")
-    cast.reply(ASSISTANT, delegate("Stalls"), delegate("Waits"))
-    # No hold is ever released. The second is in the summing up.
-    cast.reply("Stalls", "So far", Hold())
-    cast.reply("Stalls", Hold())
-    cast.reply("Waits", look_up())
-    workspace.outside.reply(Hold())
-    answer = await owner.ask(chat, "Go")
-    assert (answer["cause"], outcomes(answer)) == (None, ["failed", "failed"])
-    assert all(card["result"].partition("\n")[0].endswith(" time.") for card in cards(answer))
+async def test_a_subagent_at_its_limit_of_time_is_cut_off_and_its_parent_goes_on():
+    async with Workspace.running(PLAIT_SUBAGENT_SECONDS="1") as workspace:
+        owner, cast = await workspace.account(), Cast(workspace.model)
+        chat = await owner.new_chat()
+        cast.reply(ASSISTANT, delegate("Stalls"), delegate("Waits"))
+        # No hold is ever released. The second is in the summing up.
+        cast.reply("Stalls", "So far", Hold())
+        cast.reply("Stalls", Hold())
+        cast.reply("Waits", look_up())
+        workspace.outside.reply(Hold())
+        answer = await owner.ask(chat, "Go")
+        assert (answer["cause"], outcomes(answer)) == (None, ["failed", "failed"])
+        assert all(card["result"].partition("\n")[0].endswith(" time.") for card in cards(answer))
+        assert_no_fault(workspace.log)

@@ -20,9 +20,7 @@ async def test_ten_run_at_once_and_the_rest_queue_while_the_parent_holds_no_job(
     await owner.say(chat, "Split it")
     await asyncio.gather(*(hold.reached() for hold in list(holds.values())[:10]))
     assert outcomes((await owner.messages(chat))[-1]) == ["running"] * 10 + ["pending"] * 2
-    assert [tuple(row) for row in await workspace.sql("SELECT job FROM chats WHERE id = $1", chat)] == [
-        (None,)
-    ]
+    await until(lambda: workspace.sql("SELECT FROM chats WHERE id = $1 AND job IS NULL", chat))
     holds["Part 4"].release()
     await holds["Part 10"].reached()
     assert not cast.requests["Part 11"]

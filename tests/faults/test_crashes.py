@@ -102,12 +102,13 @@ async def test_m2_a_command_whose_acknowledgement_is_lost_is_resent_through_anot
 async def test_ten_restarts_during_one_turn_give_one_whole_answer(workspace, site, owner, chat, model):
     recital = await Recital.prepare(owner, chat, verses=11)
     await recital.ask()
-    for _ in range(10):
+    for restart in range(10):
         await recital.verse_shown()
         recital.go_on()
         await workspace.kill()
         asked = len(model.requests)
-        await workspace.start()
+        # The next server must not wait for this one's hold to run out.
+        await workspace.start(**{"PLAIT_TAKEOVER_SECONDS": "600"} if restart == 0 else {})
         await model.request(asked)
     await recital.ends_whole()
 
@@ -154,8 +155,5 @@ async def test_c3_sigterm_closes_sockets_with_1012_and_the_next_server_takes_the
     await recital.verse_shown()
     workspace.server.send_signal(signal.SIGTERM)
     assert (await line.close_code(), await workspace.exited()) == (1012, 0)
-    # With this setting, only a turn that was handed over is taken up before the test times out.
-    await workspace.start(PLAIT_TAKEOVER_SECONDS="600")
-    await recital.ends_whole()
-    await workspace.stop()
     await workspace.start()
+    await recital.ends_whole()

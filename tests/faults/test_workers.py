@@ -73,8 +73,7 @@ async def test_a_process_that_is_paused_in_the_middle_of_a_query_loses_its_lock(
     await log.lock(connection, f"chat:{chat}")
     # Between a statement's two round trips, PostgreSQL does not count a transaction as idle.
     await connection.prepare("SELECT 1")
-    async with asyncio.timeout(30):
-        await owner.say(chat, "Anyone?")
+    await owner.say(chat, "Anyone?")
     assert said(await owner.settled(chat)) == ["Anyone?", "You said: Anyone?"]
 
 

@@ -1,7 +1,11 @@
 from decimal import Decimal
+from uuid import uuid4
 
 import pytest
 
+from plait.models.conversation import Request, Usage
+from plait.providers.shape import Model
+from plait.spending.reservations import Payer, Reservation
 from tests.support.account import Refused
 from tests.support.scripted_model import Drop, Fail, Finish, Hold, ToolCall
 from tests.support.waiting import until
@@ -24,6 +28,23 @@ async def test_each_step_and_the_title_are_charged_and_reported(owner, admin, pr
             [("scripted · Priced", 3)],
         ]
         assert report["budget"]["tokens"] == sum(row["input"] + row["output"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("cached_price", "used", "cost"),
+    [
+        (None, Usage(1000, 10, cached=900), 100 * 2 + 900 * 0.2 + 100),
+        (1, Usage(1000, 10, cached=900), 100 * 2 + 900 * 1 + 100),
+        (None, Usage(1000, 10, cached=600, stored=300), 100 * 2 + 600 * 0.2 + 300 * 2.5 + 100),
+        (None, Usage(1000, 10, cached=5000), 1000 * 0.2 + 100),
+    ],
+    ids=["a tenth by default", "as entered", "written to the cache", "no more than there was"],
+)
+async def test_cached_input_has_its_own_price(cached_price, used, cost):
+    model = Model("id", "Provider", "model", 8000, 2, 10, cached_price=cached_price)
+    reservation = Reservation(Payer(str(uuid4()), uuid4()), "step", model, Request("model", "", []))
+    reservation.reported = used
+    assert reservation.charge()[2] * 10**6 == cost
 
 
 async def test_summary_and_rewrite_are_charged(owner, project, chat, model, charges):
@@ -55,8 +76,12 @@ async def test_request_cut_short_is_charged_by_estimate(owner, chat, model, char
         await owner.command("turn.stop", chat_id=chat)
     else:
         hold.release()
-    await owner.settled(chat)
-    cut, *retried = await charges(1)
+    shown = (await owner.settled(chat))[-1]["usage"]
+    cut, *retried = rows = await charges(1)
+    assert (shown["input"], shown["output"]) == tuple(
+        sum(row[it] for row in rows) for it in ("input", "output")
+    )
+    assert shown["cost"] == pytest.approx(float(sum(row["cost"] for row in rows)))
     assert (cut["estimated"], cut["output"], len(retried)) == (True, 100, ending == "drop")
     assert cut["input"] > 500 and cut["cost"] > 0
 

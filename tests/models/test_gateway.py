@@ -133,9 +133,9 @@ async def test_flowing_text_waits_for_the_pace_and_comes_as_one_piece(gateway, m
     monkeypatch.setattr(connection, "_EAGER_SECONDS", -1)
     beat, is_waiting = asyncio.Event(), asyncio.Event()
 
-    async def pace():
+    def pace():
         is_waiting.set()
-        await beat.wait()
+        return asyncio.ensure_future(beat.wait())
 
     model.reply("One ", first := Hold(), "two ", "three", last := Hold())
     async with aclosing(gateway.stream(openai, request(), stall_seconds=60, pace=pace)) as stream:

@@ -148,7 +148,7 @@ async def test_cache_hits_count_as_input(read):
     usage = {"input_tokens": 3, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 100}
     start = {"type": "message_start", "message": {"usage": usage}}
     events = await read(start, {**END_TURN, "usage": {"output_tokens": 7}}, dialect="anthropic")
-    assert events == [Finished("end", Usage(123, 7, 100))]
+    assert events == [Finished("end", Usage(123, 7, 100, 20))]
 
 
 async def test_hidden_thinking_is_sealed_and_unknown_blocks_are_skipped(read):

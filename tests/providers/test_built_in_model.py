@@ -55,9 +55,13 @@ async def test_a_message_sent_while_the_download_fails_is_answered_once_it_succe
             device = await Transcript.open(owner, chat := await owner.new_chat())
             site = await device.client.open("site")
             await owner.say(chat, "Early")
-            await device.client.until(lambda: records(site, "local")["local"]["stage"] == "failed")
-            assert "HF_ENDPOINT" in records(site, "local")["local"]["message"]
-            assert device.phase == "loading"
+
+            def has_failed():
+                status = records(site, "local").get("local", {})
+                return status.get("stage") == "failed" and "HF_ENDPOINT" in status["message"]
+
+            await device.client.until(has_failed)
+            await device.client.until(lambda: device.phase == "loading")
             hub.outage = None
             await device.shows(["Early", "You said: Early"])
             assert "ready" in workspace.log

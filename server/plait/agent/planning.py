@@ -10,7 +10,7 @@ from plait.agent.recorder import Recorder
 from plait.agent.setting import Setting
 from plait.agent.step import Step
 from plait.agent.tools import registry, shelf
-from plait.chats import turns
+from plait.chats import turns, usage
 from plait.chats.shape import Cause
 from plait.crew import panels, voices
 from plait.memory import prompt as memory
@@ -80,6 +80,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work, around: Setting) ->
     request = mask.request(Request(model.name, system, entries, tools, effort, allow_tools=not at_limit))
     reservation = Reservation(work.payer, "rewrite" if selection else "step", model, request)
     await reservation.take_in(chat.tx)
+    usage.open_request(turn, answer, model, reservation.input.estimate)
     recorder = Recorder(claim, answer, selection)
     planned = Step(known, model, request, tokens, answer.message.steps, selection, reservation, recorder)
     return partial(attempts.run, known, partial(step.take, claim, attempts, planned))

@@ -4,11 +4,11 @@ import time
 from contextlib import aclosing
 from typing import NamedTuple
 
-from plait.agent import attachments, history, rewrite, usage
+from plait.agent import attachments, history, rewrite
 from plait.agent.attempts import Attempts
 from plait.agent.claim import Claim, Work
 from plait.agent.recorder import Recorder
-from plait.chats import turns
+from plait.chats import turns, usage
 from plait.chats.pages import Post
 from plait.chats.shape import Cause, Context, SelectionPart, TextPart, ToolPart
 from plait.crew import voices
@@ -62,7 +62,7 @@ async def take(claim: Claim, attempts: Attempts, step: Step) -> None:
         crash.point("turn.before_finish")
         async with claim.work(charge=step.reservation) as work:
             usage.add(work.answer, step.model, event.usage, seconds)
-            work.turn.steps += 1
+            work.turn.steps, work.turn.request = work.turn.steps + 1, None
             await _conclude(work, attempts, step, event, recorder.calls)
         recorder.preview.awaits_commit = bool(recorder.calls) and not step.selection
     attempts.reset()

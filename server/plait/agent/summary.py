@@ -2,9 +2,10 @@
 
 import time
 
-from plait.agent import history, prompts, usage
+from plait.agent import history, prompts
 from plait.agent.claim import Claim
 from plait.agent.history import History
+from plait.chats import usage
 from plait.chats.shape import Context, SummaryPart
 from plait.models.conversation import (
     ModelError,

@@ -27,7 +27,8 @@ async def run(node: Node, chat_id: UUID) -> None:
             posts = [post async for post in chat.back_from(chat.head.leaf)]
             opening = "\n".join(part.text for part in posts[-1].parts())[:_READ_CHARACTERS]
             known = await catalog.load(tx.sql, node.config)
-            if await switch.is_off(tx.sql, chat.head.project):
+            entry = (await indexes.chats(tx, chat.head.project)).get(chat_id)
+            if not entry or entry.titled != "first_line" or await switch.is_off(tx.sql, chat.head.project):
                 return
         asked = next((post for post in reversed(posts) if not post.message.aside), posts[-1])
         payer = Payer(asked.message.author.id, chat.head.project)
@@ -44,6 +45,6 @@ async def run(node: Node, chat_id: UUID) -> None:
             if title and finished.reason != "refusal" and len(written.split()) <= _MAX_WORDS:
                 async with node.engine.transaction() as tx:
                     entries = await indexes.chats(tx, chat.head.project)
-                    if (entry := entries.get(chat_id)) and entry.titled == "first_line":
-                        entry.title, entry.titled = title, "model"
-                        entries[chat_id] = entry
+                    if (listed := entries.get(chat_id)) and listed.titled == "first_line":
+                        listed.title, listed.titled = title, "model"
+                        entries[chat_id] = listed

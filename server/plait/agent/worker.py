@@ -3,26 +3,22 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import nullcontext, suppress
-from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 import structlog
-from pgqueuer.db import AsyncpgPoolDriver
 from pgqueuer.models import Job
-from pgqueuer.qm import QueueManager
-from pgqueuer.queries import Queries
 
 from plait.agent import titles, turn
+from plait.agent.queue import Queue, insist
 from plait.chats import turns
 from plait.chats.chat import Chat
 from plait.crew import news
-from plait.holds import Holds, release
+from plait.holds import Holds, release, release_orphans
 from plait.node import Node, running
 from plait.outside import mcp_servers
 from plait.schedules import firing
 from plait.spending import meter
-from plait_sync import bus
 from plait_sync.database import UNAVAILABLE
 from plait_sync.engine import Engine
 from plait_sync.log import Head
@@ -34,46 +30,13 @@ _CHILD_CONNECTIONS = 5
 _SCHEDULE_JOBS = 100
 _HAND_OVER_SECONDS = 3
 
-T = TypeVar("T")
 
 logger = structlog.get_logger()
 
 
-class _PatientDriver(AsyncpgPoolDriver):
-    """Waits out a restart of PostgreSQL, which would otherwise end PgQueuer's loop and its listener."""
-
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine.pool)
-        self._url = engine.database_url
-        self._listeners: list[asyncio.Task[None]] = []
-
-    async def fetch(self, query: str, *args: object) -> list[dict[str, object]]:
-        return await _insist(super().fetch, query, *args)
-
-    async def execute(self, query: str, *args: object) -> str:
-        return await _insist(super().execute, query, *args)
-
-    async def notify(self, channel: str, payload: str) -> None:
-        await _insist(super().notify, channel, payload)
-
-    async def add_listener(self, channel: str, callback: Callable[[str], None]) -> None:
-        self._listeners.append(asyncio.create_task(bus.listen(self._url, channel, callback)))
-
-    async def __aexit__(self, *_: object) -> None:
-        for listener in self._listeners:
-            listener.cancel()
-
-
-async def _insist(call: Callable[..., Awaitable[T]], *args: object) -> T:
-    while True:
-        with suppress(*UNAVAILABLE):
-            return await call(*args)
-        await asyncio.sleep(0.25)
-
-
 async def run(node: Node) -> None:
     """Cancelling it hands the running turns over: their jobs end, and the next sweep queues new ones."""
-    queue = QueueManager(Queries(_PatientDriver(node.engine)))
+    queue = Queue(node.engine, node.config.takeover_seconds, MAX_JOBS)
     working: set[asyncio.Task[None]] = set()
     places = asyncio.Semaphore(MAX_JOBS)
 
@@ -98,7 +61,7 @@ async def run(node: Node) -> None:
             if not isinstance(error, (Refusal, *UNAVAILABLE)):
                 logger.exception("A turn failed", chat=str(chat))
             holds.end(job)
-            await _insist(release, node.engine.pool, {job})
+            await insist(release, node.engine.pool, {job})
         finally:
             holds.end(job)
 
@@ -135,15 +98,7 @@ async def run(node: Node) -> None:
     async def write_title(job: Job) -> None:
         await until_shutdown(titles.run, node, UUID(bytes=job.payload))
 
-    takeover = timedelta(seconds=node.config.takeover_seconds)
-    taking = asyncio.create_task(
-        queue.run(
-            dequeue_timeout=takeover / 4,
-            heartbeat_timeout=takeover,
-            max_concurrent_tasks=MAX_JOBS,
-            log_aggregation_interval=timedelta(0),
-        )
-    )
+    taking = asyncio.create_task(queue.run())
     try:
         async with running(
             _sweep(node.engine, holds),
@@ -159,10 +114,10 @@ async def run(node: Node) -> None:
             with holds.offered():
                 await asyncio.shield(taking)
     finally:
-        queue.shutdown.set()
+        queue.close()
         for task in working:
             task.cancel()
-        releasing = asyncio.create_task(_insist(release, node.engine.pool, set(holds.running)))
+        releasing = asyncio.create_task(insist(release, node.engine.pool, set(holds.running)))
         await asyncio.wait([taking, releasing, *working], timeout=_HAND_OVER_SECONDS)
         taking.cancel()
         releasing.cancel()
@@ -186,6 +141,7 @@ async def _sweep(engine: Engine, holds: Holds) -> None:
     """PgQueuer deletes a job however it ends, and a hold runs out. A turn that has lost its job gets a new one."""
     lost = """SELECT id, job FROM chats WHERE job IS NOT NULL AND NOT EXISTS (SELECT FROM pgqueuer WHERE id = job)
         AND (held_until IS NULL OR held_until <= now())"""
+    await insist(release_orphans, engine.pool)
     while True:
         with suppress(Refusal, *UNAVAILABLE):
             for id, job in await engine.pool.fetch(lost):

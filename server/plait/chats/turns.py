@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from plait import jobs
 from plait.agent.tools import results
-from plait.chats import drafts, notices
+from plait.chats import drafts, notices, usage
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
 from plait.chats.shape import (
@@ -273,6 +273,7 @@ def cancel_calls(answer: Post, reason: str) -> None:
 
 def end_answer(chat: Chat, turn: Turn, answer: Post, status: Status, reason: str = "the turn ended") -> None:
     cancel_calls(answer, reason)
+    usage.count_cut_request(turn, answer)
     _set_status(answer, status)
     turn.answer = None
     if status != "interrupted":

@@ -144,6 +144,5 @@ class AnthropicReader(AnswerReader):
         counts = self._counts
         for name in _Usage.__struct_fields__:
             counts[name] = getattr(usage, name, None) or counts.get(name, 0)
-        cached = counts["cache_read_input_tokens"]
-        fresh = counts["input_tokens"] + counts["cache_creation_input_tokens"]
-        self._usage = Usage(fresh + cached, counts["output_tokens"], cached)
+        cached, stored = counts["cache_read_input_tokens"], counts["cache_creation_input_tokens"]
+        self._usage = Usage(counts["input_tokens"] + cached + stored, counts["output_tokens"], cached, stored)

@@ -81,6 +81,8 @@ def from_rows(rows: list[Record], config: Config) -> Catalog:
         (row for row in rows if row["id"]), key=lambda row: (row["id"] == LOCAL, row["created"])
     ):
         models = msgspec.json.decode(row["models"], type=list[Model])
+        for model in models:
+            model.charges_for_caching = row["kind"] == "anthropic"
         providers.append(Provider(row["id"], row["name"], row["kind"], row["url"], row["sealed_key"], models))
     return Catalog(providers, msgspec.json.decode(rows[0]["choices"], type=Choices), rows[0]["stamp"])
 

@@ -51,6 +51,7 @@ class ModelSettings(Struct):
     context_window: Annotated[int, Meta(ge=1000)] | None = None
     input_price: Price | None = None
     output_price: Price | None = None
+    cached_price: Price | None = None
 
 
 class ProviderSettings(Connection):
@@ -111,6 +112,7 @@ async def put_provider(id: UUID, data: ProviderSettings, node: Node, session: Se
             m.context_window or DEFAULT_CONTEXT_WINDOW,
             m.input_price,
             m.output_price,
+            cached_price=m.cached_price,
         )
         for m in data.models
     ]

@@ -21,6 +21,9 @@ class Model(Struct):
     """Per million tokens."""
     output_price: float | None = None
     tools: bool = True
+    cached_price: float | None = None
+    """For input that the provider had cached. None is a tenth of the input price."""
+    charges_for_caching: bool = False
 
 
 class Choices(Struct):

@@ -34,7 +34,7 @@ class Room(NamedTuple):
         """How many of the wanted output tokens fit after the input."""
         if self.tokens is not None:
             wanted = min(wanted, self.tokens - input)
-        first, each = amounts.cost(model, input, 0), amounts.cost(model, 0, 1)
+        first, each = amounts.most_cost(model, input, 0), amounts.most_cost(model, 0, 1)
         if self.cost is None or not (first or each):
             return wanted
         rest = self.cost - (first or 0)

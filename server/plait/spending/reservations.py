@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 from uuid import UUID, uuid4
 
+from msgspec.structs import replace
+
 from plait.models.conversation import Request, Usage
 from plait.providers.shape import Model
 from plait.spending import amounts, limits
@@ -82,13 +84,19 @@ class Reservation:
             self.reported.output if self.reported.output in _PLAUSIBLE else min(seen, self.max_tokens or seen)
         )
         estimated = (input, output) != (self.reported.input, self.reported.output)
-        return input, output, amounts.cost(self.model, input, output) or Decimal(0), estimated
+        cost = amounts.cost(self.model, replace(self.reported, input=input, output=output))
+        return input, output, cost or Decimal(0), estimated
 
     def _values(self, input: int, output: int) -> tuple[object, ...]:
         model = self.model
         return (
             *(*self.payer, self.id, model.provider_name, model.name, self.purpose),
-            *(self.input.estimate, self.charge()[2], input + output, amounts.cost(model, input, output) or 0),
+            *(
+                self.input.estimate,
+                self.charge()[2],
+                input + output,
+                amounts.most_cost(model, input, output) or 0,
+            ),
         )
 
     async def _take_if_unlimited(self, sql: Pool | Sql) -> None:
@@ -117,7 +125,7 @@ class Reservation:
         async with pool.acquire() as sql, sql.transaction():
             standings = await limits.lock(sql, *self.payer)
             for scope, unspent, _ in standings:
-                if unspent.cost is not None and amounts.cost(self.model, 0, 0) is None:
+                if unspent.cost is not None and amounts.cost(self.model, Usage()) is None:
                     raise Unpriced(scope, self.model)
                 if (fits := unspent.output(self.model, bound, wanted)) < output:
                     output, narrowed_by = fits, scope

@@ -12,10 +12,11 @@ from plait.agent.tools import places
 from plait.agent.tools.tool import Arguments, Later, Outcome, Outside, tool
 from plait.chats.chat import Chat
 from plait.documents import formats
-from plait.files import chat_folders, contents, paths, tree, versions
+from plait.files import bulk, chat_folders, contents, paths, tree, versions
 from plait.files.tree import File
 from plait.node import Node
 from plait.search import sources
+from plait_sync.hub import in_thread_if_large
 from plait_sync.problems import Refusal
 
 LISTED = 150
@@ -47,7 +48,7 @@ class ListFiles(Arguments):
     trash: Annotated[bool, Meta(description="List the project's trash instead.")] = False
 
 
-@tool("reads")
+@tool("reads", untrusted=True)
 async def list_files(arguments: ListFiles, work: Work) -> Outcome:
     """List files and folders at every depth, with kinds and sizes, and name this chat's working folder and
     attached folders. A long list comes in parts, and its last line says where the next part starts."""
@@ -95,20 +96,24 @@ async def search_files(arguments: SearchFiles, work: Work) -> Later:
 async def _search(node: Node, files: list[File], query: str, mask: Callable[[str], str]) -> str:
     report: list[str] = []
     unread: list[str] = []
-    searched = 0
+    by_id, searched = {file.id: file for file in files}, 0
     with suppress(TimeoutError):
         async with asyncio.timeout(SEARCH_SECONDS):
-            while searched < len(files) and len(report) < MAX_MATCHES:
-                file = files[searched]
+            async for id, content in bulk.present(node.engine.pool, list(by_id)):
+                if len(report) >= MAX_MATCHES:
+                    break
+                file = by_id[id]
                 try:
-                    text = "\n\n".join(await sources.pages_of(node, file))
-                    found = await asyncio.to_thread(_matches, text, query, mask)
+                    text = "\n\n".join(await sources.pages_in(node, file.path, content))
+                    found = await in_thread_if_large(len(text), _matches, text, query, mask)
                 except Refusal:
                     found = []
                     unread.append(f"/{file.path}")
                 if found or query in file.path.rpartition("/")[2].casefold():
                     report += [places.link(file), *found]
                 searched += 1
+            else:
+                searched = len(files)
     report = report or ["Nothing matches."]
     if unread:
         more = f" and {len(unread) - _NAMED_UNREAD} more" if len(unread) > _NAMED_UNREAD else ""
