@@ -30,6 +30,7 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"PLAIT_{name.uppe
     model_context: Count = 128_000
     model_input_price: Annotated[float, Meta(ge=0)] | None = None
     model_output_price: Annotated[float, Meta(ge=0)] | None = None
+    model_cached_price: Annotated[float, Meta(ge=0)] | None = None
     local_model: bool = True
 
     allow_private: str = ""
