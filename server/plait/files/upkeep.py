@@ -52,10 +52,7 @@ async def run(node: Node) -> None:
 
 async def note_typing(node: Node) -> None:
     engine = node.engine
-    for (file,) in await engine.pool.fetch(
-        """SELECT f.id FROM files f JOIN documents d ON d.id = 'file:' || f.id
-        WHERE position <> compared ORDER BY random()"""
-    ):
+    for (file,) in await engine.pool.fetch(f"{versions.TYPED_IN} ORDER BY random()"):
         with _next_time_if_it_fails():
             async with engine.transaction() as tx:
                 # Every node does this, each in its own order, and skips what another has done meanwhile.

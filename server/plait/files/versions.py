@@ -27,6 +27,8 @@ from plait_sync.transaction import Transaction
 from plait_sync.updates import EMPTY_UPDATE
 
 Cause = Literal["typing", "upload", "agent", "restore", "revert"]
+TYPED_IN = "SELECT f.id FROM files f JOIN documents d ON d.id = 'file:' || f.id WHERE position <> compared"
+"""The files that may have changed since their newest version."""
 _NO_TEXT = hashlib.sha256().digest()
 
 
