@@ -4,6 +4,7 @@ import hashlib
 import random
 import time
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
@@ -151,7 +152,7 @@ async def seed(workspace, size):
         for number, project, person, at in _spread(writer, size.chats, people, shared)
     ]
     files = _files(writer, size.files, people, shared)
-    for _, project, person, at in _spread(writer, size.chats * 2, people, shared):
+    for _, project, person, at in sorted(_spread(writer, size.chats * 2, people, shared), key=itemgetter(3)):
         actor = {"actor": UUID(person.id), "actor_name": person.name, "project": project}
         writer.row("audit", at=_date(at), **actor, action="tool.allowed", subject="delete_file", detail="")
 
