@@ -70,6 +70,7 @@ async def test_it_answers_questions_and_approvals(plait, workspace, owner, chat,
     await terminal.shows('{"item": "a yacht"}')
     terminal.enter("n")
     await terminal.shows("All settled.")
+    assert terminal.text.index("? Harbour") < terminal.text.index("answered.")
     await terminal.is_idle()
     terminal.press("\x03")
     assert (await terminal.running.result()).code == 130

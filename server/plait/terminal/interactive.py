@@ -25,7 +25,8 @@ _FRAME_SECONDS = 0.03
 class Screen:
     def __init__(self) -> None:
         self.terminal = create_output()
-        self.tail = ""
+        self.tail = self.shown_tail = ""
+        """The unfinished line. It is shown only once the lines before it are."""
         self._lines: list[tuple[str, str]] = []
         self._after_note = False
 
@@ -64,6 +65,9 @@ class Screen:
             async with in_terminal():
                 lines, self._lines = self._lines, []
                 print_formatted_text(FormattedText(lines), end="", output=self.terminal)
+                self.shown_tail = self.tail
+        else:
+            self.shown_tail = self.tail
 
 
 class Interactive:
@@ -86,13 +90,13 @@ class Interactive:
         if not session.client.is_online:
             status = "Offline. Messages are sent when the connection is back."
         elif turn and not session.card:
+            phase = "writing" if turn.phase == "thinking" and self._screen.tail else turn.phase
             status = (
-                one_line(f"{turn.phase.capitalize()} {turn.detail}").strip()
-                + "… Type to steer; Ctrl+C stops."
+                f"{one_line(f'{phase.capitalize()} {turn.detail}').strip()}… Type to steer; Ctrl+C stops."
             )
         else:
             status = "Sending…" if session.unsent else ""
-        tail = self._screen.tail.expandtabs()
+        tail = self._screen.shown_tail.expandtabs()
         return FormattedText(
             [("", tail and f"{tail}\n"), (_DIM, f"{status}\n"), (_NAME, "? " if session.card else "> ")]
         )
@@ -158,8 +162,7 @@ class Interactive:
         session = self._session
         try:
             if as_answer and session.card:
-                await session.answer(text)
-                self._screen.line(f"? {text}", "")
+                await session.answer(text, lambda: self._screen.line(f"? {text}", ""))
             else:
                 await session.send(text)
         except Refusal as refusal:

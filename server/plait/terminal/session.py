@@ -1,6 +1,7 @@
 """One person's place in one chat: what they have sent, the card before them, and how the turn ended."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
 from typing import Any
@@ -70,10 +71,12 @@ class Session:
             raise
         del self.unsent[id]
 
-    async def answer(self, line: str) -> None:
+    async def answer(self, line: str, when_understood: Callable[[], None] = lambda: None) -> None:
         card = self.card
         assert card
-        if command := card.answer(line):
+        command = card.answer(line)
+        when_understood()
+        if command:
             self._answered.add(card.key)
             self.card = None
             try:
