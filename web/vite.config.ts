@@ -5,34 +5,36 @@ import { promisify } from 'node:util'
 import { brotliCompress, constants, gzip } from 'node:zlib'
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
-import { defineConfig, type Plugin } from 'vite'
+import { defineConfig, type Plugin, type Rolldown } from 'vite'
 import { VitePWA } from 'vite-plugin-pwa'
 
-/** The scripts that every start needs before it shows a chat. */
-const FIRST_LOAD = /(^|\/)(index|icons|Transcript|Markdown)-.*\.js$/
+/** The scripts that every start needs, and those that a chat or a canvas adds. */
+const ALWAYS = /(^|\/)(main|panes|react|icons|rolldown-runtime)-.*\.js$/
+const CHAT = /(^|\/)(Transcript|Markdown)-.*\.js$/
+const CANVAS = /(^|\/)(Canvas|editor)-.*\.js$/
 
-/** The page asks for a chat's scripts at once, instead of when the app has begun to run. */
-function preloadChat(): Plugin {
+/** The page asks for the app and its font at once, instead of when the entry has run and the first text is laid out. */
+function preloadApp(): Plugin {
+  const link = (attrs: Record<string, string>) =>
+    ({ tag: 'link', attrs: { ...attrs, crossorigin: true }, injectTo: 'head' }) as const
   return {
-    name: 'plait:preload-chat',
+    name: 'plait:preload-app',
     // With this first line, Chromium compiles a script on another thread as it arrives, and not while drawing.
     generateBundle: {
       order: 'post',
       handler(_options, bundle) {
         for (const [name, chunk] of Object.entries(bundle)) {
-          if (chunk.type === 'chunk' && FIRST_LOAD.test(name))
+          if (chunk.type === 'chunk' && (ALWAYS.test(name) || CHAT.test(name)))
             chunk.code = `//# allFunctionsCalledOnLoad\n${chunk.code}`
         }
       },
     },
     transformIndexHtml: (html, { bundle = {} }) =>
-      Object.keys(bundle)
-        .filter((name) => FIRST_LOAD.test(name) && !html.includes(name))
-        .map((name) => ({
-          tag: 'link',
-          attrs: { rel: 'modulepreload', crossorigin: true, href: `/${name}` },
-          injectTo: 'head',
-        })),
+      Object.keys(bundle).flatMap((name) => {
+        const href = `/${name}`
+        if (name.includes('inter-latin-wght-')) return link({ rel: 'preload', as: 'font', href })
+        return ALWAYS.test(name) && !html.includes(name) ? link({ rel: 'modulepreload', href }) : []
+      }),
   }
 }
 
@@ -55,7 +57,12 @@ function listOffline(): Plugin {
         if (chunk.type !== 'chunk') continue
         // A chunk that also exports to others has no facade.
         const top = chunk.facadeModuleId ?? chunk.moduleIds.at(-1)
-        if (chunk.isEntry || /\/web\/src\/(?!markdown\/|canvas\/viewers\/Pdf)|workbox-window/.test(top ?? ''))
+        if (
+          chunk.isEntry ||
+          /\/web\/src\/(?!markdown\/(?!languages|Markdown)|canvas\/viewers\/Pdf)|workbox-window/.test(
+            top ?? '',
+          )
+        )
           add(name)
       }
     },
@@ -74,7 +81,9 @@ function precompress(): Plugin {
           const bytes = await readFile(path)
           // The best quality is some twenty times slower, so only the first load gets it.
           const params = {
-            [constants.BROTLI_PARAM_QUALITY]: FIRST_LOAD.test(name) ? 11 : 5,
+            [constants.BROTLI_PARAM_QUALITY]: [ALWAYS, CHAT, CANVAS].some((first) => first.test(name))
+              ? 11
+              : 5,
           }
           await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }))
           await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }))
@@ -101,6 +110,22 @@ function copyPdfResources(): Plugin {
   }
 }
 
+/** Whether a file imports a module, directly or through others, and not on demand. */
+function imports(file: string, module: string, graph: Rolldown.ChunkingContext): boolean {
+  const above = new Set([module])
+  for (const id of above) for (const importer of graph.getModuleInfo(id)?.importers ?? []) above.add(importer)
+  return [...above].some((id) => id.endsWith(file))
+}
+
+/** What a chat shares with a canvas or the sidebar is apart, so that a link to a canvas does not fetch the chat. */
+function inBothPanes(module: string, graph: Rolldown.ChunkingContext) {
+  const isUnder = (...files: string[]) => files.some((file) => imports(file, module, graph))
+  const shared =
+    isUnder('/transcript/Transcript.tsx', '/Markdown.tsx') &&
+    isUnder('/Canvas.tsx', '/FileSection.tsx', '/Count.tsx')
+  return shared && !module.includes('node_modules') ? 'panes' : null
+}
+
 const server = 'http://127.0.0.1:8420'
 
 export default defineConfig({
@@ -108,7 +133,7 @@ export default defineConfig({
     react(),
     tailwindcss(),
     listOffline(),
-    preloadChat(),
+    preloadApp(),
     copyPdfResources(),
     precompress(),
     VitePWA({
@@ -158,10 +183,14 @@ export default defineConfig({
         // Apart, most icons and shared modules would each be a request, which costs a slow phone more than their bytes.
         codeSplitting: {
           groups: [
-            { name: 'icons', test: /lucide-react/ },
             { name: 'index', tags: ['$initial'] },
+            { name: 'react', test: /node_modules\/(react|react-dom|scheduler)\// },
+            { name: 'icons', test: /lucide-react/ },
+            { name: 'main', test: /web\/src\/main\.tsx/ },
+            { name: inBothPanes },
             { name: 'Markdown', test: /src\/markdown\/Markdown\.tsx/ },
             { name: 'Transcript', test: /src\/chat\/transcript\/Transcript\.tsx/ },
+            { name: 'editor', test: /@codemirror\/(view|language)\/|@lezer\/markdown/ },
           ],
         },
       },

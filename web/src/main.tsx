@@ -1,4 +1,3 @@
-import './theme.css'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
 import { Boundary } from './app/Boundary'

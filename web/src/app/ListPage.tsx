@@ -1,7 +1,7 @@
 import { CloudOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useLink } from '../sync/account'
-import { useReplica } from '../sync/replica'
+import { useDocument } from '../sync/replica'
 import { Empty } from '../ui/Empty'
 import { Column, Page } from '../ui/Page'
 import { Loading } from '../ui/Spinner'
@@ -22,7 +22,7 @@ interface Props {
 /** A page that lists something from a project's index. */
 export function ListPage({ project, title, intro, action, empty, scrolls, children }: Props) {
   const t = useStrings()
-  const index = useReplica(`project:${project}`).state
+  const index = useDocument(`project:${project}`)
   const offline = useLink() === 'offline'
 
   function content() {

@@ -1,14 +1,15 @@
 import { Compass } from 'lucide-react'
 import { type ComponentType, lazy, useEffect, useState } from 'react'
 import { Redirect, useLocation } from 'wouter'
+import { preloadTranscript } from '../chat/ChatPane'
 import { useReportZone } from '../schedules/zone'
 import { Drawer, openDrawer } from '../sidebar/Drawer'
 import { Archive, Trash } from '../sidebar/Lists'
-import { Sidebar } from '../sidebar/Sidebar'
+import { preloadFiles, Sidebar } from '../sidebar/Sidebar'
 import { useSession } from '../sync/account'
 import { useMemberships } from '../sync/indexes'
 import { useLive } from '../sync/live'
-import { useReplica } from '../sync/replica'
+import { useDocument } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { deferred } from '../ui/deferred'
@@ -60,8 +61,14 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
 
   useReportZone()
   useShortcut('k', () => setSearching(!searching))
-  // Typing follows the shortcut at once, and the network may be gone by then.
-  useEffect(() => void Search.preload(), [])
+  // These may be needed at any moment, when the network is gone, but must not hold up what is asked for now.
+  useEffect(() => {
+    const timer = setTimeout(
+      () => [Search.preload(), preloadTranscript(), preloadFiles()],
+      place?.alone ? 2000 : 0,
+    )
+    return () => clearTimeout(timer)
+  }, [place?.alone])
   useEffect(() => {
     if (project === place?.project) lastProject.set(project)
   }, [project, place?.project])
@@ -115,7 +122,7 @@ export function Shell({ onSignIn }: { onSignIn(): void }) {
 function Page({ place, home }: { place: Place | null; home: string }) {
   const t = useStrings()
   const [path] = useLocation()
-  const problem = useReplica(place && `project:${place.project}`).state?.problem
+  const problem = useDocument(place && `project:${place.project}`)?.problem
   if (path === '/' || path === '/setup') return <Redirect replace to={href({ project: home })} />
   if (path === '/inbox') return <Inbox />
   if (/^\/settings(\/|$)/.test(path)) {

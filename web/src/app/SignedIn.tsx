@@ -11,6 +11,8 @@ import { Confirm } from '../ui/Dialog'
 import { deferred } from '../ui/deferred'
 import { Loading } from '../ui/Spinner'
 import { toast } from '../ui/toast'
+import { readFirstPlace } from './firstPlace'
+import { here } from './place'
 import { useStrings } from './strings'
 
 const Duties = deferred(async () => (await import('../devices/Duties')).Duties)
@@ -42,10 +44,11 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   useEffect(() => {
     const life = new AbortController()
 
-    void Device.open<Command>(deviceOptions(person)).then((opened) => {
+    void Device.open<Command>(deviceOptions(person)).then(async (opened) => {
       if (life.signal.aborted) return opened.close()
       attach(opened, person, life.signal)
-      setDevice(opened)
+      await readFirstPlace(opened, person, here())
+      if (!life.signal.aborted) setDevice(opened)
     })
     return () => life.abort()
   }, [person])

@@ -1,13 +1,13 @@
 import { FileText, MessageSquare } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
-import { ChatPane } from '../chat/ChatPane'
+import { ChatPane, preloadTranscript } from '../chat/ChatPane'
 import { useSendMessage } from '../chat/sending'
 import { nameOf } from '../files/paths'
 import { useShownPath } from '../i18n/folders'
 import type { Selection } from '../sync/commands'
 import { useTree } from '../sync/indexes'
 import { useLive } from '../sync/live'
-import { useReplica } from '../sync/replica'
+import { useDocument } from '../sync/replica'
 import { Button } from '../ui/Button'
 import { cx } from '../ui/cx'
 import { cramped } from '../ui/media'
@@ -17,11 +17,15 @@ import { Resizer } from '../ui/Resizer'
 import { useTitle } from '../ui/useTitle'
 import { Boundary } from './Boundary'
 import { deferredPane } from './deferredPane'
-import { FILE_WANTED, move, type Place } from './place'
+import { FILE_WANTED, here, move, type Place } from './place'
 import { useStrings } from './strings'
 import { useShortcut } from './useShortcut'
 
 const Canvas = deferredPane(async () => (await import('../canvas/Canvas')).default)
+
+// What has come before the first drawing needs no second one.
+if (!here()?.alone) void preloadTranscript()
+if (here()?.file) void Canvas.preload()
 
 const chatWidth = preference('chat-width', 500)
 
@@ -35,7 +39,7 @@ export function Workspace({ place }: { place: Place }) {
   const sendMessage = useSendMessage(project)
   const { path, kind } = useTree(project).get(file ?? '') ?? {}
   // The text loads while the canvas's code does.
-  useReplica(kind === 'text' || kind === 'table' ? `file:${file}` : null)
+  useDocument(kind === 'text' || kind === 'table' ? `file:${file}` : null)
   useTitle(alone ? path : undefined)
 
   // The address of a file alone names no chat, so the one to come back to is remembered here.
@@ -120,7 +124,7 @@ export function Workspace({ place }: { place: Place }) {
 
 /** Whether a document has changed since it was first named here. */
 function useChanged(id: string | null) {
-  const doc = useReplica(id).state?.doc
+  const doc = useDocument(id)?.doc
   const [changed, setChanged] = useState(false)
   useEffect(() => {
     const mark = () => setChanged(true)

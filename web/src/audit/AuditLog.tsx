@@ -1,7 +1,8 @@
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import { Link } from 'wouter'
 import { useRequest } from '../accounts/useRequest'
 import type { AuditEntry, AuditPage } from '../api.generated'
+import { useStrings as useAppStrings } from '../app/strings'
 import { useToolTitle } from '../chat/cards/titles'
 import { useFormat } from '../i18n/format'
 import { Fetching, NoRows, Row, Rows, Section } from '../settings/layout'
@@ -12,8 +13,11 @@ import { useSession } from '../sync/account'
 import { api } from '../sync/api'
 import { useRights } from '../sync/indexes'
 import { Button } from '../ui/Button'
+import { Input, Select } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { useStrings } from './strings'
+
+const PAUSE_MS = 250
 
 export function AuditLog() {
   const t = useStrings()
@@ -31,17 +35,52 @@ export function AuditLog() {
         )
       }
     >
-      {whose ? (
-        <Entries key={whose} filter={whose === 'site' ? '' : `project=${whose}`} />
-      ) : (
-        <NoRows>{t.notYours}</NoRows>
-      )}
+      {whose ? <Filtered project={whose === 'site' ? '' : whose} /> : <NoRows>{t.notYours}</NoRows>}
     </Section>
   )
 }
 
-function Entries({ filter }: { filter: string }) {
+/** With no project, it is the whole site's log. */
+function Filtered({ project }: { project: string }) {
   const t = useStrings()
+  const [action, setAction] = useState('')
+  const [typed, setTyped] = useState('')
+  const [q, setQ] = useState('')
+  useEffect(() => {
+    const pause = setTimeout(() => setQ(typed.trim().toWellFormed()), PAUSE_MS)
+    return () => clearTimeout(pause)
+  }, [typed])
+  const filter = String(
+    new URLSearchParams(Object.entries({ project, action, q }).filter(([, value]) => value)),
+  )
+  return (
+    <>
+      <div className="grid @xl:grid-cols-2 grid-cols-1 gap-2">
+        <Input
+          type="search"
+          aria-label={t.who}
+          placeholder={t.who}
+          maxLength={200}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <Select aria-label={t.what} value={action} onChange={(event) => setAction(event.target.value)}>
+          <option value="">{t.everything}</option>
+          {Object.entries(t.actions).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </div>
+      <Entries key={filter} filter={filter} narrowed={!!(action || q)} />
+    </>
+  )
+}
+
+function Entries({ filter, narrowed }: { filter: string; narrowed: boolean }) {
+  const t = useStrings()
+  const { noMatch } = useAppStrings()
   const first = useFetched<AuditPage>(`/api/audit?${filter}`)
   const [older, setOlder] = useState<AuditPage[]>([])
   const { busy, error, run } = useRequest()
@@ -50,7 +89,7 @@ function Entries({ filter }: { filter: string }) {
   const { before } = older.at(-1) ?? first.value
   const more = async () =>
     setOlder([...older, await api<AuditPage>('GET', `/api/audit?before=${before}&${filter}`)])
-  if (!entries.length) return <NoRows>{t.empty}</NoRows>
+  if (!entries.length) return <NoRows>{narrowed ? noMatch : t.empty}</NoRows>
   return (
     <>
       <Rows>

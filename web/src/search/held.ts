@@ -50,8 +50,8 @@ export function namesIn({ project, chats, files }: Listing): Held[] {
   ]
 }
 
-/** A file's text, or a chat's messages on every branch, as far as this device holds them. */
-export async function textsOf(device: Device<Command>, name: Held): Promise<Held[]> {
+/** A file's text, or a chat's messages on every branch, as far as they are among the held `docs`. */
+export async function textsOf(device: Device<Command>, name: Held, docs: Set<string>): Promise<Held[]> {
   if (name.kind === 'file') {
     const text = (await device.cached(`file:${name.id}`))?.getText('content').toString()
     return text ? [{ ...name, text }] : []
@@ -60,7 +60,8 @@ export async function textsOf(device: Device<Command>, name: Held): Promise<Held
   const pages = (head && recordsOf<Head>(head, 'head').get().get('head')?.pages) ?? 0
   const held: Held[] = []
   for (let page = 0; page < pages; page++) {
-    const doc = await device.cached(`page:${name.id}:${page}`)
+    const id = `page:${name.id}:${page}`
+    const doc = docs.has(id) && (await device.cached(id))
     if (!doc) continue
     const parts = recordsOf<Part>(doc, 'parts').get()
     for (const message of recordsOf<Message>(doc, 'messages').get().values()) {
@@ -72,26 +73,29 @@ export async function textsOf(device: Device<Command>, name: Held): Promise<Held
   return held
 }
 
-/** Those that have every word as it was typed: names first, then the newest. */
+/** Names first, then the newest. */
+export const ranked = (held: Held[]) =>
+  held.sort((a, b) => Number('text' in a) - Number('text' in b) || b.at - a.at)
+
+/** The first of `held`, which is ranked, that have every word as it was typed. */
 export function findHeld(held: Held[], asked: Asked, me: string): Hits {
   const words = asked.q.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   if (!words.length && asked.q) return { hits: [], more: false, indexing: false }
   const patterns = words.map((word) => new RegExp(patternOf(word), 'iu'))
   const by = asked.author === 'me' ? me : asked.author
-  const matching = held
-    .filter(
-      (one) =>
-        (!asked.kind || one.kind === asked.kind) &&
-        (!asked.project || one.project === asked.project) &&
-        (!by || one.by === by) &&
-        one.at >= (asked.since ?? 0) &&
-        patterns.every((pattern) => pattern.test(one.text ?? one.title)),
-    )
-    .sort((a, b) => Number('text' in a) - Number('text' in b) || b.at - a.at)
+  const matches = (one: Held) =>
+    (!asked.kind || one.kind === asked.kind) &&
+    (!asked.project || one.project === asked.project) &&
+    (!by || one.by === by) &&
+    one.at >= (asked.since ?? 0) &&
+    patterns.every((pattern) => pattern.test(one.text ?? one.title))
   // A file keeps the place that its name earned, and shows the match in its text.
-  const things = [...new Map(matching.map((one) => [one.id, one])).values()]
-  const hits = things.slice(0, asked.limit).map((one) => hitOf(one, words))
-  return { hits, more: things.length > asked.limit, indexing: false }
+  const things = new Map<string, Held>()
+  for (const one of held) {
+    if ((things.size <= asked.limit || things.has(one.id)) && matches(one)) things.set(one.id, one)
+  }
+  const hits = [...things.values()].slice(0, asked.limit).map((one) => hitOf(one, words))
+  return { hits, more: things.size > asked.limit, indexing: false }
 }
 
 function hitOf({ text, by: _, ...thing }: Held, words: string[]): Hit {

@@ -6,9 +6,8 @@ import { useCommon } from '../i18n/common'
 import { useFormat } from '../i18n/format'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
-import { CopyButton } from '../ui/CopyButton'
+import { CopyField } from '../ui/CopyField'
 import { Confirm, NameDialog } from '../ui/Dialog'
-import { Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { Fetching, NoRows, Row, Rows, Section } from './layout'
 import { useStrings } from './strings'
@@ -49,15 +48,8 @@ export function Tokens() {
       {fresh && (
         <Notice tone="success">
           {t.copyNow(fresh.name)}
-          <div className="mt-2 flex items-center gap-1.5">
-            <Input
-              readOnly
-              aria-label={t.token}
-              value={fresh.token}
-              onFocus={(event) => event.target.select()}
-              className="font-mono"
-            />
-            <CopyButton text={fresh.token} label={t.copyToken} />
+          <div className="mt-2">
+            <CopyField label={t.token} action={t.copyToken} value={fresh.token} className="font-mono" />
           </div>
         </Notice>
       )}

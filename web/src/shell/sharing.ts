@@ -3,7 +3,7 @@
 import { useEffect } from 'react'
 import { go } from '../app/place'
 import { useStrings } from '../devices/strings'
-import { attach } from '../files/useUploads'
+import { appendText, attach } from '../files/useUploads'
 import { type Account, useAccount } from '../sync/account'
 import { draftDoc } from '../sync/commands'
 import { toast } from '../ui/toast'
@@ -63,9 +63,8 @@ async function append({ device }: Account, draft: string, text: string) {
     if (state.get().checked) return resolve()
     const stop = state.subscribe(() => state.get().checked && resolve(void stop()))
   })
-  const content = state.get().doc.getText('content')
   // A textarea has no carriage returns, so its positions would differ from the draft's.
-  content.insert(content.length, (content.length ? '\n\n' : '') + text.replace(/\r\n?/g, '\n'))
+  appendText(device, draft, text.replace(/\r\n?/g, '\n'))
   release()
 }
 

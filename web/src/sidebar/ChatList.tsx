@@ -5,7 +5,7 @@ import { useAgents } from '../crew/agents'
 import { useSession } from '../sync/account'
 import { type Chat, useChats } from '../sync/indexes'
 import { useLive } from '../sync/live'
-import { useReplica } from '../sync/replica'
+import { useDocument } from '../sync/replica'
 import { preference } from '../ui/preference'
 import { Segments } from '../ui/Segments'
 import { Loading } from '../ui/Spinner'
@@ -25,7 +25,7 @@ export function ChatList({ project }: { project: string }) {
   const place = usePlace()
   const me = useSession().person.id
   const chats = useChats(project)
-  const ready = useReplica(`project:${project}`).state?.ready
+  const ready = useDocument(`project:${project}`)?.ready
   const standing = new Set(useAgents(project).map(({ chat }) => chat))
   const whose = useLive(whoseChats)
   const { items, crowded } = useMemo(() => {
@@ -61,7 +61,7 @@ export function ChatList({ project }: { project: string }) {
   return (
     <div className="flex h-full flex-col">
       {crowded && (
-        <div className="flex items-center justify-between pt-2 pr-2.5 pl-4.5 text-xs">
+        <div className="flex items-center justify-between border-t pt-2 touch:pt-1 pr-2.5 pl-4.5 text-xs">
           <h2 className="font-medium text-faint">{t.chats}</h2>
           <Segments label={t.whose} options={t.owners} value={whose} onChange={whoseChats.set} />
         </div>

@@ -1,4 +1,4 @@
-import { Archive as ArchiveIcon, Folder, type LucideIcon, MessageSquare, Trash2 } from 'lucide-react'
+import { Archive as ArchiveIcon, Folder, type LucideIcon, MessageSquare, Trash2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { VList } from 'virtua'
 import { Link } from 'wouter'
@@ -7,14 +7,16 @@ import { href } from '../app/place'
 import { FEW, useFilter } from '../app/useFilter'
 import { ChatMenu } from '../chat/ChatMenu'
 import { fileIcon } from '../files/content'
-import { byName } from '../files/paths'
+import { byName, nameOf, parentOf } from '../files/paths'
 import { useShownPath } from '../i18n/folders'
 import { useFormat } from '../i18n/format'
 import { useSend } from '../sync/commands'
 import { type File, useChats, useRights, useTree } from '../sync/indexes'
+import { useLive } from '../sync/live'
 import { useSite } from '../sync/site'
-import { Button } from '../ui/Button'
+import { Button, IconButton } from '../ui/Button'
 import { Empty } from '../ui/Empty'
+import { narrow } from '../ui/media'
 import { useStrings } from './strings'
 
 interface Props<T> {
@@ -24,7 +26,7 @@ interface Props<T> {
   empty: [title: string, text: string]
   note?: string
   items: T[]
-  nameOf(item: T): string
+  textOf(item: T): string
   onRestore(id: string): void
   children(item: T): ReactNode
 }
@@ -37,13 +39,14 @@ function PutAway<T extends { id: string }>({
   empty,
   note,
   items,
-  nameOf,
+  textOf,
   onRestore,
   children,
 }: Props<T>) {
   const t = useStrings()
   const { edit } = useRights(project)
-  const { found, field } = useFilter(items, nameOf)
+  const small = useLive(narrow)
+  const { found, field } = useFilter(items, textOf)
   return (
     <ListPage
       project={project}
@@ -59,9 +62,18 @@ function PutAway<T extends { id: string }>({
         {(item) => (
           <div key={item.id} data-row className="mx-auto flex h-13 max-w-184 items-center gap-3 border-b">
             {children(item)}
-            <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
-              {t.restore}
-            </Button>
+            {small ? (
+              <IconButton
+                icon={Undo2}
+                label={t.restore}
+                disabled={!edit}
+                onClick={() => onRestore(item.id)}
+              />
+            ) : (
+              <Button size="sm" disabled={!edit} onClick={() => onRestore(item.id)}>
+                {t.restore}
+              </Button>
+            )}
           </div>
         )}
       </VList>
@@ -80,7 +92,7 @@ export function Archive({ project }: { project: string }) {
       icon={ArchiveIcon}
       empty={[t.archiveEmpty, t.archiveEmptyText]}
       items={useChats(project).filter((chat) => chat.archived)}
-      nameOf={({ title }) => title}
+      textOf={({ title }) => title}
       onRestore={(chat_id) => send({ type: 'chat.archive', chat_id, archived: false })}
     >
       {(chat) => (
@@ -98,7 +110,12 @@ export function Archive({ project }: { project: string }) {
 }
 
 function Trashed({ project, file: { id, path, kind } }: { project: string; file: File }) {
-  const name = useShownPath()(path)
+  const shown = useShownPath()(path)
+  const name = (
+    <>
+      {nameOf(shown)} <span className="ml-1 text-faint text-xs">{parentOf(shown)}</span>
+    </>
+  )
   const Icon = kind === 'folder' ? Folder : fileIcon(path, kind)
   return (
     <>
@@ -132,7 +149,7 @@ export function Trash({ project }: { project: string }) {
       note={days ? t.trashKept(days) : undefined}
       empty={[t.trashEmpty, t.trashEmptyText]}
       items={files.sort((a, b) => byName(a.path, b.path))}
-      nameOf={({ path }) => shown(path)}
+      textOf={({ path }) => shown(path)}
       onRestore={(file_id) => send({ type: 'file.restore', file_id })}
     >
       {(file) => <Trashed project={project} file={file} />}

@@ -21,7 +21,7 @@ const InboxCount = deferred(
   () => null,
 )
 const FileSection = deferred(async () => (await import('../files/tree/FileSection')).FileSection)
-void FileSection.preload()
+export const preloadFiles = FileSection.preload
 
 const ACTION = 'flex h-8 touch:h-11 w-full items-center gap-2.5 rounded-lg px-2.5 hover:bg-hover'
 

@@ -2,18 +2,18 @@ import { useState } from 'react'
 import { useRequest } from '../accounts/useRequest'
 import type { Budget } from '../api.generated'
 import { useFilter } from '../app/useFilter'
-import { useCommon } from '../i18n/common'
 import { Fetching, Row, Rows, Section } from '../settings/layout'
+import { RequestForm } from '../settings/RequestForm'
 import { useFetched } from '../settings/useFetched'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
-import { Confirm, Dialog, FormActions } from '../ui/Dialog'
+import { Confirm, Dialog } from '../ui/Dialog'
 import { Field, Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { hasLimit, Spent } from './charts'
 import { useStrings } from './strings'
 
-const MAX_ROWS = 20
+const MAX_ROWS = 8
 
 export function Limits() {
   const t = useStrings()
@@ -95,36 +95,22 @@ export function Limits() {
 
 function LimitDialog(props: { budget: Budget; name: string; onSaved(): Promise<void>; onClose(): void }) {
   const t = useStrings()
-  const common = useCommon()
-  const { busy, error, run } = useRequest()
   const { scope, subject, cost_limit, token_limit } = props.budget
   async function save(form: FormData) {
     const [cost, tokens] = ['cost', 'tokens'].map((name) => (form.get(name) ? Number(form.get(name)) : null))
     await api('PUT', '/api/limits', { scope, subject, cost, tokens })
     await props.onSaved()
-    props.onClose()
   }
   return (
     <Dialog title={t.limitFor(props.name)} description={t.limitText} onClose={props.onClose}>
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault()
-          const form = new FormData(event.currentTarget)
-          void run(() => save(form))
-        }}
-      >
+      <RequestForm save={save} onClose={props.onClose}>
         <Field label={t.money} hint={t.moneyHint}>
           <Input name="cost" type="number" min={0} max={1e9} step="any" defaultValue={cost_limit ?? ''} />
         </Field>
         <Field label={t.units.tokens} hint={t.tokensHint}>
           <Input name="tokens" type="number" min={0} max={1e15} defaultValue={token_limit ?? ''} />
         </Field>
-        {error && <Notice tone="danger">{error.message}</Notice>}
-        <FormActions busy={busy} onClose={props.onClose}>
-          {common.save}
-        </FormActions>
-      </form>
+      </RequestForm>
     </Dialog>
   )
 }

@@ -53,9 +53,9 @@ export function Tree({ project, rows, actions, drag, onPrompt }: Props) {
   const { edit } = useRights(project)
   const transfers = useTransfers()
   const list = useRef<VListHandle>(null)
+  // Most of the sidebar is for chats, until the person turns to the files.
+  const [browsing, setBrowsing] = useState(false)
   // When the row with the focus goes, the one that takes its place gets the focus.
-  // A phone keeps most of the sidebar for chats, until the person turns to the files.
-  const [touched, setTouched] = useState(false)
   const [focused, setFocused] = useState({ key: shown, index: 0 })
   const found = rows.findIndex(({ key }) => key === focused.key)
   const active = found < 0 ? Math.min(focused.index, rows.length - 1) : found
@@ -73,8 +73,10 @@ export function Tree({ project, rows, actions, drag, onPrompt }: Props) {
   const changeable = ({ file }: Row) => (edit && !file?.awaits && !file?.implied ? file : undefined)
 
   function activate({ file, opens, open }: Row) {
-    if (opens !== undefined) setOpen(project, [opens], !open)
-    else if (file && !file.awaits) openFile(project, file.id)
+    if (opens !== undefined) {
+      setOpen(project, [opens], !open)
+      setBrowsing(true)
+    } else if (file && !file.awaits) openFile(project, file.id)
   }
 
   function onKeyDown(event: KeyboardEvent, row: Row, index: number) {
@@ -107,8 +109,8 @@ export function Tree({ project, rows, actions, drag, onPrompt }: Props) {
   return (
     // A tree that scrolls ends on half a row, which shows that there is more.
     <div
-      style={{ '--rows': rows.length, '--room': touched ? '36dvh' : undefined } as CSSProperties}
-      onTouchEnd={() => setTouched(true)}
+      style={{ '--rows': rows.length, '--room': browsing ? '38dvh' : undefined } as CSSProperties}
+      onTouchEnd={() => setBrowsing(true)}
       className="h-[calc(var(--rows)*var(--row))] max-h-[calc(round(down,var(--room),var(--row))+var(--row)/2)] [--room:26dvh] [--row:1.75rem] touch:[--room:max(16dvh,var(--row))] touch:[--row:2.75rem]"
     >
       <VList ref={list} role="tree" aria-label={t.files} data={rows} keepMounted={[active]} className="px-2">

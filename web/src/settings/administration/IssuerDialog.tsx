@@ -1,11 +1,9 @@
-import { useRequest } from '../../accounts/useRequest'
 import type { SignInSettings } from '../../api.generated'
-import { useCommon } from '../../i18n/common'
 import { api } from '../../sync/api'
 import { CopyButton } from '../../ui/CopyButton'
-import { Dialog, FormActions } from '../../ui/Dialog'
+import { Dialog } from '../../ui/Dialog'
 import { Field, Input } from '../../ui/Input'
-import { Notice } from '../../ui/Notice'
+import { RequestForm } from '../RequestForm'
 import { useStrings } from './strings'
 
 interface Props {
@@ -16,15 +14,12 @@ interface Props {
 
 export function IssuerDialog({ settings: { provider, redirect_uri }, onSaved, onClose }: Props) {
   const t = useStrings()
-  const common = useCommon()
-  const { busy, error, run } = useRequest()
 
-  async function save(form: HTMLFormElement) {
-    const fields = Object.fromEntries(new FormData(form))
+  async function save(form: FormData) {
+    const fields = Object.fromEntries(form)
     const kept = !fields.secret && fields.issuer === provider?.issuer
     await api('PUT', '/api/admin/oidc', { ...fields, secret: kept ? null : fields.secret })
     onSaved()
-    onClose()
   }
 
   return (
@@ -33,14 +28,7 @@ export function IssuerDialog({ settings: { provider, redirect_uri }, onSaved, on
         <code className="min-w-0 flex-1 break-all text-xs">{redirect_uri}</code>
         <CopyButton text={redirect_uri} />
       </div>
-      <form
-        className="grid grid-cols-1 gap-4"
-        autoComplete="off"
-        onSubmit={(event) => {
-          event.preventDefault()
-          void run(() => save(event.currentTarget))
-        }}
-      >
+      <RequestForm save={save} onClose={onClose}>
         <Field label={t.label} hint={t.labelHint}>
           <Input name="label" required maxLength={40} defaultValue={provider?.label} />
         </Field>
@@ -53,11 +41,7 @@ export function IssuerDialog({ settings: { provider, redirect_uri }, onSaved, on
         <Field label={t.secret} hint={provider ? t.secretKept : t.secretHint}>
           <Input name="secret" type="password" autoComplete="new-password" />
         </Field>
-        {error && <Notice tone="danger">{error.message}</Notice>}
-        <FormActions busy={busy} onClose={onClose}>
-          {common.save}
-        </FormActions>
-      </form>
+      </RequestForm>
     </Dialog>
   )
 }

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { useRequest } from '../../accounts/useRequest'
 import type { Standing } from '../../api.generated'
 import { FEW, useFilter } from '../../app/useFilter'
+import { byName } from '../../files/paths'
 import { useFormat } from '../../i18n/format'
 import { Named } from '../../members/Named'
 import { useSession } from '../../sync/account'
@@ -41,7 +42,7 @@ export function People() {
       .filter(Boolean)
       .join(' · ')
 
-  const all = people.value ?? []
+  const all = people.value?.toSorted((a, b) => byName(a.name, b.name)) ?? []
   const { found, field, more } = useFilter(all, ({ name }) => name)
   return (
     <Section title={t.people} text={t.peopleText}>

@@ -11,13 +11,15 @@ const SHOWN_MODELS = 50
 
 function Figures({ model, onChange }: { model: ModelSettings; onChange(model: ModelSettings): void }) {
   const t = useStrings()
+  const usualCached = model.input_price ? String(Number((model.input_price / 10).toPrecision(6))) : '—'
   const figures = [
     { key: 'context_window', label: t.context, min: 1000, step: 1, placeholder: '128000' },
     { key: 'input_price', label: t.inputPrice, min: 0, step: 'any', placeholder: '—' },
+    { key: 'cached_price', label: t.cachedPrice, min: 0, step: 'any', placeholder: usualCached },
     { key: 'output_price', label: t.outputPrice, min: 0, step: 'any', placeholder: '—' },
   ] as const
   return (
-    <div className="grid grid-cols-3 items-end gap-2 px-3 pb-3 text-muted text-xs sm:pl-9.5">
+    <div className="grid grid-cols-2 sm:grid-cols-4 items-end gap-2 px-3 pb-3 text-muted text-xs sm:pl-9.5">
       {figures.map(({ key, label, ...limits }) => (
         <Field key={key} label={label}>
           <Input
@@ -55,7 +57,11 @@ export function ModelPicker({ listed = [], chosen, onChange }: Props) {
 
   function add(name: string) {
     const context_window = listed.find(({ id }) => id === name)?.context_window ?? null
-    if (!find(name)) onChange([...chosen, { name, context_window, input_price: null, output_price: null }])
+    if (!find(name))
+      onChange([
+        ...chosen,
+        { name, context_window, input_price: null, cached_price: null, output_price: null },
+      ])
   }
 
   function addTyped() {

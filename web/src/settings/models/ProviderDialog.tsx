@@ -68,10 +68,11 @@ export function ProviderDialog({ provider, models, onSaved, onClose }: Props) {
     await api('PUT', `/api/providers/${id}`, {
       ...connection,
       name: name.trim() || hostOf(connection.url),
-      models: chosen.map(({ name, context_window, input_price, output_price }) => ({
+      models: chosen.map(({ name, context_window, input_price, cached_price, output_price }) => ({
         name,
         context_window,
         input_price,
+        cached_price,
         output_price,
       })),
     })
