@@ -1,13 +1,11 @@
 import asyncio
-import os
-import subprocess
-import sys
 
 import pytest
 
 from plait.accounts import attempts
 from plait_sync.frames import SIGNED_OUT
 from tests.accounts.visitor import PASSWORD, Visitor, status_of
+from tests.operating.command_line import assert_done, plait
 from tests.support.account import Refused
 from tests.sync.line import Line
 
@@ -50,7 +48,12 @@ async def test_a_disabled_account_is_shut_out_until_it_is_enabled(workspace, adm
 
 
 async def test_the_site_keeps_an_administrator(workspace, administrator, guest):
-    await workspace.sql("UPDATE people SET admin = false WHERE id <> $1", administrator.id)
+    others = await workspace.sql(
+        "UPDATE people SET admin = false WHERE admin AND id <> $1 RETURNING id", administrator.id
+    )
+    workspace.cleanup.push_async_callback(
+        workspace.sql, "UPDATE people SET admin = true WHERE id = ANY($1)", [id for (id,) in others]
+    )
     assert await status_of(change(administrator, administrator, disabled=True)) == 409
     await change(administrator, guest, admin=True)
     both = (administrator, guest)
@@ -101,26 +104,8 @@ async def test_a_burst_across_nodes_shares_one_limit_which_a_reset_lifts(workspa
     await workspace.stop(node)
     assert sorted(statuses) == [401] * attempts.PER_NAME_AND_SOURCE + [429] * 6
 
-    command = [
-        sys.executable,
-        "-m",
-        "tests.support.launcher",
-        "user",
-        "password",
-        owner.name,
-        "--data",
-        workspace.data,
-    ]
-    typed = f"{PASSWORD}\n" * 2
-    reset = await asyncio.to_thread(
-        subprocess.run,
-        command,
-        input=typed,
-        text=True,
-        capture_output=True,
-        start_new_session=True,
-        env=os.environ | workspace.env,
+    assert_done(
+        await plait("user", "password", owner.name, "--data", workspace.data, typed=f"{PASSWORD}\n" * 2)
     )
-    assert reset.returncode == 0, reset.stderr
     await Visitor(workspace, address="192.0.2.9").sign_in(owner.name, PASSWORD)
     assert await status_of(owner.new_chat()) == 401

@@ -15,6 +15,10 @@ from tests.operating.inside import node_of
 from tests.support.account import Refused
 from tests.support.waiting import until
 
+CONFIRMED = (
+    "SELECT FROM identities WHERE person = $1 AND vouched >= asked AND asked > now() - interval '30 min'"
+)
+
 
 @pytest.fixture(scope="module")
 async def provider(shared_workspace):
@@ -117,7 +121,8 @@ async def test_someone_removed_at_the_provider_is_shut_out(workspace, administra
     script = copy(owner)
     script.token = token["token"]
     for _ in range(2):
-        await review(workspace, owner, days=8)
+        await review(workspace, owner, hours=1)
+        await until(lambda: workspace.sql(CONFIRMED, owner.id))
         await owner.call("GET", "/api/session")
     await workspace.http.get(f"{provider['issuer']}/remove", params={"account": account})
     await review(workspace, owner, hours=1)

@@ -16,6 +16,8 @@ from tests.support.workspace import Workspace
 from tests.sync.line import Line
 from tests.together.indexes import inbox, listing
 
+QUEUED = "SELECT FROM pushes JOIN tokens t ON t.id = token WHERE person = ANY($1)"
+
 
 @pytest.fixture(scope="module")
 async def push():
@@ -119,7 +121,12 @@ async def test_nobody_is_told_what_they_see_have_read_have_muted_or_may_not_read
     mailboxes = {name: await subscribe(people[name], muted=["mention"] * (name == "muted")) for name in names}
 
     async def looking():
-        return {person for (person,) in await workspace.sql("SELECT person FROM onlookers")}
+        return {
+            person
+            for (person,) in await workspace.sql(
+                "SELECT person FROM onlookers WHERE doc = $1", f"chat:{chat}"
+            )
+        }
 
     doc, elsewhere, lines = f"chat:{chat}", f"ws://{await workspace.start_node()}/sync", {}
     for number, (name, url) in enumerate(
@@ -162,7 +169,7 @@ async def test_a_settled_card_a_read_answer_and_a_lost_chat_send_nothing(
         )
         await editor.ask(await owner.new_chat(project), "A secret")
         await owner.command("member.set", project_id=project, user=editor.name, role=None)
-        assert len(await workspace.sql("SELECT FROM pushes")) == 4
+        assert len(await workspace.sql(QUEUED, [owner.id, editor.id])) == 4
     for account in (owner, editor):
         await account.ask(await account.new_chat(), "Next")
     for mailbox in (read, unread):
@@ -184,7 +191,7 @@ async def test_a_crash_repeats_no_notification_and_keeps_those_that_wait(
     await workspace.start()
     await mailbox.next(2)
     assert [each["tag"] for each in mailbox.received] == [first, second]
-    assert await workspace.sql("SELECT FROM pushes") == []
+    assert await workspace.sql(QUEUED, [editor.id]) == []
 
 
 async def test_dead_subscriptions_go_and_only_what_was_not_delivered_is_tried_again(
@@ -210,6 +217,8 @@ async def test_dead_subscriptions_go_and_only_what_was_not_delivered_is_tried_ag
     seen = len(workspace.log)
     await mention(owner, chat, *people.values())
     await until(lambda: workspace.log[seen:].count("A notification was not sent") == 7)
+    for name in ("busy", "stale token"):
+        await mailboxes[name].next()
     outcomes = {
         name: (mailbox.requests, len(mailbox.received), await is_subscribed(people[name]))
         for name, mailbox in mailboxes.items()

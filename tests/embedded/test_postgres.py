@@ -157,7 +157,7 @@ async def test_server_started_by_hand_is_neither_ended_nor_joined(folder, monkey
 
 async def test_kill_during_the_first_start_is_recovered(tmp_path):
     async with owner_process(tmp_path):
-        await until(lambda: any(tmp_path.glob("unfinished-*/PG_VERSION")))
+        await until(lambda: any(tmp_path.glob("*/PG_VERSION")))
     async with running(tmp_path):
         assert await query(tmp_path, "SELECT count(*) FROM pg_database") == 3
 

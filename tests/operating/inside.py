@@ -1,10 +1,12 @@
 """A node in the test's own process, for running upkeep at a chosen moment."""
 
+from plait.blobs import sweeping
 from plait.blobs.store import Blobs
 from plait.config import Config
 from plait.files import upkeep
 from plait.node import Node
 from plait.vault import Vault
+from tests.support.waiting import until
 
 
 async def node_of(workspace, **settings):
@@ -12,9 +14,15 @@ async def node_of(workspace, **settings):
     return Node(Config(**settings), workspace.data, await workspace.engine(), vault, None, blobs)
 
 
-async def clean(workspace, **settings):
+async def clean(workspace, *, during_backup=False, **settings):
+    async def is_free():
+        """Clean-up gives way to a lock that a closed connection has yet to let go of."""
+        query = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = $1"
+        return during_backup or not await workspace.sql(query, sweeping.LOCK)
+
     node = await node_of(workspace, **settings)
     await upkeep.note_typing(node)
+    await until(is_free)
     await upkeep.clean(node)
 
 

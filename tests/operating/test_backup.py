@@ -173,7 +173,7 @@ async def test_r8_a_restore_takes_the_site_back_repeats_nothing_and_gets_devices
     backing_up = workspace.launch("backup", backup, "--data", workspace.data)
     await workspace.sprung("backup.after_snapshot")
     await paused(backing_up)
-    await clean(workspace)
+    await clean(workspace, during_backup=True)
     for hold in holds:
         hold.release()
     await owner.command(**(decision := card.decision()))

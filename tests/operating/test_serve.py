@@ -40,7 +40,9 @@ async def test_sigterm_ends_the_server_and_its_children_and_accounts_can_be_adde
     assert (
         await plait("user", "password", "OWNER", "--data", own_workspace.data, typed=typed)
     ).returncode == 0
+    owner.token = assert_done(await plait("user", "token", "owner", "--data", own_workspace.data)).strip()
     await own_workspace.start()
+    assert len(await owner.call("GET", "/api/tokens")) == 2
     session = await owner.call("POST", "/api/session", {"name": "owner", "password": "a long password"})
     assert session["admin"]
 

@@ -12,6 +12,7 @@ import pytest
 from plait.embedded.errors import SetupError
 from plait.outside import programs
 from tests.conftest import assert_no_fault
+from tests.sandbox.scripts import have_ended
 from tests.support.account import Refused
 from tests.support.scripted_model import ToolCall
 from tests.support.scripted_web import KEY, McpServer, Service, Site, hang, redirect
@@ -144,7 +145,8 @@ async def test_call_is_not_repeated_after_a_restart_or_a_hang(
     await approve(owner, chat)
     await until(lambda: server.calls)
     assert await workspace.stop() == 0
-    assert started and not any(program.is_running() for program in started)
+    assert started
+    await until(lambda: have_ended(started))
 
     await workspace.start(PLAIT_MCP_SECONDS="2", PLAIT_MCP_CONFIG=None)
     (cut_off,) = cards((await owner.settled(chat))[-1])

@@ -6,12 +6,12 @@ from uuid import uuid4
 import pytest
 from yarl import URL
 
+from tests.operating.inside import chunks_of, clean
 from tests.publishing.boards import SVG, link_of, png, publish
 from tests.support.account import Refused, records
 from tests.support.scripted_model import ToolCall
 from tests.support.tool_cards import Card, approve, outcomes
 from tests.support.waiting import until
-from tests.support.workspace import Workspace
 
 
 class Page(NamedTuple):
@@ -192,18 +192,18 @@ async def test_trashed_file_and_empty_folder_are_refused_with_the_cause(owner):
     assert await boards_of(owner) == {}
 
 
-async def test_blob_that_only_a_board_holds_is_swept_only_after_revocation():
-    async with Workspace.running(PLAIT_VERSION_SECONDS="0.05") as workspace:
-        owner = await workspace.account()
-        file = await owner.upload_file("a.png", png())
-        board, link = await publish(owner, file)
-        await owner.upload(b"abandoned")
-        await workspace.sql("DELETE FROM file_versions")
-        await workspace.sql("UPDATE blobs SET created = now() - interval '31 days'")
-        await until(lambda: len(list((workspace.data / "blobs").glob("*/*"))) == 1)
-        assert (await fetch(workspace, f"{link}/raw/{file}")).body == png()
-        await owner.command("board.revoke", board_id=board)
-        await until(lambda: not list((workspace.data / "blobs").glob("*/*")))
+async def test_blob_that_only_a_board_holds_is_swept_only_after_revocation(workspace, owner, visit):
+    file = await owner.upload_file("a.png", png())
+    board, link = await publish(owner, file)
+    [(blob,)] = await workspace.sql(
+        "DELETE FROM file_versions WHERE file = $1 AND blob IS NOT NULL RETURNING blob", file
+    )
+    await workspace.sql("UPDATE blobs SET created = now() - interval '31 days' WHERE id = $1", blob)
+    await clean(workspace)
+    assert (await visit(f"{link}/raw/{file}")).body == png()
+    await owner.command("board.revoke", board_id=board)
+    await clean(workspace)
+    assert not chunks_of(workspace, blob)
 
 
 PUBLISH = ToolCall("publish_files", {"paths": ["a.md"], "name": "Report", "audience": "link"})

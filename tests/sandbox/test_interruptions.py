@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.sandbox.scripts import HOLD, finish, have_ended, holding, release, script_processes, start
@@ -18,7 +20,11 @@ async def test_stop_ends_a_script_and_its_children_and_keeps_nothing(workspace, 
 
     assert (await finish(owner, chat))["status"] == "cancelled"
     await until(lambda: have_ended(processes))
-    await until(lambda: not list(workspace.data.glob("sandbox/*/*")))
+    await until(
+        lambda: (
+            not any(folders or files for _, folders, files in list(os.walk(workspace.data / "sandbox"))[1:])
+        )
+    )
     assert await owner.file_text(files["log.txt"]) == "ran"
 
 

@@ -21,8 +21,10 @@ _CLAIM = """UPDATE identities SET asked = now() WHERE (issuer, subject) = (
     SELECT issuer, subject FROM identities WHERE issuer = $1 AND sealed_refresh IS NOT NULL
     AND asked < now() - make_interval(mins => $2) ORDER BY asked LIMIT 1 FOR UPDATE SKIP LOCKED)
 RETURNING subject, sealed_refresh"""
+# Another node may be asking about someone at this moment.
 _LAPSE = """UPDATE people SET lapsed = true FROM identities JOIN sign_in_settings USING (issuer)
 WHERE id = person AND NOT lapsed AND coalesce(vouched < now() - make_interval(days => $1), true)
+    AND (sealed_refresh IS NULL OR asked < now() - interval '1 minute')
 RETURNING id::text, name"""
 
 logger = structlog.get_logger()

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import resource
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -41,7 +42,13 @@ async def run(
     wrapper = await parsers.wrapper(reads, writes)
     command = (*wrapper, sys.executable, "-I", "-m", module, *arguments)
     child = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=_ENVIRONMENT, pass_fds=descriptors
+        *command,
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        env=_ENVIRONMENT,
+        pass_fds=descriptors,
+        start_new_session=True,
     )
     assert child.stdin and child.stdout
     output = bytearray()
@@ -62,8 +69,10 @@ async def run(
     except ConnectionError:
         return b""
     finally:
-        with suppress(ProcessLookupError):
-            child.kill()
+        if child.returncode is None:
+            # The whole group, since a sandbox that is still starting would outlive bubblewrap.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
         # Waiting lasts until the pipes close, which one with unread output never does.
         await child.stdout.read()
         await child.wait()

@@ -140,8 +140,8 @@ async def _database(pool: Pool) -> AsyncIterator[Finding]:
         yield Finding("fault", "database", text)
     if not any(faults.values()):
         yield Finding("ok", "database", f"PostgreSQL {row['major']}, {row['size']}")
-    if row["spare"] < 15:
-        text = f"It has {row['spare']} connections to spare, and a process takes up to 15. Raise max_connections."
+    if row["spare"] < 16:
+        text = f"It has {row['spare']} connections to spare, and a process takes up to 16. Raise max_connections."
         yield Finding("warning", "database", text)
     if skew > 1:
         yield Finding(

@@ -1,5 +1,6 @@
 """Ends what a restored database shows as under way. The site went on after that moment, so any of it may have happened."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from uuid import UUID
 
@@ -30,12 +31,16 @@ _CHATS_AT_ONCE = 200
 
 
 async def require_quiet(sql: Sql, own_pool: Pool) -> None:
-    others = await sql.fetchval(
-        "SELECT count(*) FROM pg_stat_activity WHERE (datname, application_name) = (current_database(), $1)",
-        SETTINGS["application_name"],
-    )
-    if others > own_pool.get_size():
-        raise SetupError("Plait is using this database. Stop every server and worker first.")
+    # PostgreSQL lists a connection for a moment after it has closed.
+    for _ in range(20):
+        connections = await sql.fetchval(
+            "SELECT count(*) FROM pg_stat_activity WHERE (datname, application_name) = (current_database(), $1)",
+            SETTINGS["application_name"],
+        )
+        if connections <= own_pool.get_size():
+            return
+        await asyncio.sleep(0.1)
+    raise SetupError("Plait is using this database. Stop every server and worker first.")
 
 
 async def settle(engine: Engine, sql: Sql, blobs: Blobs) -> str:

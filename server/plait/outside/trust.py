@@ -22,6 +22,7 @@ MAX_LINKS = 3000
 """Remembered from one result."""
 _MAX_PASSED_ON = 200
 _MAX_MESSAGES = 200
+_TELLING_CHARACTERS = 4
 _MAX_TYPED_CHARACTERS = 200_000
 # `read_result` only goes on with an earlier result, which counts for itself.
 _SHOW_NOTHING_PRIVATE = {
@@ -38,7 +39,6 @@ _SHOW_NOTHING_PRIVATE = {
 class _Past(NamedTuple):
     typed: str
     private: bool
-    browsed: bool
 
 
 async def _past(work: Work, own: Collection[str] = ()) -> _Past:
@@ -47,7 +47,7 @@ async def _past(work: Work, own: Collection[str] = ()) -> _Past:
     `own` names the tools of the server that is about to be called, from which their results are no secret.
     """
     typed: list[str] = []
-    private, browsed, room = False, False, _MAX_MESSAGES
+    private, room = False, _MAX_MESSAGES
     async for post in work.chat.back_from(work.answer.ref):
         if (room := room - 1) < 0:
             private = True
@@ -58,13 +58,12 @@ async def _past(work: Work, own: Collection[str] = ()) -> _Past:
                 typed += [reply.text for reply in part.replies]
                 if part.started and part.result:
                     private |= part.name not in _SHOW_NOTHING_PRIVATE and part.name not in own
-                    browsed |= part.name in ("search_web", "read_page")
             elif message.role == "user":
                 if isinstance(part, TextPart) and message.author.id != AGENT.id and not message.tainted:
                     typed.append(part.text)
                 else:
                     private = True
-    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], private, browsed)
+    return _Past("\n".join(typed)[:_MAX_TYPED_CHARACTERS], private)
 
 
 def _hashes(addresses: Iterable[str]) -> list[UUID]:
@@ -122,7 +121,7 @@ async def of_query(work: Work, query: str) -> Caution | None:
     past = await _past(work)
     if await _is_composed(work, past, list(links.in_arguments(query))):
         return "address"
-    if _words(query) <= _words(past.typed) or not (past.private or await _has_memory(work)):
+    if _words(query) <= _words(past.typed) or not (past.private or await _memory(work)):
         return None
     return await _unless_allowed(work, "search_web")
 
@@ -130,20 +129,21 @@ async def of_query(work: Work, query: str) -> Caution | None:
 async def of_safe_call(
     work: Work, tool: str, arguments: dict[str, Any], schema: dict[str, Any], own: Collection[str]
 ) -> Caution | None:
-    """Like a query. Memory counts only once the chat has been to the web, or any second call would ask."""
-    if not work.turn.tainted:
-        return None
+    """Like a query. Before the chat holds untrusted content, only words that are taken from memory ask."""
     past = await _past(work, own)
     sent, formal = (json.dumps(it, ensure_ascii=False) for it in (arguments, [schema, True, False, None]))
-    if _words(sent) <= _words(f"{past.typed} {formal}"):
+    if not (new := _words(sent) - _words(f"{past.typed} {formal}")):
         return None
-    if not (past.private or (past.browsed and await _has_memory(work))):
-        return None
-    return await _unless_allowed(work, tool)
+    memory = await _memory(work)
+    if work.turn.tainted:
+        may_leak = bool(past.private or memory)
+    else:
+        may_leak = any(len(word) >= _TELLING_CHARACTERS for word in new & _words(memory))
+    return await _unless_allowed(work, tool) if may_leak else None
 
 
-async def _has_memory(work: Work) -> bool:
-    return bool(await notes.read(work.chat.tx.sql, work.chat.head.project))
+async def _memory(work: Work) -> str:
+    return " ".join(note.text for note in await notes.read(work.chat.tx.sql, work.chat.head.project))
 
 
 async def _unless_allowed(work: Work, tool: str) -> Caution | None:

@@ -39,7 +39,7 @@ async def wrapper(reads: Sequence[Path], writes: Sequence[Path]) -> list[str]:
 
 
 def _line(program: str, reads: Sequence[Path], writes: Sequence[Path]) -> list[str]:
-    line = [*bubblewrap.isolation(program), "--new-session", "--tmpfs", "/tmp", "--setenv", "HOME", "/tmp"]
+    line = [*bubblewrap.isolation(program), "--tmpfs", "/tmp", "--setenv", "HOME", "/tmp"]
     line += ["--setenv", "PLAIT_CONFINED", "1", *bubblewrap.interpreter()]
     code = [*site.getsitepackages(), f"{sys.prefix}/pyvenv.cfg", *map(files, _PACKAGES)]
     for path in map(str, [*_SYSTEM, *code, *reads]):

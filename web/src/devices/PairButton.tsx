@@ -5,9 +5,8 @@ import type { Pairing, PairingState } from '../api.generated'
 import { Fetching } from '../settings/layout'
 import { api } from '../sync/api'
 import { Button } from '../ui/Button'
-import { CopyButton } from '../ui/CopyButton'
+import { CopyField } from '../ui/CopyField'
 import { Dialog } from '../ui/Dialog'
-import { Input } from '../ui/Input'
 import { Notice } from '../ui/Notice'
 import { toast } from '../ui/toast'
 import { useStrings } from './strings'
@@ -81,15 +80,7 @@ function PairDialog(props: { onPaired(): void; onClose(): void }) {
         <>
           {LOOPBACK.test(pairing.link) && <Notice tone="warning">{t.loopback}</Notice>}
           <Code rows={pairing.qr} label={t.code} />
-          <div className="flex items-center gap-1.5">
-            <Input
-              readOnly
-              aria-label={t.link}
-              value={pairing.link}
-              onFocus={(event) => event.target.select()}
-            />
-            <CopyButton text={pairing.link} label={t.copyLink} />
-          </div>
+          <CopyField label={t.link} action={t.copyLink} value={pairing.link} />
           <p className="text-faint text-xs">{t.keepSecret}</p>
         </>
       )}

@@ -4,7 +4,7 @@ import type { NewInvitation, Role } from '../api.generated'
 import { api } from '../sync/api'
 import { serverOrigin } from '../sync/server'
 import { Button } from '../ui/Button'
-import { CopyButton } from '../ui/CopyButton'
+import { CopyField } from '../ui/CopyField'
 import { Dialog, DialogActions, FormActions } from '../ui/Dialog'
 import { Field, Input, Select } from '../ui/Input'
 import { Notice } from '../ui/Notice'
@@ -36,16 +36,7 @@ export function InviteDialog({ project, mine, onMade, onClose }: Props) {
     const link = `${serverOrigin()}/invite#${made.token}`
     return (
       <Dialog title={t.linkReady} description={t.linkReadyText} onClose={onClose}>
-        <div className="flex items-center gap-1.5">
-          <Input
-            readOnly
-            autoFocus
-            aria-label={t.link}
-            value={link}
-            onFocus={(event) => event.target.select()}
-          />
-          <CopyButton text={link} label={t.copyLink} />
-        </div>
+        <CopyField autoFocus label={t.link} action={t.copyLink} value={link} />
         {!made.invitation.makes_account && <Notice>{t.accountsOnly}</Notice>}
         <DialogActions>
           <Button onClick={onClose}>{t.done}</Button>
