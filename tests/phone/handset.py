@@ -73,8 +73,9 @@ class Handset:
         await self.run("() => history.back()")
 
     async def flaws(self):
-        await self.until(STILL)
-        return await self.run(f"() => {{ const inspect = {INSPECT}; return inspect() }}")
+        # In one call, or something could begin to fade in between the two.
+        look = f"() => {{ const inspect = {INSPECT}; return ({STILL})() && {{ flaws: inspect() }} }}"
+        return (await self.until(look))["flaws"]
 
 
 class Chromium(Handset):

@@ -35,6 +35,17 @@ KEEP_STORE_BUSY = """() => {
   }
 }"""
 
+# An answer is drawn before it is stored. A transaction waits for those ahead of it, which may each start another.
+AFTER_WRITES = """async () => {
+  const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result) })
+  for (const { name } of await indexedDB.databases()) {
+    const store = await done(indexedDB.open(name))
+    if (store.objectStoreNames.contains('heads'))
+      for (const _ of [1, 2, 3]) await done(store.transaction('heads').objectStore('heads').count())
+    store.close()
+  }
+}"""
+
 
 async def test_message_is_sent_and_its_answer_streams_into_view(phone, model):
     model.reply("A row of beans.\n\n" * 25, "Halfway ", hold := Hold(), "and the rest.")
@@ -78,6 +89,7 @@ async def test_canvas_is_edited_with_the_agent_and_its_tab_marks_what_is_unseen(
     await hold.reached()
     await phone.tap(TABS, "list.md")
     await phone.tap(".cm-line", "Bread")
+    await phone.until("(canvas) => document.activeElement.matches(canvas)", CANVAS)
     await phone.type(" and")
     hold.release()
     await phone.type(" jam")
@@ -143,6 +155,7 @@ async def test_tabs_share_one_store_and_the_app_starts_with_no_network(webkit, n
     await webkit.say("Beans")
     await webkit.sees(f"{ANSWER}[aria-busy=false]", "You said: Beans")
     await webkit.until("() => navigator.serviceWorker.controller?.state === 'activated'")
+    await webkit.run(AFTER_WRITES)
     network.cut()
     await webkit.open(path)
     await webkit.sees("main", "Offline")

@@ -1,5 +1,7 @@
 """Gestures, the notch and the keyboard. WebKit's Linux port has none of them, so most of this is Chromium's."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from tests.browser.screen import asked, chat_path, composer
@@ -11,6 +13,11 @@ RAISE_KEYBOARD = """([height, offsetTop]) => {
   for (const [name, value] of Object.entries({ height, offsetTop }))
     Object.defineProperty(visualViewport, name, { value, configurable: true })
   visualViewport.dispatchEvent(new Event('resize'))
+}"""
+NEXT_TOUCH_STARTS_NO_TIMER = """() => {
+  const real = setTimeout
+  addEventListener('pointerdown', () => { window.setTimeout = () => 0 }, { capture: true, once: true })
+  addEventListener('touchstart', () => { window.setTimeout = real }, { capture: true, once: true })
 }"""
 WITHIN = f"""([selector, text, left, top, right, bottom]) => {{
   const box = ({FIND})(selector, text)?.getBoundingClientRect()
@@ -73,8 +80,10 @@ async def test_long_press_opens_the_menus_of_messages_chats_and_files(touch, own
 
     do = await finger(touch)
     x, y = await touch.aim(f"{SIDEBAR} {labelled('Chat actions')}")
-    await do("Start", x, y)
-    for step in range(1, 5):
+    # On a slow machine the finger would rest for long enough to press.
+    await touch.run(NEXT_TOUCH_STARTS_NO_TIMER)
+    await asyncio.gather(do("Start", x, y), do("Move", x - 40, y))
+    for step in range(2, 5):
         await do("Move", x - 40 * step, y)
     assert await touch.page.locator(MENU).count() == 0
     await do("End")

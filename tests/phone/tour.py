@@ -20,6 +20,7 @@ SETTINGS = [
     "tokens",
     "password",
     "import",
+    "deleted",
     "usage",
     "limits",
     "audit",
