@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import subprocess
 import sys
 from base64 import b64encode
@@ -152,6 +153,13 @@ async def test_flowing_text_waits_for_the_pace_and_comes_as_one_piece(gateway, m
         assert await following == TextDelta("two three")
         last.release()
         assert (await anext(stream)).reason == "end"
+
+
+@pytest.mark.parametrize("headers", [{}, {"content-encoding": "gzip"}], ids=["plain", "compressed"])
+async def test_a_flood_that_overfills_the_readers_buffer_arrives_whole(gateway, replay, headers):
+    body = sse(*[delta(content="word " * 1000)] * 1000, delta("stop"), "[DONE]")
+    replay.send(gzip.compress(body) if headers else body, headers=headers)
+    assert joined(await ask(gateway, replay.openai)) == "word " * 1_000_000
 
 
 async def test_every_page_of_models_is_listed(gateway, model, endpoint):

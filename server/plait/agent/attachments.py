@@ -6,8 +6,6 @@ from uuid import UUID
 
 from msgspec.structs import replace
 
-from plait.chats.chat import Chat
-from plait.chats.pages import Post
 from plait.chats.shape import FilePart, Heard
 from plait.documents import formats, reader
 from plait.files import contents, lines, versions
@@ -23,16 +21,6 @@ INLINE_BYTES_PER_MESSAGE = 16 * 2**10
 MAX_IMAGES = 20
 # Old images leave a request in batches, since each change to its start is a miss in the provider's cache.
 _DROPPED_AT_ONCE = 10
-
-
-async def were_sent(chat: Chat, answer: Post) -> bool:
-    """Whether a message that this answer replies to has attachments."""
-    async for post in chat.back_from(answer.message.parent):
-        if post.message.role == "assistant" and not post.message.aside:
-            break
-        if post.part(0, FilePart):
-            return True
-    return False
 
 
 async def presented(sql: Sql, parts: list[FilePart]) -> Said:

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from typing import NamedTuple
 
 from plait.agent import attachments, history, prompts, rewrite, step, summary
 from plait.agent.attempts import Attempts, candidates
@@ -11,13 +12,16 @@ from plait.agent.setting import Setting
 from plait.agent.step import Step
 from plait.agent.tools import registry, shelf
 from plait.chats import turns, usage
-from plait.chats.shape import Cause
+from plait.chats.shape import Cause, SelectionPart
 from plait.crew import panels, voices
 from plait.memory import prompt as memory
-from plait.models.conversation import Answered, Request, Said, Text
+from plait.models.conversation import Answered, Entry, Request, Said, Text, ToolSpec
+from plait.node import Node
 from plait.providers import catalog
 from plait.providers.catalog import Catalog
+from plait.providers.shape import Model
 from plait.secrets import store
+from plait.secrets.masking import Mask
 from plait.skills import invoking as skills
 from plait.speech import attachments as recordings
 from plait.spending.reservations import Reservation
@@ -25,53 +29,74 @@ from plait.spending.reservations import Reservation
 _LOADING_POLL_SECONDS = 0.5
 
 
+class _Prompt(NamedTuple):
+    system: str
+    history: list[Entry]
+    tools: list[ToolSpec]
+    tokens: int
+    """An estimate of the history."""
+    selection: SelectionPart | None = None
+
+
 async def plan(claim: Claim, attempts: Attempts, work: Work, around: Setting) -> Action | None:
     chat, turn, answer = work
-    config, known = claim.node.config, around.known
-    models = await candidates(work, known)
+    models = await candidates(work, around.known)
     if not models:
-        return await _without_model(work, known)
+        return await _without_model(work, around.known)
     model = models[0]
-    answer.message.model = model_id = catalog.id_of(model)
+    answer.message.model, turn.tainted = catalog.id_of(model), chat.head.tainted
     answer.save()
-    turn.tainted = chat.head.tainted
     if transcribe := await recordings.next_to_hear(claim, work):
         return transcribe
     if await panels.next_round(work):
         return None
-    unfinished = answer.text_of(*begun) if (begun := answer.unfinished_text()) else None
     mask = await store.mask(chat.tx.sql, claim.node, *work.payer)
-    selection = None
     if asked := await rewrite.selection_of(work):
-        selection = asked[0]
         entries = await rewrite.history(work, *asked, mask, capable=model.tools)
-        entries += [Answered([Text(unfinished)])] if unfinished else []
-        system, tools, tokens = prompts.REWRITE, [], history.tokens(entries)
+        prompt = _Prompt(prompts.REWRITE, entries, [], history.tokens(entries), asked[0])
     else:
         past, window = await history.read(chat, answer), attempts.window(model)
         if count := summary.due(past, window, chat.head.context, overflowed=attempts.overflows > 0):
             turns.set_phase(turn, "summarising")
-            write = partial(summary.write, claim, work.payer, known, model, window, past, count)
-            return partial(attempts.run, known, write)
-        entries, tokens = (
-            attachments.without_old_images(past.entries(model_id, answer.message.agent)),
-            past.tokens,
-        )
-        offered = await registry.for_chat(claim.node, work, known.outside)
-        tools = registry.specs(offered) if model.tools and model_id not in attempts.toolless else []
-        tools = shelf.fitted(tools, answer, window)
-        system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
-        system += prompts.SHARED if await chat.is_shared() else ""
-        system += await skills.system_prompt(claim.node, work, tools, window)
-        system += await memory.of(chat, mask, window) if around.has_memory else ""
-        system += await voices.system_prompt(work, around.agents, mask, tools)
-        if any(offered[spec.name].unvetted for spec in tools if spec.name in offered):
-            turn.tainted = chat.head.tainted = True
+            write = partial(summary.write, claim, work.payer, around.known, model, window, past, count)
+            return partial(attempts.run, around.known, write)
+        has_tools = model.tools and answer.message.model not in attempts.toolless
+        tools = await _tools(claim.node, work, around, window) if has_tools else []
+        system = await _instructions(claim.node, work, around, mask, tools, window)
+        entries = attachments.without_old_images(past.entries(answer.message.model, answer.message.agent))
+        prompt = _Prompt(system, entries, tools, past.tokens)
+    planned = await _step(claim, work, around.known, model, mask, prompt)
+    return partial(attempts.run, around.known, partial(step.take, claim, attempts, planned))
+
+
+async def _tools(node: Node, work: Work, around: Setting, window: int) -> list[ToolSpec]:
+    offered = await registry.for_chat(node, work, around.known.outside)
+    tools = shelf.fitted(registry.specs(offered), work.answer, window)
+    if any(offered[spec.name].unvetted for spec in tools):
+        work.turn.tainted = work.chat.head.tainted = True
+    return tools
+
+
+async def _instructions(
+    node: Node, work: Work, around: Setting, mask: Mask, tools: list[ToolSpec], window: int
+) -> str:
+    system = prompts.WITH_TOOLS if tools else prompts.WITHOUT_TOOLS
+    system += prompts.SHARED if await work.chat.is_shared() else ""
+    system += await skills.system_prompt(node, work, tools, window)
+    system += await memory.of(work.chat, mask, window) if around.has_memory else ""
+    return system + await voices.system_prompt(work, around.agents, mask, tools)
+
+
+async def _step(claim: Claim, work: Work, known: Catalog, model: Model, mask: Mask, prompt: _Prompt) -> Step:
+    """Ends the prompt with what the model is to do now, and reserves the request."""
+    (chat, turn, answer), config = work, claim.node.config
+    system, entries, tools, tokens, selection = prompt
     turns.set_phase(turn, "thinking")
     at_limit = turn.steps >= config.max_steps or turn.worked >= config.max_turn_seconds
     at_limit |= voices.is_spent(config, work)
-    if unfinished:
-        entries.append(Said(prompts.go_on(unfinished)))
+    if (begun := answer.unfinished_text()) and (written := answer.text_of(*begun)):
+        entries += [Answered([Text(written)])] if selection else []
+        entries.append(Said(prompts.go_on(written)))
     elif at_limit and not selection:
         entries.append(Said(prompts.SUM_UP))
     elif isinstance(entries[-1], Answered):
@@ -82,8 +107,7 @@ async def plan(claim: Claim, attempts: Attempts, work: Work, around: Setting) ->
     await reservation.take_in(chat.tx)
     usage.open_request(turn, answer, model, reservation.input.estimate)
     recorder = Recorder(claim, answer, selection)
-    planned = Step(known, model, request, tokens, answer.message.steps, selection, reservation, recorder)
-    return partial(attempts.run, known, partial(step.take, claim, attempts, planned))
+    return Step(known, model, request, tokens, answer.message.steps, selection, reservation, recorder)
 
 
 async def _without_model(work: Work, known: Catalog) -> Action | None:

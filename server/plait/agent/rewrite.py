@@ -6,7 +6,7 @@ from plait.agent.claim import Work
 from plait.agent.tools import places
 from plait.agent.tools.tool import ToolError
 from plait.chats import turns
-from plait.chats.shape import Cause, Change, SelectionPart, TextPart
+from plait.chats.shape import Cause, Change, SelectionPart
 from plait.files import lines, tree, writing
 from plait.models.conversation import Answered, Entry, Said, Text
 from plait.secrets.masking import Mask
@@ -62,9 +62,7 @@ async def apply(work: Work, selection: SelectionPart) -> Cause | None:
             "stale", "The passage was edited meanwhile, so it was left as it is. Select it and ask again."
         )
     old = selection.text
-    written = "".join(
-        answer.text_of(i, part) for i, part in enumerate(answer.parts()) if isinstance(part, TextPart)
-    )
+    written = "".join(answer.texts())
     # The white space at a selection's edges belongs to the document.
     before, after = old[: len(old) - len(old.lstrip(_EDGE))], old.lstrip(_EDGE)[len(old.strip(_EDGE)) :]
     new = before + lines.ended_like(str(text), written.strip()) + after

@@ -2,9 +2,9 @@
 
 import re
 
-from plait.agent import attachments
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
+from plait.chats.shape import FilePart
 
 _EASY_CHARACTERS = 300
 # Code, file references, formulas, and English and Russian words that ask for reasoning or for making something.
@@ -17,7 +17,7 @@ _DEMANDING = re.compile(
 
 async def is_easy(chat: Chat, answer: Post) -> bool:
     """A short, plain request is easy, unless it has attachments or follows up work with tools."""
-    if await attachments.were_sent(chat, answer):
+    if any(post.part(0, FilePart) for post in await chat.prompts_of(answer)):
         return False
     asked = ""
     async for post in chat.back_from(answer.message.parent):

@@ -26,7 +26,7 @@ from plait_sync.problems import Refusal
 
 MAX_JOBS = 1000
 _CHILD_CONNECTIONS = 5
-"""Of a process's ten, so that subagents and tasks cannot keep people waiting for one."""
+"""Only some of the pool's, so that subagents and tasks cannot keep people waiting for one."""
 _SCHEDULE_JOBS = 100
 _HAND_OVER_SECONDS = 3
 

@@ -125,6 +125,15 @@ class Chat:
             if not post.message.aside:
                 yield post
 
+    async def prompts_of(self, answer: Post) -> list[Post]:
+        """What has come since the answer before it, oldest first."""
+        posts = []
+        async for post in self.back_from(answer.message.parent):
+            if post.message.role == "assistant" and not post.message.aside:
+                break
+            posts.append(post)
+        return posts[::-1]
+
     async def unread(self) -> list[Post]:
         """Oldest first. Asides apart, they are always the last messages of the active branch."""
         posts = []

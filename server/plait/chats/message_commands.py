@@ -95,8 +95,7 @@ async def _interpret(node: Node, chat: Chat, post: Post, text: str) -> None:
 
 
 def first_line(text: str) -> str:
-    line = " ".join(text.strip().partition("\n")[0].split())
-    return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1].rstrip() + "…"
+    return notices.shortened(text.strip().partition("\n")[0], _TITLE_CHARACTERS)
 
 
 async def _quote(chat: Chat, selection: Selection) -> SelectionPart:

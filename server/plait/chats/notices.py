@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Mention, TextPart, Turn
+from plait.chats.shape import Mention, Turn
 from plait.inbox.entries import Notice
 from plait.inbox.shape import InboxEntry, Kind
 from plait_sync.frames import Person
@@ -16,9 +16,14 @@ _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
 
 
+def shortened(text: str, characters: int) -> str:
+    """On one line."""
+    words = " ".join(text[: 10 * characters].split())
+    return words if len(words) <= characters else words[: characters - 1].rstrip() + "…"
+
+
 def _entry(chat: Chat, post: Post, kind: Kind, text: str, card: int = 0) -> InboxEntry:
-    words = " ".join(text[: 10 * _EXCERPT_CHARACTERS].split())
-    excerpt = words if len(words) <= _EXCERPT_CHARACTERS else words[: _EXCERPT_CHARACTERS - 1] + "…"
+    excerpt = shortened(text, _EXCERPT_CHARACTERS)
     return InboxEntry(
         uuid4(), kind, chat.head.project, chat.id, post.ref, post.message.author, time.time(), excerpt, card
     )
@@ -78,7 +83,6 @@ async def outcome(chat: Chat, turn: Turn, answer: Post) -> None:
             if post.message.turn != turn.id:
                 break
             askers.add(post.message.author.id)
-    texts = [answer.text_of(i, part) for i, part in enumerate(answer.parts()) if isinstance(part, TextPart)]
-    said = cause.message if cause else next(filter(None, reversed(texts)), "")
+    said = cause.message if cause else next(filter(None, reversed(answer.texts())), "")
     entry = _entry(chat, answer, "failed" if cause else "finished", said)
     chat.notices.append(Notice(f"work:{chat.id}", entry, askers, listed))

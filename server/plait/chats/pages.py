@@ -78,6 +78,11 @@ class Post:
         """A part's text, with what was streamed after it."""
         return part.text + str(self.page.doc.get(self.key(index), type=Text)) if part.writer else part.text
 
+    def texts(self, since_step: int = 0) -> list[str]:
+        """What it says, without reasoning or cards."""
+        parts = enumerate(self.parts())
+        return [self.text_of(i, it) for i, it in parts if isinstance(it, TextPart) and it.step >= since_step]
+
     def put(self, index: int, part: Part) -> None:
         self.page.parts[self.key(index)] = part
 

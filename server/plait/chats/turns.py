@@ -149,8 +149,7 @@ async def take_report(chat: Chat, turn: Turn, answer: Post, index: int, call: To
         note_change(turn, change)
     chat.head.folder = chat.head.folder or child.head.folder
     chat.head.tainted |= child.head.tainted
-    answer.message.usage = reports.total(answer.message.usage, report.usage)
-    answer.save()
+    usage.add_to(answer, report.usage)
     end_call(
         answer, index, call, _REPORTED[report.outcome], await results.fit(chat, report.for_model(reason))
     )

@@ -12,7 +12,7 @@ from plait.spending import amounts
 
 def add(answer: Post, model: Model, used: conversation.Usage, seconds: float) -> None:
     cost = amounts.cost(model, used)
-    _add(answer, Usage(used.input, used.output, seconds, None if cost is None else float(cost)))
+    add_to(answer, Usage(used.input, used.output, seconds, None if cost is None else float(cost)))
 
 
 def open_request(turn: Turn, answer: Post, model: Model, input: int) -> None:
@@ -28,7 +28,7 @@ def count_cut_request(turn: Turn, answer: Post) -> None:
     if request and (written := _written_bytes(answer) - request.written_before) > 0:
         output = math.ceil(written / amounts.BYTES_PER_TOKEN)
         cost = None if request.input_cost is None else request.input_cost + output * request.token_cost
-        _add(answer, Usage(request.input, output, time.time() - request.at, cost))
+        add_to(answer, Usage(request.input, output, time.time() - request.at, cost))
 
 
 def _written_bytes(answer: Post) -> int:
@@ -36,11 +36,14 @@ def _written_bytes(answer: Post) -> int:
     return sum(len(answer.text_of(*pair).encode()) for pair in parts)
 
 
-def _add(answer: Post, used: Usage) -> None:
-    total = answer.message.usage = answer.message.usage or Usage()
-    total.input += used.input
-    total.output += used.output
-    total.seconds += used.seconds
-    if used.cost is not None:
-        total.cost = (total.cost or 0) + used.cost
+def total(*usages: Usage | None) -> Usage | None:
+    if not (known := [usage for usage in usages if usage]):
+        return None
+    costs = [it.cost for it in known if it.cost is not None]
+    tokens = sum(it.input for it in known), sum(it.output for it in known)
+    return Usage(*tokens, sum(it.seconds for it in known), sum(costs) if costs else None)
+
+
+def add_to(answer: Post, used: Usage | None) -> None:
+    answer.message.usage = total(answer.message.usage, used)
     answer.save()

@@ -6,7 +6,7 @@ from uuid import UUID
 from plait.chats import mentions
 from plait.chats.chat import AGENT, Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Crew, TextPart, Turn
+from plait.chats.shape import Crew, Turn
 from plait.crew import agents
 from plait.crew.shape import Agent
 from plait_sync.frames import Person
@@ -61,7 +61,7 @@ async def hand_over(chat: Chat, turn: Turn, answer: Post) -> None:
     crew, speaker = chat.head.crew, answer.message.agent
     if crew is None or crew.mode != "group" or speaker is None:
         return
-    said = (answer.text_of(i, part) for i, part in answer.last_steps(1) if isinstance(part, TextPart))
+    said = answer.texts(since_step=answer.message.steps - 1)
     found = mentions.among(agents.mentionable(await agents.pinned(chat)), "\n".join(said))
     named = dict.fromkeys(UUID(mention.person) for mention in found)
     new = [id for id in named if id != speaker and id not in turn.speakers][: MAX_HANDOVERS - turn.handovers]

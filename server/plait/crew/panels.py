@@ -57,9 +57,6 @@ async def background(work: Work) -> list[Part]:
     for _, call in answer.calls():
         if call.step < answer.message.steps - 1:
             sections.append(f"The answer of {msgspec.json.decode(call.arguments)['agent']}:\n{call.result}")
-    attached: list[Part] = []
-    async for post in chat.back_from(answer.message.parent):
-        if post.message.role == "assistant" and not post.message.aside:
-            break
-        attached[:0] = [part for part in post.parts() if isinstance(part, FilePart)]
+    parts = (part for post in await chat.prompts_of(answer) for part in post.parts())
+    attached = [part for part in parts if isinstance(part, FilePart)]
     return [*attached, TextPart(text="\n\n".join(filter(None, sections)))]

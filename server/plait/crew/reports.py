@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from plait.chats.chat import Chat
 from plait.chats.pages import Post
-from plait.chats.shape import Change, Message, Source, TextPart, ToolPart, Usage
+from plait.chats.shape import Change, Message, Source, ToolPart, Usage
+from plait.chats.usage import total
 from plait.crew import prompts
 from plait.projects.shape import WorkOutcome
 
@@ -54,14 +55,6 @@ class Report(NamedTuple):
         return "\n\n".join(filter(None, sections)) or "It finished without a word."
 
 
-def total(*usages: Usage | None) -> Usage | None:
-    if not (known := [usage for usage in usages if usage]):
-        return None
-    costs = [it.cost for it in known if it.cost is not None]
-    tokens = sum(it.input for it in known), sum(it.output for it in known)
-    return Usage(*tokens, sum(it.seconds for it in known), sum(costs) if costs else None)
-
-
 def _retold(calls: list[ToolPart]) -> str:
     lines = (
         f"- {call.name} {call.arguments[:_ARGUMENT_CHARACTERS]}: {call.status}. {call.result[:_RESULT_CHARACTERS]}"
@@ -71,9 +64,7 @@ def _retold(calls: list[ToolPart]) -> str:
 
 
 def _texts(answer: Post, since_step: int = 0) -> list[str]:
-    parts = enumerate(answer.parts())
-    texts = (answer.text_of(i, p) for i, p in parts if isinstance(p, TextPart) and p.step >= since_step)
-    return [text for text in texts if text.strip()]
+    return [text for text in answer.texts(since_step) if text.strip()]
 
 
 async def take(child: Chat) -> Report:

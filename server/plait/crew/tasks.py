@@ -19,8 +19,7 @@ _QUOTE_CHARACTERS = 300
 
 
 def quote(text: str) -> str:
-    words = " ".join(text[: 10 * _QUOTE_CHARACTERS].split())
-    return words if len(words) <= _QUOTE_CHARACTERS else words[: _QUOTE_CHARACTERS - 1] + "…"
+    return notices.shortened(text, _QUOTE_CHARACTERS)
 
 
 def check_brief(text: str) -> None:

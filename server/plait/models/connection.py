@@ -14,6 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
+from aiohttp.client_proto import ResponseHandler
 
 from plait.models.conversation import Endpoint, ModelError
 from plait.models.failures import Complaint
@@ -31,6 +32,21 @@ _ANTHROPIC_VERSION = "2023-06-01"
 _EAGER_READS, _EAGER_SECONDS, _EAGER_BYTES = 3, 0.1, 32 * 2**10
 
 
+class _Reading(ResponseHandler):
+    """aiohttp resumes after each HTTP chunk that is taken, paused or not. With a token in each, that is half its work."""
+
+    _is_held = False
+
+    def pause_reading(self) -> None:
+        self._is_held = True
+        super().pause_reading()
+
+    def resume_reading(self, resume_parser: bool = True) -> None:
+        if self._is_held:
+            self._is_held = False
+            super().resume_reading(resume_parser)
+
+
 class Connection:
     """Raises `Complaint` when the server objects, and `ModelError` when the network fails."""
 
@@ -46,6 +62,7 @@ class Connection:
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=self._tls)
+        connector._factory = partial(_Reading, loop=asyncio.get_running_loop())
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
     async def post(

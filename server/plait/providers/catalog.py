@@ -76,6 +76,7 @@ def from_rows(rows: list[Record], config: Config) -> Catalog:
     if config.model_url and config.model:
         prices = config.model_input_price, config.model_output_price
         model = Model(ENVIRONMENT, "Environment", config.model, config.model_context, *prices)
+        model.cached_price = config.model_cached_price
         providers.append(Provider(ENVIRONMENT, "Environment", "openai", config.model_url, None, [model]))
     for row in sorted(
         (row for row in rows if row["id"]), key=lambda row: (row["id"] == LOCAL, row["created"])
