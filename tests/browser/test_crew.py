@@ -35,7 +35,7 @@ async def test_subagents_show_live_ask_in_the_chat_and_open_from_their_card(
     page = await open_page(workspace, owner)
     await say(page, "Plan the party")
     rows = region(page, "Subagents").get_by_role("listitem")
-    await expect(rows).to_contain_text(["Done", "Needs you", "Writing", "Partial"])
+    await expect(rows).to_contain_text(["Done", "Needs you", "Working", "Partial"])
     await expect(sidebar(page)).not_to_contain_text("Drinks")
     await page.reload()
     asking = region(page, "Drinks is waiting for you")

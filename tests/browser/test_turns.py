@@ -50,6 +50,18 @@ async def test_failed_answer_shows_its_retries_and_cause(workspace, owner, open_
     await expect(transcript(page)).to_contain_text("You said")
 
 
+async def test_failure_and_working_folder_are_named_in_russian(workspace, owner, chat, open_page):
+    workspace.model.reply(ToolCall("create_file", {"path": "plan.md", "content": "Go."}))
+    workspace.model.reply("It is in `plan.md`. ", Fail(400, "No."))
+    page = await open_page(workspace, owner, f"/p/{owner.project}/c/{chat}", locale="ru-RU")
+    await page.get_by_role("textbox").fill("Plan")
+    await page.keyboard.press("Enter")
+    answer = page.get_by_role("article", name="Ответ")
+    await expect(answer.get_by_role("alert")).to_contain_text("Попробуйте другую модель. Ответ: No.")
+    await expect(answer.get_by_role("listitem")).to_contain_text("Чаты/")
+    await expect(answer.locator(".markdown-chip")).to_have_text("plan.md")
+
+
 async def test_question_card_survives_a_reload_and_keeps_its_answer(workspace, owner, open_page):
     asking = [
         {"question": "Which city?", "options": [{"label": "Oslo"}, {"label": "Rome"}]},
@@ -60,8 +72,8 @@ async def test_question_card_survives_a_reload_and_keeps_its_answer(workspace, o
     page = await open_page(workspace, owner)
     await say(page, "Plan a trip")
     await expect(sidebar(page).get_by_role("img", name="Waiting for a reply")).to_be_visible()
-    await page.reload()
     await page.get_by_role("radio", name="Rome").check()
+    await page.reload()
     await button(page, "Decide the rest for me").click()
     await expect(answers(page).get_by_role("definition")).to_have_text(["Rome", "Left to the agent"])
     await button(page, "Book it").click()
