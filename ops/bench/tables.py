@@ -109,7 +109,7 @@ async def run():
         yield within("Importing 20,000 rows by 20 columns from CSV", times, 5000)
         first, *rest = await querying(owner, table)
         yield within("A grouped sum by the agent, just after an edit", rest, 300)
-        yield Row("The same as the first query in 15 minutes", ms([first]))
+        yield within("The same as the first query after an import", [first], 300)
         async for row in in_browser(owner, table):
             yield row
         address, start = f"{workspace.url}/api/tables/{table}/export?format=xlsx", time.monotonic()

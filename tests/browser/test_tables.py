@@ -82,6 +82,19 @@ async def test_two_people_offline_and_the_agent_change_one_table_and_everything_
     await one.keyboard.press("ControlOrMeta+z")
     await holds(owner, table, [["Item", "Price", "Count"], rows[0], ["", "", ""], *rows[1:]])
 
+    # A value that arrives during typing stays beside the typed one, until someone chooses.
+    await cell(one, 1, 2).click()
+    await one.keyboard.type("7")
+    await enter(two, 1, 2, "8")
+    await one.keyboard.press("Enter")
+    await button(one, "Choose").click()
+    await expect(button(one, "Keep: 8")).to_be_visible()
+    await button(one, "Keep: 7").click()
+    await button(one.get_by_role("dialog"), "Close").click()
+    await saved(one)
+    await expect(cell(two, 1, 2)).to_contain_text("7")
+    await expect(button(two, "Choose")).to_have_count(0)
+
     network.cut()
     await enter(two, 1, 1, "oat milk")
     await owner.command("member.set", project_id=project, user=editor.name, role="viewer")
@@ -93,7 +106,7 @@ async def test_two_people_offline_and_the_agent_change_one_table_and_everything_
     await holds(
         editor,
         two.url[-36:],
-        [["Item", "Price", "Count"], ["oat milk", "2", "a dozen"], ["", "", ""], *rows[1:]],
+        [["Item", "Price", "Count"], ["oat milk", "7", "a dozen"], ["", "", ""], *rows[1:]],
     )
 
 
@@ -197,5 +210,4 @@ async def test_an_import_and_the_agents_bulk_change_show_their_plans_first(
     await expect(page.get_by_role("cell", name="OATS", exact=True)).to_be_visible()
     await button(page, "Allow").click()
     await column_is(page, 1, ["TEA", "OATS"])
-    await page.goto(f"/p/{owner.project}/f/{(await owner.settled(chat))[-1]['changes'][-1]['file']}")
     await expect(page.locator("img[src*=bar-plot][src*=Lost]")).to_be_visible()
