@@ -57,7 +57,7 @@ class _Writer:
 
     def document(self, id, doc):
         self.row("documents", id=id, epoch=log.new_epoch(), position=1)
-        self.row("document_log", doc=id, position=1, update=doc.get_update())
+        self.row("document_snapshots", doc=id, position=1, state=doc.get_update())
 
     def words(self, characters):
         return prose(characters, self.rng.random())
