@@ -17,6 +17,7 @@ from ops.bench import (
     nodes,
     report,
     resume,
+    scale,
     schedules,
     screens,
     search,
@@ -46,6 +47,7 @@ GROUPS = {
     "nodes": nodes.run,
     "terminal": terminal.run,
     "tables": tables.run,
+    "scale": scale.run,
 }
 
 
