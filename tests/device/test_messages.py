@@ -116,11 +116,11 @@ async def test_r3_a_device_seven_turns_behind_sends_and_no_turn_disappears(brows
     assert shown == [text for turn in range(9) for text in (f"turn {turn}", f"You said: turn {turn}")]
 
 
-@pytest.mark.parametrize("noticed_by", ["wake", "heartbeat"])
+@pytest.mark.parametrize("noticed_by", ["wake", "clock", "heartbeat"])
 async def test_c4_a_silent_socket_is_replaced(node, wire, owner, noticed_by):
     chat = await owner.new_chat()
     hour = 3_600_000
-    timing = {"quiet": hour, "pong": hour} if noticed_by == "wake" else {"quiet": 100, "pong": 1000}
+    timing = {"quiet": 100, "pong": 1000} if noticed_by == "heartbeat" else {"quiet": hour, "pong": hour}
     tab = await (await node.browser(wire.url, owner, timing=timing)).tab()
     await tab.reaches(f"chat:{chat}", synced=True)
     wire.silence()
@@ -129,6 +129,8 @@ async def test_c4_a_silent_socket_is_replaced(node, wire, owner, noticed_by):
     await tab.say(chat, "into the void")
     if noticed_by == "wake":
         await tab.wake()
+    elif noticed_by == "clock":
+        await node.shift_clock(600)
     await tab.reaches(work="saved")
     await catches_up(tab, owner, chat)
     assert await said(owner, chat) == ["while it slept", "into the void"]

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { content, Original, Scene, shows, until, work } from './scene.ts'
 
 const doc = 'file:a'
@@ -134,12 +134,4 @@ test('erasing signs every tab out and leaves no store', async () => {
   await follower.close()
   await until(async () => (await indexedDB.databases()).every(({ name }) => name !== scene.browser.name))
   expect(() => follower.send(send)).toThrow('closed')
-})
-
-test('C4: a sleep is noticed by the clock alone', async () => {
-  const { socket } = await new Scene({ pulse: 2 }).editing()
-  const pings = socket.all('ping').length
-  vi.setSystemTime(Date.now() + 2 * 3_600_000)
-  onTestFinished(() => void vi.useRealTimers())
-  await until(() => socket.all('ping').length > pings)
 })
