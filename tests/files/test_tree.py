@@ -3,10 +3,11 @@ import io
 import random
 import zipfile
 from contextlib import suppress
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
+from plait.files import tree
 from tests.support.account import Refused
 
 
@@ -30,6 +31,16 @@ async def test_two_devices_that_create_the_same_path_both_keep_their_file(owner)
         ["notes", "notes/plan.md", "notes/plan 2.md"],
     )
     assert (await owner.file_text(one), await owner.file_text(two)) == ("one", "two")
+
+
+async def test_a_taken_name_gets_the_first_free_number_without_a_query_for_each(workspace, owner):
+    for path in ("Straße/A 2.MD", "Straße/a 3.md/inner", "Straße/a 5.md", "Straße/a.md"):
+        await owner.new_file(path)
+    async with (await workspace.engine()).transaction() as tx:
+        with tx.sql.query_logger((queries := []).append):
+            made = await tree.create(tx, UUID(owner.project), uuid4(), "STRASSE/a.md")
+            await asyncio.sleep(0)  # The logger is called on the loop's next turn.
+    assert (made.path, sum("folded_path = " in it.query for it in queries)) == ("Straße/a 4.md", 2)
 
 
 async def test_a_file_is_never_used_as_a_folder(owner):

@@ -112,13 +112,19 @@ async def _free_path(tx: Transaction, project: UUID, path: str, file: UUID) -> s
                 continue
             above = f"{found.path if found else candidate}/"
             break
-    wanted = PurePosixPath(name)
-    for number in count(1):
-        candidate = above + (name if number == 1 else f"{wanted.stem} {number}{wanted.suffix}")
-        taken = await find(tx.sql, project, candidate)
-        if taken is None or taken.id == file:
-            break
-    return candidate
+    taken = await find(tx.sql, project, above + name)
+    if taken is None or taken.id == file:
+        return above + name
+    stem, suffix = above + PurePosixPath(name).stem, PurePosixPath(name).suffix
+    # Thousands of chats can have one title, and of pasted images one name. "0" to ":" spans the digits.
+    numbered = await tx.sql.fetchval(
+        """SELECT array_agg(folded_path) FROM files WHERE project = $1 AND NOT trashed AND id <> $3
+        AND folded_path > $2::text || ' 0' AND folded_path < $2::text || ' :'
+        AND strpos(substr(folded_path, length($2)), '/') = 0""",
+        *(project, stem.casefold(), file),
+    )
+    others, candidates = set(numbered or ()), (f"{stem} {number}{suffix}" for number in count(2))
+    return paths.clean(next(it for it in candidates if it.casefold() not in others))
 
 
 async def _insert(tx: Transaction, project: UUID, id: UUID, path: str, kind: FileKind) -> None:
