@@ -218,3 +218,16 @@ async def test_an_idle_indexer_looks_at_no_documents_and_a_commit_with_no_news_i
         await sql.execute("UPDATE documents SET fence = fence WHERE id = 'site'")
         await sql.execute("SELECT pg_stat_force_next_flush()")
         assert await until(watcher.due) == set(EVERYTHING)
+
+
+async def test_a_file_that_never_goes_quiet_is_read_without_a_sweep(monkeypatch):
+    monkeypatch.setattr(changes, "QUIET_SECONDS", 3600)
+    monkeypatch.setattr(changes, "LONGEST_WAIT_SECONDS", 0.05)
+    watcher = changes.Changes(None)
+    watcher._next_sweep = float("inf")
+
+    async def typed():
+        watcher.heard.add("file:a")
+        return await watcher.due()
+
+    assert await until(typed) == {"file:a"}

@@ -86,7 +86,9 @@ class Indexer:
 
     async def _note(self, prefixes: Collection[str]) -> dict[str, Source]:
         """Puts in line the documents that have changed, and returns them."""
-        stale = await self._stale(prefixes)
+        began, stale = time.monotonic(), await self._stale(prefixes)
+        if sources.EVERYTHING[0] in prefixes:
+            self._changes.swept(time.monotonic() - began)
         for source in stale.values():
             failed = self._failed.get(source.doc)
             if not failed or failed.mark != source.mark or failed.until <= time.monotonic():
