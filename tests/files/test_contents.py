@@ -1,5 +1,6 @@
 import hashlib
 import io
+import os
 import random
 from uuid import uuid4
 
@@ -124,6 +125,11 @@ async def test_versions_name_their_authors_and_restoring_adds_one(workspace, own
 
 async def test_typing_becomes_a_version_by_itself_and_unused_blobs_are_swept():
     async with Workspace.running(PLAIT_VERSION_SECONDS="0.05") as workspace:
+
+        def chunks():
+            """Unlike a glob, a walk passes over a folder that vanishes."""
+            return sum(names.count("0") for _, _, names in os.walk(workspace.data / "blobs"))
+
         owner = await workspace.account()
         kept, file = await owner.upload_file("kept.bin", b"\0"), await owner.new_file()
         await owner.upload(b"abandoned")
@@ -131,7 +137,7 @@ async def test_typing_becomes_a_version_by_itself_and_unused_blobs_are_swept():
         device = await owner.connect()
         (await device.open(f"file:{file}")).text.append("Typed")
         await until(lambda: workspace.sql("SELECT FROM file_versions WHERE file = $1", file))
-        await until(lambda: len(list((workspace.data / "blobs").glob("*/*"))) == 1)
+        await until(lambda: chunks() == 1)
         await owner.file_text(file)
         await workspace.sql("UPDATE file_reads SET used = now() - interval '93 days'")
         await workspace.sql("UPDATE file_versions SET at = now() - interval '91 days' WHERE file = $1", file)

@@ -6,6 +6,7 @@ from tests.support.account import Refused
 from tests.support.scripted_model import Hold, ToolCall
 from tests.support.tool_cards import approve
 from tests.support.typists import Typist
+from tests.support.waiting import until
 from tests.sync.inside import locked, someone_waits_for_a_lock
 
 TEXT = "We leave on Monday at dawn.\n\nPack warm socks 🧦 and a torch.\n"
@@ -226,7 +227,7 @@ async def test_a_revert_that_waits_for_one_file_leaves_the_project_free(workspac
         reverting = asyncio.create_task(revert(answer))
         await someone_waits_for_a_lock(workspace)
         free = "SELECT FROM documents WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED"
-        was_free = await workspace.sql(free, f"project:{owner.project}")
+        # The chat's title may be arriving.
+        await until(lambda: workspace.sql(free, f"project:{owner.project}"))
     await reverting
-    assert was_free
     assert await live(owner) == ["a.md"]

@@ -27,7 +27,8 @@ async def test_an_event_delivered_twenty_times_at_once_starts_one_task(owner, ch
 
 async def test_a_bad_delivery_is_refused_before_any_write(workspace, owner, chat):
     hook = await Hook.made(owner, chat)
-    written = "SELECT xmin::text, (SELECT count(*) FROM hook_events WHERE schedule = id) FROM schedules"
+    written = f"""SELECT xmin::text, (SELECT count(*) FROM hook_events WHERE schedule = id)
+        FROM schedules WHERE id = '{hook.id}'"""
     before = await workspace.sql(written)
     for body, status, cause in [
         (b"", 400, "JSON object"),

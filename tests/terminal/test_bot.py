@@ -40,7 +40,11 @@ async def test_without_history_a_reader_starts_with_the_answer_being_written(own
     model.reply("Half ", hold := Hold(), "and half.")
     await conversation.send("Old")
     await owner.last(chat, lambda answer: answer["text"])
-    assert [said.text for said in (await conversation.read())[1]] == ["Old", "Half "]
+
+    async def has_half():
+        return [said.text for said in (await conversation.read())[1]] == ["Old", "Half "]
+
+    await until(has_half)
     finished = conversation.finished()
     first = asyncio.create_task(anext(finished))
     await asyncio.sleep(0)  # The replicas are open, so one step takes the reader past its starting point.
