@@ -7,6 +7,8 @@ from functools import partial
 from types import SimpleNamespace
 from uuid import uuid4
 
+import msgspec
+
 from ops.bench import scale_requests, scale_verbs
 from ops.bench.measuring import default_server
 from ops.bench.report import Row
@@ -40,8 +42,9 @@ async def _request(team, request, body):
         scene.token or (await tokens.issue((await workspace.engine()).pool, team.owner.id, "session")).token
     )
     headers = {"authorization": f"Bearer {scene.hook_secret if '/hooks/' in path else token}"}
+    sent = {"data": msgspec.msgpack.encode(body)} if path == "/api/sync" else {"json": body}
     start = time.monotonic()
-    async with workspace.http.request(method, workspace.url + path, json=body, headers=headers) as response:
+    async with workspace.http.request(method, workspace.url + path, **sent, headers=headers) as response:
         answer = await response.read()
     seconds = time.monotonic() - start
     assert response.ok, (request, body, answer)

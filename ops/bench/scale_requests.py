@@ -5,6 +5,9 @@ import re
 import zipfile
 from uuid import uuid4
 
+import msgspec
+
+from plait_sync.frames import Interest, Subscribe
 from tests.rights import table
 from tests.rights.scene import Scene
 from tests.support.scripted_model import Hold, ToolCall
@@ -12,6 +15,7 @@ from tests.support.tool_cards import QUESTION, Card
 
 PROJECT, CHAT, AREA = table.PROJECT, table.CHAT, {"file_id": "{area}"}
 CARD = CHAT | {"part": 0}
+_INDEX = Subscribe([Interest("project:{project}")])
 
 OWN = [
     ("agent.share", table.AGENT | {"to_project_id": "{private}", "copy_id": "{new}"}),
@@ -33,6 +37,7 @@ OWN = [
     ("file.rename", table.FILE | {"path": "{new}.md"}),
     ("file.rename (a top folder)", AREA | {"path": "{new}"}),
     ("file.restore", {"file_id": "{trashed}"}),
+    ("POST /api/sync (the whole index)", {"person": "{me}", "steps": [[msgspec.to_builtins(_INDEX)]]}),
     ("POST /api/pairings/read", {"code": "{code}"}),
     ("POST /api/pairings/browser", {"code": "{code}"}),
     ("POST /api/pairings/app", {"code": "{code}"}),
@@ -66,7 +71,6 @@ UNTIMED = {
     "POST /api/commands": "Every command is timed through it.",
     "POST /api/setup": "It works only on a site with no accounts.",
     "PUT /api/password": "It is the hashing of two passwords.",
-    "POST /api/sync": "The group `devices` times it.",
     "GET /boards": "It is always refused.",
     **dict.fromkeys(["PUT /api/push", "POST /api/push/trial", "POST /api/dictations/{}"], _OUTSIDE),
     **dict.fromkeys(["POST /api/oidc/begin", "POST /api/oidc/finish", "PUT /api/admin/oidc"], _OUTSIDE),
