@@ -12,7 +12,7 @@ from plait_sync.database import UNAVAILABLE, Pool, end_stalled
 from plait_sync.hub import Hub
 from plait_sync.lookout import Lookout
 from plait_sync.presence import Presence
-from plait_sync.transaction import Transaction, replica_cache
+from plait_sync.transaction import ReplicaCache, Transaction
 
 POLL_SECONDS = 0.25
 # A node that holds more goes round them, so that polling takes a bounded share of its time.
@@ -24,7 +24,7 @@ class Engine:
         self.pool = pool
         self.database_url = database_url
         self.bus = bus or NotifyBus(pool, database_url)
-        self._replicas = replica_cache()
+        self._replicas = ReplicaCache()
         self.hub = Hub(pool)
         self.committer = Committer(self.hub, self.bus)
         self.presence = Presence(self.hub, self.bus)

@@ -23,15 +23,22 @@ class Records(Generic[T]):
         self._decoder: msgspec.json.Decoder[T] = _decoder(type_)
 
     def get(self, key: object) -> T | None:
-        text = self._map.get(str(key))
+        text = self._text(key)
         return None if text is None else self._decoder.decode(text)
+
+    def _text(self, key: object) -> str | None:
+        """`Map.get` looks for the key three times."""
+        try:
+            return self._map[str(key)]
+        except KeyError:
+            return None
 
     def __getitem__(self, key: object) -> T:
         return self._decoder.decode(self._map[str(key)])
 
     def __setitem__(self, key: object, value: T) -> None:
         text = msgspec.json.encode(value).decode()
-        if self._map.get(str(key)) != text:
+        if self._text(key) != text:
             self._map[str(key)] = text
 
     def discard(self, key: object) -> None:

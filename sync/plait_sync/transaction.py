@@ -1,10 +1,11 @@
 """The server's own writes: rows and documents change in one commit."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from cachetools import Cache, TTLCache
+from cachetools import TTLCache
 from pycrdt import Doc
 
 from plait_sync import log
@@ -16,6 +17,7 @@ from plait_sync.problems import not_found
 from plait_sync.updates import EMPTY_UPDATE
 
 REPLICA_CACHE_BYTES, REPLICA_CACHE_SECONDS = 32 * 2**20, 300
+_HANDOVER_SECONDS = 0.5
 
 
 class Replica:
@@ -32,14 +34,29 @@ class Replica:
                 self.doc.apply_update(update)
 
 
-def replica_cache() -> Cache[str, Replica]:
-    return TTLCache(REPLICA_CACHE_BYTES, REPLICA_CACHE_SECONDS, getsizeof=lambda replica: replica.size)
+class ReplicaCache(TTLCache[str, Replica]):
+    def __init__(self) -> None:
+        super().__init__(REPLICA_CACHE_BYTES, REPLICA_CACHE_SECONDS, getsizeof=lambda replica: replica.size)
+        self.lent: dict[str, asyncio.Event] = {}
+        """For each document in use, the end of the transaction that has it."""
+
+    async def lend(self, doc: str, finished: asyncio.Event) -> Replica | None:
+        """Call it with the document's lock, which can arrive before its last holder hears of its own commit."""
+        if earlier := self.lent.get(doc):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(earlier.wait(), _HANDOVER_SECONDS)
+        self.lent[doc] = finished
+        return self.pop(doc, None)
+
+    def end_loans(self, finished: asyncio.Event) -> None:
+        self.lent = {doc: event for doc, event in self.lent.items() if event is not finished}
+        finished.set()
 
 
 class Transaction:
     """Replicas leave the cache while in use, so one that holds an uncommitted change never returns to it."""
 
-    def __init__(self, sql: Sql, cache: Cache[str, Replica] | None) -> None:
+    def __init__(self, sql: Sql, cache: ReplicaCache | None) -> None:
         """Without a cache it only reads, and takes no locks."""
         self.sql = sql
         self.deleted: list[str] = []
@@ -52,6 +69,7 @@ class Transaction:
         self._fences: dict[str, int] = {}
         self._replicas: dict[str, Replica] = {}
         self._editing = ExitStack()
+        self._finished = asyncio.Event()
 
     async def open(self, doc: str, *, create: bool = False) -> Doc[Any]:
         """Locks a document and catches its replica up. Changes to it commit with the transaction."""
@@ -70,7 +88,7 @@ class Transaction:
             head = await log.lock(self.sql, doc)
             if head is None:
                 raise not_found()
-            replica = self._cache.pop(doc, None)
+            replica = await self._cache.lend(doc, self._finished)
             if replica and replica.head == head:
                 return replica
         loaded = await log.load(self.sql, doc, replica.head if replica else None)
@@ -137,5 +155,7 @@ class Transaction:
             if self._cache is not None and is_wanted and (committed or doc not in self.changes):
                 with suppress(ValueError):  # larger than the whole cache
                     self._cache[doc] = replica
+        if self._cache is not None:
+            self._cache.end_loans(self._finished)
         for tell in self.afterwards:
             tell(committed)

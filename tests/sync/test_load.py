@@ -1,5 +1,6 @@
 """What the server does differently when it is busy loses nothing."""
 
+import asyncio
 import random
 from contextlib import AsyncExitStack
 
@@ -9,6 +10,8 @@ from websockets.frames import Frame, Opcode
 from plait_sync import committer, frames
 from plait_sync.database import own_connection
 from plait_sync.frames import Edit, Ping, Pong, Saved
+from plait_sync.log import Head
+from plait_sync.transaction import Replica, ReplicaCache
 from tests.support.waiting import until
 from tests.sync.inside import InnerNode, stored_text
 from tests.sync.line import Line
@@ -106,3 +109,13 @@ async def test_an_unmasked_frame_or_one_inside_another_ends_the_socket(owner, un
         unfinished + Frame(Opcode.BINARY, frames.encode(Ping())).serialize(mask=bool(unfinished))
     )
     assert await line.close_code() == 1002
+
+
+async def test_a_writer_that_gets_the_lock_early_waits_for_the_last_ones_replica():
+    cache, first = ReplicaCache(), asyncio.Event()
+    await cache.lend("site", first)
+    second = asyncio.create_task(cache.lend("site", asyncio.Event()))
+    await asyncio.sleep(0)
+    cache["site"] = replica = Replica(Head(1, 0, 0, 0), [])
+    cache.end_loans(first)
+    assert await second is replica
