@@ -88,6 +88,9 @@ async def test_a_plain_put_keeps_what_others_are_typing_and_its_sender_has_not_s
     await (await Typist.open(owner, file)).type("Alone.", " Mine.")
     await put(owner, file, b"Replaced.")
     await typist.sees("Replaced.")
+    await typist.type("Replaced.", " Three.")
+    await owner.command("file.replace", file_id=file, upload_id=await owner.upload(b"Uploaded."))
+    await typist.sees("Uploaded. Three.")
 
 
 async def test_bytes_cannot_bury_a_text(owner):

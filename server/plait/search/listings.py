@@ -51,7 +51,7 @@ class Listings:
         if replica.size <= self._replicas.maxsize:
             self._replicas[source.doc] = replica
         size = source.size if things is None else 0
-        names = await in_thread_if_large(size, list, _names(source.thing, replica, chats, files))
+        names = await in_thread_if_large(size, lambda: list(_names(source.thing, replica, chats, files)))
         affected = [*(f"page:{id}:" for id in chats), *(f"file:{id}" for id in files)]
         return Reading(source.doc, source.mark, names, things), affected
 
