@@ -1,6 +1,7 @@
 from datetime import timedelta
 from uuid import uuid4
 
+from plait.outside import services
 from plait.projects import deleting
 from tests.accounts.test_members import roles
 from tests.accounts.visitor import invite, status_of
@@ -77,8 +78,14 @@ async def test_a_deleted_project_goes_for_good_with_the_trash(workspace, owner):
     things = [old, chat, *await owner.files(old)]
     for project in (old, recent):
         await owner.command("project.delete", project_id=project, name="Shared")
-    await workspace.sql("UPDATE projects SET deleted = now() - interval '31 days' WHERE id = $1", old)
+    await workspace.sql(
+        "UPDATE projects SET deleted = now() - interval '31 days', always_allowed = '{gone}' WHERE id = $1",
+        old,
+    )
     await clean(workspace)
     assert await deleted(owner) == [recent]
     assert await workspace.sql("SELECT id FROM documents WHERE id ~ $1", "|".join(things)) == []
-    assert await deleting.expired((await workspace.engine()).pool, timedelta(days=30)) == []
+    async with (await workspace.engine()).transaction() as tx:
+        assert await deleting.expired(tx.sql, timedelta(days=30)) == []
+        # This goes through every project that allows the tool, as a restore does.
+        await services.ask_again(tx, None, ["gone"])

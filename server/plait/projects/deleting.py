@@ -146,5 +146,6 @@ async def purge(engine: Engine, project: UUID, kept: timedelta) -> None:
         await tx.sql.execute(
             "DELETE FROM board_files USING boards b WHERE b.id = board AND project = $1", project
         )
+        await tx.sql.execute("UPDATE projects SET always_allowed = DEFAULT WHERE id = $1", project)
         for table in _HOLDERS:
             await tx.sql.execute(f"DELETE FROM {table} WHERE project = $1", project)
