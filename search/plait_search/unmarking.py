@@ -22,13 +22,14 @@ _LAYOUT = re.compile(
     r"\\(?:begin|end)\{[\w*]+\}|\\(?:left|right|q?quad|displaystyle)(?![a-z])|\\[\\,;:! ]|(?<!\\)&"
 )
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
-_DEEPEST = 8
+# Parsing costs up to the length times the depth.
+_REACH, _DEEPEST = 700, 12
 
 
 def blocks_around(markdown: str, start: int, end: int) -> str:
-    """The paragraphs that a range touches, without their marks. Code stays as it is."""
-    start, end = markdown.rfind("\n\n", 0, start) + 1, markdown.find("\n\n", end)
-    blocks = markdown[start : end if end >= 0 else None]
+    """The paragraphs that a range touches, or the near part of long ones, without their marks. Code stays as it is."""
+    start = max(markdown.rfind("\n\n", 0, start) + 1, start - _REACH)
+    blocks = markdown[start:end] + markdown[end : end + _REACH].partition("\n\n")[0]
     if len(fences := _FENCE.findall(markdown, 0, start)) % 2:
         blocks = f"{fences[-1].strip()}\n{blocks}"
     return "".join(_texts(_parser().parse(blocks))).strip() if _MARK.search(blocks) else blocks.strip()
@@ -39,7 +40,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # What is indented may belong to a list that began earlier.
-    parser = MarkdownIt("js-default").disable("code")
+    parser = MarkdownIt("js-default", {"maxNesting": _DEEPEST}).disable("code")
     parser.inline.ruler.before("escape", "formula", _formula)
     return parser
 
