@@ -36,8 +36,8 @@ async def test_signed_reasoning_goes_back_only_to_the_model_that_made_it(owner, 
 
 
 async def test_each_request_starts_with_the_one_before(owner, editor, chat, model, dialect):
-    model.reply(Think("Hm."), "Looking.", LIST)
-    model.reply(look_up())
+    model.reply(Think("Hm."), "Looking.", look_up())
+    model.reply(LIST)
     await owner.ask(chat, "One")
     await editor.ask(chat, "Two")
     await owner.ask(chat, "Three")

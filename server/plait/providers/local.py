@@ -6,6 +6,7 @@ from functools import partial
 
 from platformdirs import user_cache_path
 
+from plait.config import Config
 from plait.embedded.local_model import LocalModel
 from plait.embedded.progress import Progress
 from plait.node import Node, running
@@ -16,33 +17,26 @@ from plait_sync.database import UNAVAILABLE
 from plait_sync.records import Records
 
 _NAME = "Built in"
+_OTHERS = f"SELECT FROM providers WHERE id <> '{LOCAL}' AND models::text <> '[]'"
 
 
-async def _is_needed(node: Node) -> bool:
-    models = (await catalog.load(node.engine.pool, node.config)).models
-    return node.config.local_model and all(model.provider == LOCAL for model in models.values())
+def _may_be_needed(config: Config) -> bool:
+    return config.local_model and not (config.model_url and config.model)
 
 
 async def prepare(node: Node) -> None:
     """Call it before any turn runs, so that a turn waits for the model instead of failing."""
-    await _record(node, Progress("starting", "") if await _is_needed(node) else None)
+    is_needed = _may_be_needed(node.config) and not await node.engine.pool.fetch(_OTHERS)
+    await _record(node, Progress("starting", "") if is_needed else None)
 
 
 async def run(node: Node) -> None:
     model = LocalModel(user_cache_path("plait"), node.data / "model")
-    while True:
-        await _until(node, needed=True)
+    while _may_be_needed(node.config):
+        await node.engine.lookout.until(f"SELECT WHERE NOT EXISTS ({_OTHERS})")
         async with running(model.run(partial(_report, node))):
-            await _until(node, needed=False)
+            await node.engine.lookout.until(_OTHERS)
         await _record(node, None)
-
-
-async def _until(node: Node, *, needed: bool) -> None:
-    while True:
-        with suppress(*UNAVAILABLE):
-            if await _is_needed(node) == needed:
-                return
-        await asyncio.sleep(2)
 
 
 async def _report(node: Node, progress: Progress) -> None:
