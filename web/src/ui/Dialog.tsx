@@ -163,6 +163,7 @@ export function NameDialog({ action, initial = '', maxLength = 200, onSubmit, ..
       >
         <Input
           aria-label={t.name}
+          placeholder={t.name}
           value={name}
           maxLength={maxLength}
           onChange={(e) => setName(e.target.value)}
