@@ -35,7 +35,7 @@ class MoveChat(ChatCommand, tag="chat.move"):
 @handles
 async def move_chat(command: MoveChat, tx: Transaction, person: Person) -> None:
     target = command.project_id
-    move = await sharing.plan(tx, person, command.chat_id, target, holding=True)
+    move = await sharing.plan(tx, person, command.chat_id, target)
     if move.preview.seen != command.seen:
         raise Refusal(
             "conflict", "The chat, its files or the project's members have changed. Look again, then move it."

@@ -78,8 +78,9 @@ async def export_project(id: UUID, node: Node, session: Session) -> Stream:
 
 @get("/chats/{id:uuid}/move", summary="What moving the chat to project `to` would share")
 async def preview_move(id: UUID, to: UUID, node: Node, session: Session) -> MovePreview:
+    async with node.engine.transaction() as tx:
+        move = await sharing.plan(tx, session.person, id, to)
     async with node.engine.reading() as tx:
-        move = await sharing.plan(tx, session.person, id, to, holding=False)
         await sharing.mark_memory(tx, move)
     return move.preview
 

@@ -49,22 +49,19 @@ class Move(NamedTuple):
     preview: MovePreview
 
 
-async def plan(tx: Transaction, person: Person, id: UUID, target: UUID, *, holding: bool) -> Move:
-    """With `holding` it takes every lock that the move needs, in their order."""
+async def plan(tx: Transaction, person: Person, id: UUID, target: UUID) -> Move:
+    """It takes every lock that the move needs, in their order."""
     # What leaves a shared project is lost to its members for good, which no editor can otherwise cause.
-    source, role = await rights.require(tx.sql, person, "chat", id, "admin" if holding else "viewer")
-    rights.check_role(role, "admin")
-    _, role = await rights.require(tx.sql, person, "project", target, "editor" if holding else "viewer")
-    rights.check_role(role, "editor")
+    source, _ = await rights.require(tx.sql, person, "chat", id, "admin")
+    await rights.require(tx.sql, person, "project", target, "editor")
     chat = await Chat.load(tx, id)
     family = await children.with_descendants(chat)
     await _check(family, source, target)
+    _, files = await _going(chat)
+    await tree.lock_files(tx, (file.id for file in files if file.kind != "folder"))
+    for project in sorted((source, target)):
+        await indexes.chats(tx, project)
     folder, files = await _going(chat)
-    if holding:
-        await tree.lock_files(tx, (file.id for file in files if file.kind != "folder"))
-        for project in sorted((source, target)):
-            await indexes.chats(tx, project)
-        folder, files = await _going(chat)
     going = {file.id for file in files}
     rows = await tx.sql.fetch(
         "SELECT blob FROM file_versions WHERE file = ANY($1) AND blob IS NOT NULL", going
