@@ -14,7 +14,7 @@ from ops.bench.browser import ONLY_LOOPBACK, VISIT, plait_device
 from ops.bench.measuring import WORDS, default_server, ms, percentile, timed, within
 from ops.bench.report import Row
 from tests.browser.test_tables import enter
-from tests.support.scripted_model import ToolCall
+from tests.support.scripted_model import Pace, ToolCall
 from tests.support.transcript import cards
 from tests.support.waiting import until
 from tests.tables.sheets import Device, as_csv
@@ -74,6 +74,20 @@ async def querying(owner, table):
     return times
 
 
+async def querying_cold(owner, table):
+    """Nothing has the table open, and no query's process is waiting."""
+    await owner.workspace.stop()
+    await owner.workspace.start()
+    await owner.ask(chat := await owner.new_chat(), "Hello")
+    await asyncio.sleep(3)
+    call = ToolCall("query_table", {"path": (await owner.files())[table]["path"], "sql": GROUPED_SUM})
+    # Each piece of a call is about two tokens.
+    owner.workspace.model.reply(Pace(0.04), call)
+    (card,) = cards(await owner.ask(chat, "Sum it"))
+    assert f"all {ROWS} rows" in card["result"], card
+    return [card["ended"] - card["started"]]
+
+
 async def in_browser(owner, table):
     async with async_playwright() as playwright:
         executable = os.environ.get("PLAIT_TEST_BROWSER") or shutil.which("chromium")
@@ -119,3 +133,7 @@ async def run():
             workbook = await response.read()
         yield Row("Exporting it as XLSX", ms([time.monotonic() - start]))
         yield within("Importing that XLSX", (await importing(owner, "deals.xlsx", workbook, 1))[1], 5000)
+        cold = await querying_cold(owner, table)
+        yield within(
+            "The first grouped sum after a restart, from a model that writes 50 tokens a second", cold, 300
+        )
