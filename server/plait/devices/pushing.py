@@ -73,7 +73,8 @@ async def _title_if_news(node: Node, person: Person, news: News) -> str | None:
     entry = news.entry
     if time.time() - entry.at > LIFETIME_SECONDS:
         return None
-    async with node.engine.reading() as tx:
+    # One that only reads has no cache, and would decode the project's whole index for each notification.
+    async with node.engine.transaction() as tx:
         try:
             await rights.require(tx.sql, person, "chat", entry.chat, "viewer")
         except Refusal:

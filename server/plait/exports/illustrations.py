@@ -23,8 +23,7 @@ async def candidates(sql: Sql, project: UUID) -> dict[str, File]:
     """Only the document's own project is searched, so whoever may read it may read these."""
     return {
         name: file
-        for file in await tree.below(sql, project)
-        if file.kind != "folder" and paths.media_type(file.path).startswith("image/")
+        for file in await tree.with_suffixes(sql, project, paths.IMAGE_SUFFIXES)
         for name in references.names(file.id, file.path)
     }
 

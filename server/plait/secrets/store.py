@@ -95,12 +95,17 @@ async def mask(sql: Pool | Sql, node: Node, person: str, project: UUID) -> Mask:
 
     Other people's are left out, or anyone could test guesses at them by seeing what is masked.
     """
+    return await mask_of_all(sql, node, [person], project)
+
+
+async def mask_of_all(sql: Pool | Sql, node: Node, people: list[str], project: UUID) -> Mask:
+    """For a text that none of them is shown."""
     rows = await sql.fetch(
-        f"""SELECT name, sealed FROM secrets WHERE {_OWNED}
+        f"""SELECT name, sealed FROM secrets WHERE person = ANY($1) OR project = $2
         UNION ALL SELECT '{_PROVIDER_KEY}', sealed_key FROM providers WHERE sealed_key IS NOT NULL
         UNION ALL SELECT name, sealed_key FROM services
         WHERE sealed_key IS NOT NULL AND (project IS NULL OR project = $2)""",
-        *(person, project),
+        *(people, project),
     )
     config = node.config
     keys = (config.model_key, config.embedding_key, config.speech_key)
