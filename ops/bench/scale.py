@@ -20,7 +20,7 @@ from plait.app import create_app
 from tests.support.tool_cards import outcomes
 from tests.support.waiting import until
 
-REPEATS, REPEATING_SECONDS, SHOWN = 3, 1, 2
+REPEATS, REPEATING_SECONDS, SHOWN = 3, 5, 2
 
 
 async def _median(attempt):
