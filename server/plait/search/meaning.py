@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection
-from functools import reduce
 from typing import NoReturn, TypeVar
 from uuid import UUID
 
@@ -56,8 +55,7 @@ async def _report(node: Node, problem: str) -> None:
 async def mask_for(node: Node, project: UUID) -> Callable[[str], str]:
     """Knows every member's secrets. Nobody is shown its result, or they could test guesses at them."""
     members = await node.engine.pool.fetch("SELECT person::text FROM members WHERE project = $1", project)
-    masks = [await store.mask(node.engine.pool, node, person, project) for (person,) in members]
-    return lambda text: reduce(lambda masked, mask: mask(masked), masks, text)
+    return await store.mask_of_all(node.engine.pool, node, [person for (person,) in members], project)
 
 
 async def _embed(node: Node, texts: list[str], payer: Payer, seconds: float) -> list[Vector]:
