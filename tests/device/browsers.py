@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tests.support.waiting import until
 
-# Retries come quickly. A silent socket or a frozen leader is given up on as in the product.
-TIMING = {"retryFirst": 20, "retryLongest": 500, "storeRetry": 100, "batch": 50}
+# Retries come quickly. A silent socket or a frozen leader is given up on as in the product; a slow store is not.
+TIMING = {"retryFirst": 20, "retryLongest": 500, "storeRetry": 100, "batch": 50, "store": 600_000}
 
 
 class Node:

@@ -11,6 +11,8 @@ from tests.support.waiting import until
 
 # A silent socket, a frozen leader and a closed tab's work are all noticed within a run.
 TIMING = {"quiet": 1500, "pong": 3000, "rollCall": 1000, "review": 2000}
+# All tabs share one thread. When it lags, no computer has slept.
+TIMING |= {"slept": 600_000}
 
 
 class TabSeat:
