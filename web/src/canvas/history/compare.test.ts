@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { compare, folded } from './compare'
+
+// A comparison gives up after a time, which a slow machine must not reach.
+vi.useFakeTimers()
 
 const MARKS = { same: ['', ''], removed: ['[-', '-]'], added: ['{+', '+}'] }
 

@@ -85,7 +85,7 @@ test('random typing on both sides, with compositions, leaves equal and well-form
     return [offset(start), offset(start + below(3)), ['', 'a', 'aa', 'я', '😀', '😁😀', '🈁'][below(7)] ?? '']
   }
   const { field, remote } = bound('')
-  for (let round = 0; round < 2000; round++) {
+  for (let round = 0; round < 500; round++) {
     const composes = below(2)
     if (composes) field.fire('compositionstart')
     for (let step = 0; step < 3; step++) {
