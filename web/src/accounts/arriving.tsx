@@ -19,6 +19,9 @@ const NO_SOCKET = { send() {}, close() {} }
 
 const others = (id?: string) => departed.get().filter((each) => each.id !== id)
 
+/** Set before signing out here. That erases the store, which no tab may open meanwhile. */
+export const signingOut = preference('signingOut', false)
+
 let turnedAway = false
 
 /** Whether this page has seen its session end. */
@@ -37,6 +40,8 @@ export function admit(next: Session | null, keepsCopies = false) {
   if (last) departed.set([...others(last.id), { ...last, keepsCopies }])
   departed.set(others(next?.person.id))
   remembered.set(next)
+  if (next) signingOut.set(false)
+  if (last && signingOut.get()) return
   // The page first lets go of the device that it had open.
   setTimeout(() => {
     for (const person of departed.get()) clear(person.id, person.keepsCopies).catch(() => {})
@@ -46,19 +51,18 @@ export function admit(next: Session | null, keepsCopies = false) {
 /** Unsent work stays for its author, with the files that it changes. */
 async function clear(id: string, keepsCopies: boolean) {
   const device = await Device.open({ ...deviceOptions(id), lock: null, connect: () => NO_SOCKET })
-  const unsent =
-    !!unsentRecordings.get()[id] ||
-    device.status.get().work !== 'saved' ||
-    device.returned.get().length + device.uploads.get().length > 0
-  if (!departed.get().some((each) => each.id === id)) return device.close()
-  if (unsent || keepsCopies) {
-    await device.forget(() => !keepsCopies).finally(() => device.close())
-    departed.set(departed.get().map((each) => (each.id === id ? { ...each, unsent } : each)))
-  } else {
-    eraseRecordings(id)
-    await device.erase()
-    departed.set(others(id))
-  }
+  const holdsWork =
+    device.status.get().work !== 'saved' || device.returned.get().length + device.uploads.get().length > 0
+  if (remembered.get()?.person.id === id) return device.close()
+  const keepsStore = holdsWork || keepsCopies
+  await (keepsStore ? device.forget(() => !keepsCopies).finally(() => device.close()) : device.erase())
+  const unsent = holdsWork || !!unsentRecordings.get()[id]
+  if (!unsent) eraseRecordings(id)
+  departed.set(
+    keepsStore || unsent
+      ? departed.get().map((each) => (each.id === id ? { ...each, unsent } : each))
+      : others(id),
+  )
 }
 
 export async function askServer(): Promise<'open' | 'sign_in' | 'setup'> {
