@@ -45,7 +45,8 @@ STORE_WORK = """async ([person, entries]) => {
 DRAIN = """async () => {
   const start = performance.now()
   dispatchEvent(new Event('online'))
-  while (!document.querySelector('nav').textContent.includes('Saved on the server')) await new Promise((resolve) => setTimeout(resolve, 10))
+  while (!document.querySelector('nav').textContent.includes('Saved on the server'))
+    await new Promise((resolve) => setTimeout(resolve, 10))
   return (performance.now() - start) / 1000
 }"""
 
