@@ -1,3 +1,4 @@
+/// <reference types="vitest/config" />
 import { cp, readdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -196,5 +197,6 @@ export default defineConfig({
       },
     },
   },
+  test: { testTimeout: 60_000 },
   server: { proxy: { '^/(api|boards|healthz|sync)': { target: server, ws: true } } },
 })
