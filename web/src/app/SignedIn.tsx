@@ -1,5 +1,6 @@
 import { Device } from '@plait/sync'
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react'
+import { signingOut } from '../accounts/arriving'
 import { native } from '../shell/native'
 import { eraseRecordings, unsentRecordings } from '../speech/kept'
 import { type Account, AccountContext, type Session } from '../sync/account'
@@ -54,9 +55,11 @@ export function SignedIn(props: { session: Session; onSignedOut(): void; childre
   }, [person])
 
   const signOut = useEffectEvent(async () => {
+    signingOut.set(true)
     try {
       await api('DELETE', '/api/session')
     } catch (error) {
+      signingOut.set(false)
       setLeaving(null)
       return toast((error as Error).message)
     }
