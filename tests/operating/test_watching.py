@@ -119,7 +119,10 @@ def graded(output):
     return {tuple(line.split()[:2]) for line in output.splitlines()}
 
 
-async def test_the_doctor_passes_a_sound_site_and_names_every_fault_of_another(workspace):
+async def test_the_doctor_passes_a_sound_site_and_names_every_fault_of_another(own_workspace):
+    # Other tests damage the shared site on purpose.
+    workspace = own_workspace
+    await (await workspace.account()).upload_file("a.bin", b"\0")
     env = {name: value for name, value in workspace.env.items() if "_TEST_" not in name} | {
         "PLAIT_SANDBOX": "monty"
     }
