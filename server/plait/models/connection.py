@@ -62,7 +62,7 @@ class Connection:
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=self._tls)
-        connector._factory = partial[ResponseHandler](_Reading, loop=asyncio.get_running_loop())
+        connector._factory = partial(_Reading, loop=asyncio.get_running_loop())  # type: ignore[assignment]
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
     async def post(
