@@ -557,6 +557,7 @@ export interface InboxEntry {
   text: string
   card: number
   read: boolean
+  proposal: boolean
 }
 
 export interface Skipped {
