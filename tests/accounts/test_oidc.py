@@ -145,6 +145,20 @@ async def test_with_no_refresh_token_a_sign_in_through_the_provider_lasts_a_week
     await Visitor(workspace).sign_in(owner.name, owner.password)
 
 
+async def test_a_provider_that_does_not_serve_the_site_shuts_nobody_out(
+    workspace, administrator, provider, owner
+):
+    await linked(workspace, owner)
+    await administrator.call("PUT", "/api/admin/oidc", provider | {"secret": "expired"})
+    await review(workspace, owner, days=8)
+    in_time = "SELECT FROM identities WHERE person = $1 AND vouched > now() - interval '7 days'"
+    await until(lambda: workspace.sql(in_time, owner.id))
+    assert not await workspace.sql(CONFIRMED, owner.id)
+    await workspace.sql("UPDATE identities SET asked = now() - interval '2 min' WHERE person = $1", owner.id)
+    await vouching.review(await node_of(workspace))
+    assert not await is_refused(owner)
+
+
 async def is_refused(account):
     return await status_of(account.call("GET", "/api/session")) == 401
 

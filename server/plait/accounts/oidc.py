@@ -101,5 +101,7 @@ async def renew(provider: Provider, refresh_token: str) -> str | None:
         except AuthlibBaseError as error:
             if error.error == "invalid_grant":
                 return None
+            if error.error in ("invalid_client", "server_error", "temporarily_unavailable"):
+                raise Refusal("unavailable", f"{provider.label} does not serve this site: {error}") from None
             raise
         return str(token.get("refresh_token") or refresh_token)

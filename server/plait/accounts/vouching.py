@@ -21,10 +21,13 @@ _CLAIM = """UPDATE identities SET asked = now() WHERE (issuer, subject) = (
     SELECT issuer, subject FROM identities WHERE issuer = $1 AND sealed_refresh IS NOT NULL
     AND asked < now() - make_interval(mins => $2) ORDER BY asked LIMIT 1 FOR UPDATE SKIP LOCKED)
 RETURNING subject, sealed_refresh"""
+# An outage says nothing about anyone, so it leaves everyone whom the provider could confirm a day in hand.
+_EXCUSE = """UPDATE identities SET vouched = now() - make_interval(days => $2)
+WHERE issuer = $1 AND sealed_refresh IS NOT NULL AND vouched < now() - make_interval(days => $2)"""
 # Another node may be asking about someone at this moment.
 _LAPSE = """UPDATE people SET lapsed = true FROM identities JOIN sign_in_settings USING (issuer)
 WHERE id = person AND NOT lapsed AND coalesce(vouched < now() - make_interval(days => $1), true)
-    AND (sealed_refresh IS NULL OR asked < now() - interval '1 minute')
+    AND (sealed_refresh IS NULL OR (vouched < asked AND asked < now() - interval '1 minute'))
 RETURNING id::text, name"""
 
 logger = structlog.get_logger()
@@ -43,11 +46,14 @@ async def run(node: Node) -> None:
 async def review(node: Node) -> None:
     if (provider := await identities.provider(node)) is None:
         return
-    try:
-        while claimed := await node.engine.pool.fetchrow(_CLAIM, provider.issuer, ASKING_MINUTES):
+    while claimed := await node.engine.pool.fetchrow(_CLAIM, provider.issuer, ASKING_MINUTES):
+        try:
             await _ask(node, provider, *claimed)
-    except Refusal as refusal:
-        logger.warning("The OpenID Connect provider does not confirm accounts", cause=str(refusal))
+        except Refusal as refusal:
+            logger.warning("The OpenID Connect provider does not confirm an account", cause=str(refusal))
+            if refusal.code == "unavailable":
+                await node.engine.pool.execute(_EXCUSE, provider.issuer, UNCONFIRMED_DAYS - 1)
+                break
     async with node.engine.transaction() as tx:
         for person, name in await tx.sql.fetch(_LAPSE, UNCONFIRMED_DAYS):
             await tokens.end_sessions(tx, person)
