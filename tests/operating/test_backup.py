@@ -3,8 +3,9 @@ import json
 import random
 import signal
 import zipfile
+from datetime import timedelta
 from pathlib import Path
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from plait.operating.adopting import adopt
 from plait.operating.backup import back_up, draft_of
 from plait.operating.doctor import examine
 from plait.operating.restore import restore
+from plait.projects import deleting
 from plait_sync.database import own_connection
 from tests.accounts.visitor import Visitor, status_of
 from tests.device.browsers import Node, essentials
@@ -88,6 +90,8 @@ class Sharing:
         self.removed, self.demoted, self.disabled = [await workspace.account("member") for _ in range(3)]
         self.project = await owner.new_project(editor=self.removed, admin=self.demoted)
         self.deleted = await owner.new_project(editor=self.demoted)
+        self.purged = await owner.new_project()
+        await owner.command("project.delete", project_id=self.purged, name="Shared")
         self.token = await owner.call("POST", "/api/tokens", {"name": "script"})
         file, self.links = await owner.new_file(text="Published", project=self.project), {}
         for board in (str(uuid4()), str(uuid4())):
@@ -101,6 +105,7 @@ class Sharing:
         await owner.command("member.set", project_id=self.project, user=self.removed.name, role=None)
         await owner.command("member.set", project_id=self.project, user=self.demoted.name, role="viewer")
         await owner.command("project.delete", project_id=self.deleted, name="Shared")
+        await deleting.purge(await self.workspace.engine(), UUID(self.purged), timedelta(0))
         await owner.command("board.revoke", board_id=next(iter(self.links)))
         await owner.call("PATCH", f"/api/admin/people/{self.disabled.id}", {"disabled": True})
         await owner.call("DELETE", f"/api/tokens/{self.token['id']}")
@@ -123,6 +128,7 @@ class Sharing:
             403,
         ]
         await self.demoted.new_chat(self.deleted)
+        await self.owner.command("project.restore", project_id=self.purged)
         for token in (self.token["token"], self.disabled.token):
             headers = {"authorization": f"Bearer {token}"}
             assert (await workspace.http.get(f"{workspace.url}/api/session", headers=headers)).status == 401

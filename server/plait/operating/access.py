@@ -52,7 +52,7 @@ INSERT INTO sign_in_settings SELECT * FROM present_sign_in_settings;
 INSERT INTO present_members SELECT * FROM present_former_members;
 DELETE FROM present_members WHERE person NOT IN (SELECT id FROM people);
 -- One that is gone for good, or whose owners are all newer than the backup, comes back for its old owners.
-INSERT INTO present_members SELECT * FROM members m WHERE role = 'owner'
+INSERT INTO present_members SELECT * FROM (TABLE members UNION ALL TABLE former_members) m WHERE role = 'owner'
     AND NOT EXISTS (SELECT FROM present_members WHERE project = m.project AND role = 'owner');
 DELETE FROM members;
 INSERT INTO members SELECT DISTINCT ON (person, project) n.* FROM present_members n JOIN projects ON id = project
