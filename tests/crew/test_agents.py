@@ -8,7 +8,7 @@ from tests.support.scripted_model import ToolCall
 from tests.support.tool_cards import Card, outcomes, results
 from tests.support.transcript import cards
 from tests.support.typists import Typist
-from tests.together.indexes import fetched, kinds, listing
+from tests.together.indexes import fetched, inbox, kinds, listing
 
 PROPOSAL = ToolCall(
     "propose_agent", {"name": "Editor", "about": "Edits", "instructions": "Be brief.\nBe kind.\n"}
@@ -114,6 +114,7 @@ async def test_a_proposed_agent_is_made_only_when_accepted_once_and_as_edited(ow
     with pytest.raises(Refused, match="is a proposal"):
         await card.reply(owner, {"kind": "answer", "text": "Yes"})
     assert (await agents(owner), await owner.files(), await kinds(owner)) == ([], {}, ["question"])
+    assert [entry["proposal"] for entry in await inbox(owner)] == [True]
     await decide(owner, card, settings={"name": "Proofreader"}, text="Be strict.")
     with pytest.raises(Refused, match="settled"):
         await decide(owner, card, settings={"name": "Another"})

@@ -58,6 +58,7 @@ def card(chat: Chat, turn: Turn, answer: Post) -> None:
             if call.questions
             else _entry(chat, answer, "approval", call.name, number)
         )
+        entry.proposal = call.proposed is not None
         chat.notices.append(Notice(f"card:{chat.id}", entry, None))
 
 

@@ -8,6 +8,7 @@ _WORDS: dict[Language, dict[str, str]] = {
     "en": {
         "mention": "You were mentioned",
         "question": "The agent has a question",
+        "proposal": "The agent has a proposal",
         "approval": "The agent asks for approval",
         "finished": "The agent has finished",
         "failed": "The agent could not finish",
@@ -17,6 +18,7 @@ _WORDS: dict[Language, dict[str, str]] = {
     "ru": {
         "mention": "Вас упомянули",
         "question": "У агента есть вопрос",
+        "proposal": "У агента есть предложение",
         "approval": "Агент просит разрешения",
         "finished": "Агент закончил работу",
         "failed": "Агент не смог закончить",
@@ -28,7 +30,7 @@ _WORDS: dict[Language, dict[str, str]] = {
 
 def of(news: News, chat_title: str, wishes: PushWishes) -> Notification:
     entry = news.entry
-    title, body = "Plait", _WORDS[wishes.language][entry.kind]
+    title, body = "Plait", _WORDS[wishes.language]["proposal" if entry.proposal else entry.kind]
     if wishes.previews:
         title = chat_title or title
         if entry.text:

@@ -29,3 +29,5 @@ class InboxEntry(Struct):
     card: int = 0
     """It is open while the chat's entry in the index is waiting on this card, so settling writes to no inbox."""
     read: bool = False
+    proposal: bool = False
+    """Whether the question is to accept a proposed agent or project, whose name is the text."""

@@ -106,7 +106,7 @@ function Row({ entry }: { entry: Entry }) {
               news ? 'font-semibold' : 'font-medium text-muted',
             )}
           >
-            {kind === 'mention' ? t.mention(entry.by.name) : t.kinds[kind]}
+            {kind === 'mention' ? t.mention(entry.by.name) : t.kinds[entry.proposal ? 'proposal' : kind]}
           </Link>
           {entry.card > 0 && (
             <span

@@ -11,6 +11,7 @@ export const useStrings = defineStrings(
     mention: (name: string) => `${name} mentioned you`,
     kinds: {
       question: 'The agent has a question',
+      proposal: 'The agent has a proposal',
       approval: 'The agent asks for approval',
       finished: 'The agent has finished',
       failed: 'The agent could not finish',
@@ -34,6 +35,7 @@ export const useStrings = defineStrings(
     mention: (name) => `${name} упоминает вас`,
     kinds: {
       question: 'У агента есть вопрос',
+      proposal: 'У агента есть предложение',
       approval: 'Агент просит разрешения',
       finished: 'Агент закончил работу',
       failed: 'Агент не смог закончить',
