@@ -1,5 +1,5 @@
 import { type Language, ParseContext } from '@codemirror/language'
-import type { Parser } from '@lezer/common'
+import { Parser } from '@lezer/common'
 
 // The grammars of programming languages weigh more than the editor, so they are fetched when there is code to colour.
 
@@ -26,3 +26,10 @@ export function codeParser(info: string): Parser | null {
   })
   return ParseContext.getSkippingParser(arrival)
 }
+
+/** The parser for raw HTML, which asks for the grammars only when it meets some. */
+export const htmlParser = new (class extends Parser {
+  createParse(...what: Parameters<Parser['createParse']>) {
+    return (codeParser('html') ?? ParseContext.getSkippingParser()).createParse(...what)
+  }
+})()

@@ -14,7 +14,7 @@ import { decorate } from './decorate'
 import { skipByteOrderMark } from './exactText'
 import { formats, leaveBlock } from './formatting'
 import { formulas } from './formulas'
-import { codeParser } from './grammars'
+import { codeParser, htmlParser } from './grammars'
 import { toggleTask } from './listMarkers'
 import { pictureSource } from './pictures'
 import { othersMoved } from './presence'
@@ -85,7 +85,7 @@ const inList =
 
 // The package's own `markdown()` would bring the grammars of HTML, CSS and JavaScript along.
 const parser = markdownLanguage.parser as MarkdownParser
-const extensions = [skipByteOrderMark, formulas, parseCode({ codeParser })]
+const extensions = [skipByteOrderMark, formulas, parseCode({ codeParser, htmlParser })]
 const language = new Language(markdownLanguage.data, parser.configure(extensions), [], 'markdown')
 
 /** Markdown with its formatting shown in place. */
