@@ -89,8 +89,27 @@ async def test_a_plain_put_keeps_what_others_are_typing_and_its_sender_has_not_s
     await put(owner, file, b"Replaced.")
     await typist.sees("Replaced.")
     await typist.type("Replaced.", " Three.")
-    await owner.command("file.replace", file_id=file, upload_id=await owner.upload(b"Uploaded."))
-    await typist.sees("Uploaded. Three.")
+    for text in (b"Uploaded.", b"Again."):
+        await owner.command("file.replace", file_id=file, upload_id=await owner.upload(text))
+        await typist.sees(f"{text.decode()} Three.")
+
+
+@pytest.mark.parametrize(
+    ("sent", "result"),
+    [
+        ("Zero.\nOld. One two.\n", "Zero.\nOld. One two.\n"),
+        ("New. One two. Three.\r\n", "New. One two. Three.\r\n"),
+        ("One more.\nOld.\n", "One more.\nOld. One two.\n"),
+    ],
+)
+async def test_a_plain_put_that_already_has_what_others_typed_does_not_double_it(
+    workspace, owner, sent, result
+):
+    editor = await workspace.account("editor")
+    file = await editor.new_file(text="Old.\n", project=await owner.new_project(editor=editor))
+    await (await Typist.open(editor, file)).type("Old.", " One two.")
+    await put(owner, file, sent.encode())
+    assert (await (await owner.request("GET", f"/api/files/{file}/content")).read()).decode() == result
 
 
 async def test_bytes_cannot_bury_a_text(owner):

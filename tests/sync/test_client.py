@@ -40,7 +40,7 @@ async def test_work_done_offline_arrives_once_and_in_order(owner, project, file,
     replica.text.append(" three")
     done = [device.send({"type": "chat.create", "chat_id": chat, "project_id": project})]
     done += [device.send({"type": "chat.rename", "chat_id": chat, "title": title}) for title in "abc"]
-    await owner.request("PUT", f"/api/files/{file}/content", data=b"zero one two", headers={"if-match": "*"})
+    await owner.request("PUT", f"/api/files/{file}/content", data=b"zero one two")
     assert not replica.is_saved
     wire.plug_in()
     await asyncio.gather(*done, device.settled())

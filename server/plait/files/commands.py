@@ -10,7 +10,7 @@ from plait.chats.commands import ChatCommand
 from plait.chats.shape import AttachedFolder
 from plait.commands import Command, handles
 from plait.files import contents, reverting, tree, versions, writing
-from plait.files.versions import Author, Snapshot
+from plait.files.versions import Author
 from plait.node import Node
 from plait_sync.frames import Counter, Person
 from plait_sync.problems import Refusal, not_found
@@ -70,11 +70,12 @@ async def replace_file(command: ReplaceFile, tx: Transaction, person: Person, no
     file = await tree.get(tx.sql, command.file_id)
     content = await contents.replacing(node.blobs, blob, file.path, file.kind)
     await rights.require(tx.sql, person, "file", command.file_id, "editor")
-    if command.base is not None:
-        base: Snapshot | None = await versions.load(tx.sql, file.id, command.base)
-    else:
-        base = await writing.before_others_typed(tx, file.id, person) if isinstance(content, str) else None
-    await writing.write(tx, file.id, content, Author(person, "upload"), base)
+    base = None if command.base is None else await versions.load(tx.sql, file.id, command.base)
+    if base is None and isinstance(content, str):
+        base = await writing.before_others_typed(tx, file.id, person, content)
+    written = await writing.write(tx, file.id, content, Author(person, "upload"), base)
+    if written.state:
+        await writing.remember_read(tx.sql, file.id, person.id, written.state)
 
 
 class RenameFile(FileCommand, tag="file.rename"):

@@ -102,7 +102,7 @@ async def write_file(
         if await commands.is_first(tx, command, person, b""):
             await rights.require(tx.sql, person, "file", id, "editor")
             if not condition and isinstance(content, str):
-                base = await writing.before_others_typed(tx, id, person)
+                base = await writing.before_others_typed(tx, id, person, content)
             written = await writing.write(tx, id, content, Author(person, "upload"), base)
             if written.state:
                 await writing.remember_read(tx.sql, id, command.hex, written.state, by=person)

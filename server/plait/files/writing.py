@@ -1,12 +1,13 @@
 """The one way in for content from outside a document: uploads, the agent, scripts, restores and reverts."""
 
 import asyncio
+from bisect import bisect
 from collections.abc import Callable
 from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from plait.files import contents, states, tree, versions
+from plait.files import contents, lines, states, tree, versions
 from plait.files.computing import compute
 from plait.files.contents import Content
 from plait.files.versions import Author, Snapshot
@@ -14,6 +15,7 @@ from plait.tables import changes, limits, merging
 from plait.tables import shape as tables
 from plait.tables.changes import Changes
 from plait.tables.shape import Maps
+from plait_sync import differences
 from plait_sync import text as texts
 from plait_sync.client_ids import new_doc
 from plait_sync.database import Pool, Sql
@@ -167,7 +169,7 @@ async def recall_read(sql: Pool | Sql, file: UUID, name: str) -> Snapshot | None
     return None if row is None else await asyncio.to_thread(versions.of_state, await states.unpack(*row))
 
 
-async def before_others_typed(tx: Transaction, file: UUID, person: Person) -> Snapshot | None:
+async def before_others_typed(tx: Transaction, file: UUID, person: Person, sent: str) -> Snapshot | None:
     """The base for a write that names none, if others are typing: the newest state that its writer can have seen."""
     await versions.note_typing(tx, file)
     [(is_typed_in, settled, has_read_since)] = await tx.sql.fetch(
@@ -182,6 +184,30 @@ async def before_others_typed(tx: Transaction, file: UUID, person: Person) -> Sn
     )
     if not is_typed_in:
         return None
-    return await (
+    base = await (
         recall_read(tx.sql, file, person.id) if has_read_since else versions.load(tx.sql, file, settled)
     )
+    now = (await versions.current(tx, file)).content
+    if base and isinstance(base.content, str) and isinstance(now, str):
+        # Its writer may have had the text by another way, such as an open editor. A merge would double that.
+        return None if await compute(tx.sql, _has_additions, base.content, now, sent) else base
+    return base
+
+
+def _has_additions(before: str, now: str, sent: str) -> bool:
+    """Whether words were added between `before` and `now`, and `sent` has them all in their places."""
+    before, now, sent = map(lines.plain, (before, now, sent))
+    added = [it for it in differences.changes(before, now) if now[it.new_start : it.new_end].strip()]
+    edits, ends = differences.changes(now, sent), [it.new_end for it in added]
+    # A line that was moved or copied is in the older text too, which is then the nearer.
+    if not added or _size(edits) >= _size(differences.changes(before, sent)):
+        return False
+    return not any(
+        now[max(edit.start, it.new_start) : min(edit.end, it.new_end)].strip()
+        for edit in edits
+        for it in added[bisect(ends, edit.start) : bisect(ends, edit.end) + 1]
+    )
+
+
+def _size(edits: list[differences.Change]) -> int:
+    return sum(it.end - it.start + it.new_end - it.new_start for it in edits)
