@@ -9,8 +9,11 @@ export const draftDoc = (person: string, place: string) => `draft:${person}:${pl
 /** The ids with the greatest times among those that are offered. Sorting a whole index on each change costs too much. */
 class Newest {
   private readonly kept: { id: string; at: number }[] = []
+  private readonly most: number
 
-  constructor(private readonly most: number) {}
+  constructor(most: number) {
+    this.most = most
+  }
 
   offer(id: string, at: number) {
     if (at <= (this.kept[this.most - 1]?.at ?? -Infinity)) return
