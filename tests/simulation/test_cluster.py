@@ -130,7 +130,7 @@ async def moves_to_a_new_database_and_bucket(cluster, owner, file, data):
         "PLAIT_DATABASE_URL": cluster.postgres.url.replace("postgres@/postgres", "tenant@/copy"),
         "PLAIT_BLOB_URL": "s3://plait/copy",
     }
-    assert_done(await plait("restore", backup, *options, **cluster.env | elsewhere))
+    assert_done(await plait("restore", backup, "--keep-access", *options, **cluster.env | elsewhere))
     await cluster.nodes[0].start(**elsewhere)
     headers = {"authorization": f"Bearer {owner.token}"}
     async with cluster.http.get(
