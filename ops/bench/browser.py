@@ -185,6 +185,8 @@ async def long_answer(owner, new_device):
     )
     changed = await page.evaluate(CHANGED_BLOCKS)
     assert finished > 50 and (await owner.messages(chat))[-1]["status"] == "streaming"
+    await owner.command("turn.stop", chat_id=chat)
+    await page.context.close()
     yield Row("Finished blocks whose DOM changed meanwhile", f"{changed} of {finished}", "none", not changed)
 
 
@@ -197,9 +199,10 @@ async def run():
         for rows in (
             starting(workspace, new_device),
             first_loads(browser, owner),
+            # It goes before the large seeds, whose indexing would take the core that throttling leaves.
+            long_answer(owner, new_device),
             long_chats(browser, owner, new_device),
             large_files(owner, new_device),
-            long_answer(owner, new_device),
         ):
             async for row in rows:
                 yield row
