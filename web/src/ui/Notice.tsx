@@ -32,7 +32,7 @@ export function Notice({ tone = 'info', actions, className, children }: Props) {
         <Icon aria-hidden className={cx('mt-0.5', colour)} />
         <div className="min-w-0 flex-1 break-words">{children}</div>
       </div>
-      {actions && <div className="ml-auto flex flex-wrap gap-2">{actions}</div>}
+      {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
     </div>
   )
 }
