@@ -55,10 +55,11 @@ async def run_python(arguments: RunPython, work: Work) -> Later:
 
     Libraries: pandas and numpy; matplotlib for charts (savefig to PNG or SVG, with a title and labelled axes);
     python-docx for DOCX; openpyxl and xlsxwriter for XLSX; python-pptx for PPTX; pypdf to split, merge and read
-    PDFs; reportlab to make them; Pillow. Given a template or a file to edit, open that file and first print its
-    styles, layouts and placeholders; then change text run by run, so that its formatting stays, and save a
-    filled template under a new name. In a workbook, write formulas for what should recalculate, and compute in
-    Python any figure that you report: nothing here evaluates formulas.
+    PDFs; reportlab to make them (its own fonts lack Cyrillic: register matplotlib.get_data_path() +
+    "/fonts/ttf/DejaVuSans.ttf"); Pillow. Given a template or a file to edit, open that file and first print its
+    styles, layouts and placeholders; then change text run by run, so that its formatting stays, and save a filled
+    template under a new name. In a workbook, write formulas for what should recalculate, and compute in Python any
+    figure that you report: nothing here evaluates formulas.
 
     The result links each saved file. Documents and images are reopened, and the result says what was found and
     what was not checked. Fix what is wrong, and tell the person what was not checked."""
