@@ -149,6 +149,17 @@ async def test_failing_store_never_says_saved_and_the_work_still_arrives(
     await saved(page)
 
 
+# Polling the store would race with the wipe, and Chromium then never answers.
+NOTE_STORED = """() => {
+    const noted = (window.storedSince = new Set())
+    const put = IDBObjectStore.prototype.put
+    IDBObjectStore.prototype.put = function (value, ...rest) {
+        if (this.name === 'outbox') this.transaction.addEventListener('complete', () => noted.add(value.key))
+        return put.call(this, value, ...rest)
+    }
+}"""
+
+
 async def test_wiped_store_gets_its_unsent_work_back_and_deletes_nothing(
     workspace, network, owner, open_page
 ):
@@ -162,13 +173,9 @@ async def test_wiped_store_gets_its_unsent_work_back_and_deletes_nothing(
     await status_is(page, ON_DEVICE)
     unsent = await stored(page, owner, "outbox")
     devtools = await page.context.new_cdp_session(page)
+    await page.evaluate(NOTE_STORED)
     await devtools.send("Storage.clearDataForOrigin", {"origin": network.url, "storageTypes": "indexeddb"})
-
-    async def stored_again():
-        exists = await page.evaluate("indexedDB.databases()")
-        return exists and set(unsent) <= set(await stored(page, owner, "outbox"))
-
-    await until(stored_again)
+    await page.wait_for_function("keys => keys.every(key => storedSince.has(key))", arg=unsent)
     await page.close()
     network.restore()
     page = await page.context.new_page()
